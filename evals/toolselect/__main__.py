@@ -1,0 +1,3 @@
+from toolselect.cli import main
+
+main()

@@ -1,0 +1,56 @@
+"""A suite's cases as pytest tests."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from toolselect.errors import ToolselectError
+from toolselect.jobs.measure import measure
+from toolselect.jobs.result import CaseCheck, Result
+from toolselect.reports.check_messages import failure_message, missing_message
+from toolselect.suite.load import load_suite
+from toolselect.suite.selection import Selection, select
+from toolselect.wording import printable
+
+
+class SuiteCollector:
+    def __init__(self, paths: list[Path]) -> None:
+        self._paths = paths
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "SuiteFile | None":
+        return SuiteFile.from_parent(parent, path=file_path) if file_path in self._paths else None
+
+
+class SuiteFile(pytest.File):
+    def collect(self) -> Iterator["CaseTest"]:
+        try:
+            result = measure(select(load_suite(self.path), Selection()))
+        except ToolselectError as error:
+            raise self.CollectError(printable(str(error))) from error
+        for check in result.checks:
+            name = printable(f"{check.case.id}[{check.model}]")
+            yield CaseTest.from_parent(self, name=name, check=check, result=result)
+
+
+class CaseTest(pytest.Item):
+    def __init__(self, *, check: CaseCheck, result: Result, **node: Any) -> None:
+        super().__init__(**node)
+        self._check = check
+        self._result = result
+        self.extra_keyword_matches.update(check.case.tags)
+
+    def runtest(self) -> None:
+        if self._check.unanswered:
+            pytest.fail(missing_message(self._check, self._result), pytrace=False)
+        if self._check.failing:
+            pytest.fail(failure_message(self._check), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        # Building a traceback that is never shown would cost more than the whole replay.
+        return str(excinfo.value) if excinfo.errisinstance(pytest.fail.Exception) else super().repr_failure(excinfo)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        place = self._check.case.place
+        return place.file, (place.line or 1) - 1, self.name

@@ -1,0 +1,75 @@
+"""Gathers a suite's mistakes, so that they are reported together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from toolselect.errors import InputError
+from toolselect.suite.model import Place, shown
+from toolselect.suite.nodes import locate
+from toolselect.wording import count, excerpt, suggest
+
+MOST_SHOWN = 100
+Spec = TypeVar("Spec", bound=BaseModel)
+
+_SHAPES = {
+    "string_type": "must be text. If it starts with { or [, or holds a colon, quote it",
+    "dict_type": "must be a mapping of keys to values",
+    "list_type": "must be a list",
+    "int_parsing": "must be a whole number",
+    "float_parsing": "must be a number, such as 0.5",
+}
+
+
+class Mistakes:
+    def __init__(self) -> None:
+        self.found: list[str] = []
+        self.notes: list[str] = []
+
+    def add(self, place: Place, problem: str) -> None:
+        self.found.append(f"{place}: {problem}")
+
+    def note(self, place: Place, text: str) -> None:
+        self.notes.append(f"{place}: {text}")
+
+    @contextmanager
+    def caught(self, place: Place) -> Iterator[None]:
+        """Turns an error into one more mistake at `place`, unless it names a line of its own."""
+        try:
+            yield
+        except InputError as error:
+            has_line = str(error).partition(": ")[0].rpartition(":")[2].isdigit()
+            self.found.append(str(error) if has_line else f"{place}: {error}")
+
+    def validate(self, spec: type[Spec], raw: Any, place: Place) -> Spec:
+        """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a mistake."""
+        if not isinstance(raw, dict):
+            keys = ", ".join(list(spec.model_fields)[:3])
+            self.add(place, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
+            return spec()
+        try:
+            return spec.model_validate(raw)
+        except ValidationError as failure:
+            errors = failure.errors()
+        for error in errors:
+            self.add(locate(raw, place, *error["loc"]), _explain(spec, error))
+        wrong = {error["loc"][0] for error in errors}
+        return spec.model_validate({key: value for key, value in raw.items() if key not in wrong})
+
+    def raise_any(self, place: Place) -> None:
+        if found := list(dict.fromkeys(self.found)):
+            rest = [f"... and {len(found) - MOST_SHOWN} more."] if len(found) > MOST_SHOWN else []
+            heading = f"{shown(place.file)} has {count(len(found), 'mistake')}:"
+            raise InputError("\n".join([heading, *found[:MOST_SHOWN], *rest]))
+
+
+def _explain(spec: type[BaseModel], error: ErrorDetails) -> str:
+    key = ".".join(step for step in error["loc"] if isinstance(step, str))
+    if error["type"] == "extra_forbidden":
+        return f"Unknown key {key}. {suggest(key, (field.alias or name for name, field in spec.model_fields.items()))}"
+    if error["type"] == "value_error":
+        return f"{key}: {error['ctx']['error']}"
+    return f"{key} {_SHAPES.get(error['type']) or error['msg'].replace('Input should', 'must')}."

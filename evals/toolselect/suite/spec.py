@@ -1,0 +1,133 @@
+"""The keys of a suite file. These models validate it, and `editor_schema.py` describes them to editors."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from toolselect.suite.nodes import CUT_SHORT, Cut, is_blank, typed
+
+MAX_REPEATS = 10_000
+MAX_STEPS = 100
+
+
+def _whole(value: Any) -> Any:
+    if isinstance(value, Cut):
+        raise ValueError(CUT_SHORT)
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if is_blank(value) else [value]
+
+
+def _as_object(value: Any) -> Any:
+    return {} if is_blank(value) else typed(value)
+
+
+Sentence = Annotated[str, BeforeValidator(_whole)]
+Names = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_object)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
+
+
+class SharedSpec(Spec):
+    """What a suite sets for all cases, and a case may set for itself."""
+
+    tools: Any = Field(
+        default=None, description="The tools under test: files, servers, Python objects or inline tools."
+    )
+    system: Sentence | None = Field(default=None, description="The system prompt.")
+    system_file: str | None = Field(default=None, description="A file that holds the system prompt.")
+    distractors: Any = Field(
+        default=None, description="Extra tools, in the same forms as tools, or named sets of them."
+    )
+    min_score: Share | None = Field(default=None, description="The share below which pytest and JUnit fail a case.")
+    steps: int | None = Field(default=None, ge=1, le=MAX_STEPS, description="Follow the model for this many turns.")
+    results: Any = Field(
+        default=None, description="Canned results by tool: a text, JSON, {error: text}, or a list of them."
+    )
+    never: Names | None = Field(default=None, description="Tools that the model must not call in any step.")
+    max_same_calls: int | None = Field(default=None, ge=2, description="This many equal calls are a loop. Default: 3.")
+
+
+class SuiteSpec(SharedSpec):
+    repeats: int = Field(default=3, ge=1, le=MAX_REPEATS, description="How often each case goes to each model.")
+    order: Literal["listed", "shuffled"] = Field(
+        default="listed", description="shuffled gives each repeat its own order."
+    )
+    models: Any = Field(default=None, description="provider/model strings, or entries with settings.")
+    cases: Any = Field(default=None, description="Cases, and files of cases.")
+    ignore: Names = Field(default=[], description="Findings of check to silence: RULE or RULE:NAME.")
+
+
+class CaseSpec(SharedSpec):
+    id: str | None = Field(default=None, description="The default is derived from the request.")
+    ask: Sentence | None = Field(default=None, description="What the user says.")
+    expect: Any = Field(default=None, description="The right first tool, a list of equally right ones, or none.")
+    accept: Any = Field(default=None, description="Second choices, worth half a point or the weight given.")
+    history: Any = Field(default=None, description="Earlier turns: user, assistant, or a call with its result.")
+    tool_choice: str | None = Field(default=None, description="auto, required, none or a tool's name.")
+    goal: Literal["reach", "stop"] = Field(
+        default="reach", description="With steps: reach the tool, or finish in text."
+    )
+    note: str = Field(default="", description="Why the label is right. Reports show it.")
+    tags: Names = Field(default=[], description="For --tag, and for scores by tag.")
+
+
+class LabelSpec(Spec):
+    tool: str = ""
+    pins: Any = Field(default=None, alias="with", description="Argument values that the call must have.")
+    credit: Share | None = Field(default=None, description="Under accept: the weight.")
+
+
+class TurnSpec(Spec):
+    user: Sentence | None = None
+    assistant: Sentence | None = None
+    call: str | None = Field(default=None, description="The tool that the model called.")
+    arguments: JsonObject = Field(default={}, alias="with")
+    result: Any = Field(default=None, description="What the tool returned: a text or JSON.")
+    error: Sentence | None = Field(default=None, description="The tool's error, in place of a result.")
+    calls: Any = Field(default=None, description="Parallel calls, each with call, with and result.")
+
+
+class PriceSpec(Spec):
+    input: Dollars | None = None
+    output: Dollars | None = None
+    cached: Dollars | None = None
+
+
+class ModelSpec(Spec):
+    model: str = Field(default="", description="provider/model")
+    name: str | None = Field(default=None, description="What reports call it.")
+    params: JsonObject = Field(default={}, description="Settings that are sent with each request.")
+    base_url: str | None = Field(default=None, description="Another server. It never gets a provider's key.")
+    api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
+    price: Any = Field(default=None, description="US dollars for a million tokens: input, output and cached.")
+
+
+class SourceSpec(Spec):
+    file: str | None = Field(default=None, description="A file or a glob.")
+    mcp: Any = Field(default=None, description="The command that starts an MCP server, or its URL.")
+    mcp_config: str | None = Field(default=None, description="A client's file with mcpServers.")
+    python: str | None = Field(default=None, description="module:attribute, naming functions or pydantic models.")
+    server: str | None = Field(default=None, description="Which server of mcp_config.")
+    env: dict[str, str] = Field(default={}, description="The server's environment. ${NAME} is expanded.")
+    headers: dict[str, str] = Field(default={}, description="HTTP headers. ${NAME} is expanded.")
+    timeout: float = Field(default=60, gt=0, le=3600, description="Seconds to wait for the tool list.")
+    include: Names = Field(default=[], description="Keep only the tools whose names match.")
+    exclude: Names = Field(default=[], description="Leave out the tools whose names match.")
+    read_only: Names = Field(default=[], description="Mark the tools whose names match as free of side effects.")
+    idempotent: Names = Field(default=[], description="Mark the tools whose names match as safe to repeat.")
+
+
+class CaseFileSpec(Spec):
+    file: str = Field(default="", description="YAML, JSON, JSON Lines or CSV; a glob is allowed.")
+    columns: dict[str, str] = Field(default={}, description="Your column for each key, as in {ask: Prompt}.")
+    answers: str | None = Field(default=None, description="BFCL's answer file, if it is not under possible_answer/.")
+    exclude: Names = Field(default=[], description="Leave out the cases whose id or expected tool matches.")
+    tags: Names = Field(default=[], description="Tags for every case of the file.")
