@@ -1,0 +1,1 @@
+"""Each wire format as two pure functions: build the request, read the reply."""

@@ -1,0 +1,50 @@
+"""Keeps keys, account ids and echoes of the request out of recordings and messages."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from toolselect.hosts import KEY_VARIABLES, SHORTEST_KEY
+from toolselect.providers.wires import WIRES
+from toolselect.suite.model import Model
+
+REMOVED = "[removed]"
+_ACCOUNT_KEYS = ("user", "user_id", "organization", "organization_id", "account_id", "project_id")
+_IN_ERRORS = re.compile(
+    r"\b(sk|gsk|xai|csk)[-_][\w*-]{8,}|\bAIza[\w-]{8,}|[\w-]*\*{4,}[\w-]*|\b(org|proj)[-_][A-Za-z0-9]{8,}"
+    r"|(?<=:)\d{12}(?=:)|(?<=organization )[0-9a-f-]{36}|(?<=projects/)\d+"
+)
+
+
+class Redactor:
+    def __init__(self, models: Iterable[Model]) -> None:
+        variables = {*KEY_VARIABLES, "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", *(m.api_key_env or "" for m in models)}
+        keys = {key for name in variables if len(key := os.environ.get(name, "").strip()) >= SHORTEST_KEY}
+        self._keys = sorted(keys, key=len, reverse=True)
+
+    def message(self, text: str) -> str:
+        for key in self._keys:
+            # Messages are cut to length, which can leave the start of a key.
+            text = re.sub(re.escape(key[:SHORTEST_KEY]) + r"[\w./+=-]*", REMOVED, text.replace(key, REMOVED))
+        return _IN_ERRORS.sub(REMOVED, text)
+
+    def body(self, model: Model, body: Any, request: bytes) -> Any:
+        """The reply as it is recorded."""
+        if not isinstance(body, dict):
+            return self.message(body) if isinstance(body, str) else body
+        dropped = (*_ACCOUNT_KEYS, *WIRES[model.host.wire].ECHOES)
+        body = {key: value for key, value in body.items() if key not in dropped}
+        error = body["error"] if isinstance(body.get("error"), dict) else body
+        for name in ("message", "error"):
+            if isinstance(error.get(name), str):
+                error[name] = self.message(error[name])
+        if isinstance(error.get("metadata"), dict):
+            error["metadata"].pop("flagged_input", None)
+        text = json.dumps(body) if self._keys else ""
+        # A "key" that the suite itself contains is a placeholder, and removing it could change a tool's name.
+        echoed = [key for key in self._keys if json.dumps(key)[1:-1] in text and key.encode() not in request]
+        for key in echoed:
+            text = text.replace(json.dumps(key)[1:-1], REMOVED)
+        return json.loads(text) if echoed else body

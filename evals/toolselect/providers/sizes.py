@@ -1,0 +1,60 @@
+"""Estimates tokens without a tokenizer."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from toolselect.providers.request import Request
+from toolselect.suite import schemas
+from toolselect.suite.model import Case, Offer, Tool
+
+_BYTES_A_TOKEN = 4
+_PIECE = re.compile(r"\w{1,14}")
+
+
+@lru_cache(maxsize=1 << 14)
+def _tool_tokens(tool: Tool) -> int:
+    written = json.dumps([tool.name, tool.description, tool.parameters], ensure_ascii=False, separators=(",", ":"))
+    return len(written.encode()) // _BYTES_A_TOKEN + 15
+
+
+@lru_cache(maxsize=1 << 12)
+def offer_tokens(offer: Offer) -> int:
+    return sum(map(_tool_tokens, offer.tools))
+
+
+def prefix_tokens(request: Request) -> int:
+    return offer_tokens(request.offer) + len(request.system.encode()) // _BYTES_A_TOKEN
+
+
+def request_tokens(request: Request) -> int:
+    return prefix_tokens(request) + sum(len(text.encode()) // _BYTES_A_TOKEN + 4 for text in _said(request))
+
+
+def tools_share(offer: Offer, case: Case) -> float:
+    """How much of a first request is the tool list."""
+    rest = len(case.system.encode()) + sum(len(message.text.encode()) for message in case.messages)
+    return offer_tokens(offer) / (offer_tokens(offer) + rest / _BYTES_A_TOKEN + 10)
+
+
+def fewest_tokens(request: Request) -> int:
+    """A floor that no whole prompt goes below: about one token a word, over what every chat template shows."""
+    words = _offer_words(request.offer) + sum(len(_PIECE.findall(text)) for text in (request.system, *_said(request)))
+    return int(0.9 * words)
+
+
+@lru_cache(maxsize=1 << 12)
+def _offer_words(offer: Offer) -> int:
+    texts = []
+    for tool in offer.tools:
+        texts += [tool.name, tool.description]
+        for name, schema in schemas.properties(tool.parameters).items():
+            texts += [name, str(schema.get("description", "")) if isinstance(schema, dict) else ""]
+    return len(_PIECE.findall(" ".join(texts)))
+
+
+def _said(request: Request) -> Iterator[str]:
+    for turn in request.turns():
+        yield turn.text
+        yield from (f"{c.name} {json.dumps(c.arguments, ensure_ascii=False)} {c.result.text}" for c in turn.calls)

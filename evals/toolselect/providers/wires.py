@@ -1,0 +1,63 @@
+"""The one way in to the wire formats."""
+
+from typing import Any, Protocol
+
+from toolselect.providers import anthropic, bedrock, chat, gemini, rejections, responses
+from toolselect.providers.names import real_names
+from toolselect.providers.reply import Ending, ErrorInside, Reply, unknown_shape
+from toolselect.providers.request import Request
+from toolselect.providers.written_calls import is_written_call, without_thinking
+from toolselect.suite.model import Json, Model, Offer
+
+
+class Wire(Protocol):
+    @property
+    def ECHOES(self) -> tuple[str, ...]:
+        """The keys of a reply that repeat the request or name the account, and are not recorded."""
+
+    def build(self, request: Request) -> tuple[str, Json]:
+        """The path under the host's address, and the body."""
+
+    def read(self, body: Json) -> Reply: ...
+
+
+WIRES: dict[str, Wire] = {
+    "chat": chat,
+    "responses": responses,
+    "anthropic": anthropic,
+    "gemini": gemini,
+    "bedrock": bedrock,
+}
+
+
+def build(request: Request) -> tuple[str, Json]:
+    return WIRES[request.model.host.wire].build(request)
+
+
+def read(model: Model, offer: Offer, status: int, body: Any) -> Reply:
+    """The model's answer. Raises NoAnswer where the reply holds none."""
+    wire = model.host.wire
+    reply = _read(WIRES[wire], status, body)
+    names = real_names(wire, offer)
+    for call in reply.calls:
+        call.name = names.get(call.wire_name, call.wire_name)
+    if reply.text:
+        reply.text = without_thinking(reply.text)
+        if not reply.calls and reply.ending is not Ending.REFUSED and is_written_call(reply.text, names):
+            reply.ending = Ending.MALFORMED
+    return reply
+
+
+def _read(wire: Wire, status: int, body: Any) -> Reply:
+    if status == 200:
+        if not isinstance(body, dict):
+            raise unknown_shape(body)
+        try:
+            if body.get("error"):
+                raise ErrorInside(body["error"])
+            return wire.read(body)
+        except ErrorInside as inside:
+            status, body = rejections.status_inside(inside.error), {"error": inside.error}
+    if reply := rejections.model_mistake(status, body):
+        return reply
+    raise rejections.failure(status, body)

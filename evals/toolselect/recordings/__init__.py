@@ -1,0 +1,1 @@
+"""The store of answers, and the keys under which they are found."""

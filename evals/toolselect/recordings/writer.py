@@ -1,0 +1,100 @@
+"""Adds answers to a store, in one new file for each run."""
+
+import os
+import secrets
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+from toolselect.providers.reply import Bill
+from toolselect.providers.request import Request
+from toolselect.recordings import keys, lines
+from toolselect.recordings.keys import Part
+from toolselect.recordings.lines import TIME_FORMAT, Record
+from toolselect.recordings.store import Store
+from toolselect.saving import unwritable
+from toolselect.suite.model import Offer, Place
+
+
+def new_file(folder: Path) -> Path:
+    return folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(6)}.jsonl"
+
+
+class Writer:
+    def __init__(self, store: Store, fresh: str | None = None) -> None:
+        self._store = store
+        self._fresh = fresh
+        self._path = new_file(store.folder)
+        self._file: FileIO | None = None
+        self._size = self._lines = 0
+        self._requests: set[str] = set()
+        self._prefixes: set[tuple[str, Offer]] = set()
+
+    def open(self) -> FileIO:
+        """Called before the first request too, so that nothing is bought which cannot be kept."""
+        if self._file is None:
+            try:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._file = FileIO(self._path, "x")
+            except OSError as error:
+                raise unwritable(self._path, error) from error
+        return self._file
+
+    def add(self, request: Request, key: Part, draw: str, *, status: int, body: Any, bill: Bill) -> None:
+        parts: dict[str, Part] = {}
+        if (request.system, request.offer) not in self._prefixes:
+            parts = {part.id: part for part in keys.shared_parts(request) if part.id not in self._store.parts}
+        # Each file describes its own requests, so pruning on another branch cannot orphan its answers.
+        if key.id not in self._requests:
+            parts[key.id] = key
+        fields = {
+            "id": secrets.token_hex(10),
+            "request": key.id,
+            "draw": draw,
+            "time": self._now(self._store.find(key.id, draw)),
+            "latency": round(bill.latency, 3),
+            "cost": None if bill.cost is None else round(bill.cost, 10),
+            **({"input_cost": round(bill.input_cost, 10)} if bill.input_cost else {}),
+            **({"fresh": self._fresh} if self._fresh else {}),
+            "status": status,
+            "body": body,
+        }
+        line = lines.encode("answer", fields)
+        # Scores come from the stored line, so a live run and its replay cannot differ.
+        record = lines.decode(line, Place(self._path, self._lines + len(parts) + 1))
+        self._append(b"".join([*map(lines.encode_part, parts.values()), line]))
+        self._lines += len(parts) + 1
+        self._requests.add(key.id)
+        self._prefixes.add((request.system, request.offer))
+        for item in (*parts.values(), record):
+            if item:
+                self._store.add(item)
+
+    def _append(self, data: bytes) -> None:
+        file, written = self.open(), 0
+        try:
+            while written < len(data):
+                written += file.write(data[written:])
+        except OSError as error:
+            with suppress(OSError):
+                file.truncate(self._size)
+                file.seek(self._size)
+            raise unwritable(self._path, error) from error
+        self._size += written
+
+    @staticmethod
+    def _now(superseded: Record | None) -> str:
+        now = datetime.now(UTC).strftime(TIME_FORMAT)
+        if superseded and superseded.time >= now:
+            # The old answer came from a machine whose clock ran ahead.
+            return (datetime.fromisoformat(superseded.time) + timedelta(microseconds=1)).strftime(TIME_FORMAT)
+        return now
+
+    def close(self) -> None:
+        if self._file:
+            with suppress(OSError), self._file:
+                os.fsync(self._file.fileno())
+            if not self._path.stat().st_size:
+                self._path.unlink()

@@ -1,0 +1,1 @@
+"""Plans which answers are needed, and buys the missing ones within limits."""

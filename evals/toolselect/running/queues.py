@@ -1,0 +1,68 @@
+"""The order in which one model's requests go out."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from toolselect.providers.endpoint import Endpoint
+from toolselect.running.plan import Ask
+from toolselect.suite.model import Model, Offer
+
+
+@dataclass(eq=False, slots=True)
+class Prefix:
+    """Requests that share tools and a system prompt. Until one has landed in the cache, the rest wait."""
+
+    waiting: deque["Job"] = field(default_factory=deque)
+    landed: bool = False
+    refusals: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    ask: Ask
+    queue: "ModelQueue"
+    prefix: Prefix
+    strikes: float = 0
+    retries: int = 0
+    answers_seen: int = 0
+    """How many answers the model had given when this job last failed."""
+
+
+@dataclass(eq=False)
+class ModelQueue:
+    model: Model
+    endpoint: Endpoint
+    ready: deque[Job] = field(default_factory=deque)
+    prefixes: dict[tuple[str, Offer], Prefix] = field(default_factory=dict)
+    open: int = 0
+    """Jobs in flight or waiting to be tried again."""
+    answers: int = 0
+    outages: int = 0
+    """Requests given up on since the last answer."""
+    stopped: bool = False
+    context: int | None = None
+    asked_context: bool = False
+
+    def add(self, asks: Iterable[Ask]) -> None:
+        groups: dict[Prefix, list[Job]] = {}
+        for ask in asks:
+            prefix = self.prefixes.setdefault((ask.request.system, ask.request.offer), Prefix())
+            groups.setdefault(prefix, []).append(Job(ask, self, prefix))
+        for prefix, jobs in groups.items():
+            self.ready += jobs if prefix.landed else jobs[:1]
+            prefix.waiting += () if prefix.landed else jobs[1:]
+
+    def landed(self, job: Job) -> None:
+        self.answers += 1
+        self.outages = 0
+        job.prefix.landed = True
+        # To the front, so that they meet a warm cache.
+        self.ready.extendleft(reversed(job.prefix.waiting))
+        job.prefix.waiting.clear()
+
+    def try_another(self, prefix: Prefix) -> None:
+        """After a failure, a case from elsewhere in the list shows whether the fault was that case's own."""
+        if prefix.waiting:
+            prefix.waiting.rotate(len(prefix.waiting) // 3 + 1)
+            self.ready.appendleft(prefix.waiting.popleft())
