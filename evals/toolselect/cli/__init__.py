@@ -1,0 +1,49 @@
+"""The command line. Each command imports its job only when it runs, which keeps --help quick."""
+
+import gc
+import io
+import sys
+from typing import Any
+
+import click
+
+from toolselect.cli import check, compare, init, models, prune, replay, run, schema, show
+from toolselect.errors import Exit, ToolselectError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        from toolselect.cli.output import tell
+
+        try:
+            return super().invoke(ctx)
+        except ToolselectError as error:
+            tell(f"Error: {error}")
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            tell("Interrupted. Every answer that arrived is kept. Run the same command again to resume.")
+            ctx.exit(Exit.UNMEASURED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[module.command for module in (replay, run, compare, check, init, show, prune, models, schema)],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="\b\nExample:\n  toolselect init --example demo\n  toolselect replay demo/cases/triage.yaml",
+)
+@click.version_option(package_name="toolselect")
+def commands() -> None:
+    """Given your tools, does the model pick the right one?
+
+    \b
+    Exit codes: 0 measured, 1 a gate failed, 2 bad input, 3 could not measure.
+    """
+
+
+def main() -> None:
+    # A large store is millions of objects and no cycles, which the default threshold would scan over and over.
+    gc.set_threshold(200_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    commands(prog_name="toolselect")

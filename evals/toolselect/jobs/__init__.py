@@ -1,0 +1,1 @@
+"""The jobs that the commands, the Python API and the pytest plugin all call."""

@@ -1,0 +1,51 @@
+"""What `compare` finds."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from toolselect.errors import Exit
+from toolselect.jobs.base_side import Counterparts
+from toolselect.jobs.buying import Purchase
+from toolselect.jobs.edits import Edit
+from toolselect.running.preflight import Estimate
+from toolselect.scoring.tallies import Scores
+from toolselect.scoring.verdict import Judgement, Verdict
+from toolselect.suite.model import Suite
+
+_EXITS = {Verdict.REGRESSED: Exit.GATE_FAILED, Verdict.UNDECIDED: Exit.UNMEASURED, Verdict.UNRECORDED: Exit.UNMEASURED}
+
+
+class Kind(StrEnum):
+    EDIT = "edit"
+    SUCCESSOR = "successor"
+    DRIFT = "drift"
+
+
+@dataclass
+class Comparison:
+    suite: Suite
+    base_name: str
+    kind: Kind
+    base: Scores
+    head: Scores
+    judgement: Judgement
+    edits: list[Edit]
+    cases: Counterparts
+    nothing_shared: str | None = None
+    """Why there is nothing to compare."""
+    drifted_cases: list[str] = field(default_factory=list)
+    """Cases outside the edit whose unchanged requests have other answers now."""
+    to_record: list[Estimate] = field(default_factory=list)
+    dry_run: bool = False
+    purchase: Purchase = field(default_factory=Purchase)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def exit_code(self) -> Exit:
+        if self.dry_run:
+            return Exit.OK
+        # A live comparison that was cut short has not earned a pass.
+        return _EXITS.get(self.verdict, Exit.UNMEASURED if self.purchase.problems else Exit.OK)

@@ -1,0 +1,68 @@
+"""`replay` and `run`. A run fills the gaps in the recordings and then replays them."""
+
+from toolselect.errors import InputError
+from toolselect.jobs.buying import Purchase, buy, require_sendable
+from toolselect.jobs.fresh import fresh_pass, within_pass
+from toolselect.jobs.gaps import find_gaps
+from toolselect.jobs.marking import Marker
+from toolselect.jobs.pairing import Side, series_of
+from toolselect.jobs.result import Result
+from toolselect.recordings.store import Store
+from toolselect.running.options import Live
+from toolselect.running.plan import Ask, Cell, cells_of
+from toolselect.running.preflight import estimate
+from toolselect.scoring.series import Measure
+from toolselect.scoring.tallies import Marks
+from toolselect.scoring.verdict import LEVEL, Design, Judgement, Verdict, judge
+from toolselect.suite.model import PLAIN, Suite
+
+
+def measure(
+    suite: Suite,
+    live: Live | None = None,
+    *,
+    min_score: float | None = None,
+    fresh: bool = False,
+    confirm: bool = False,
+) -> Result:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError("--min-score is a share between 0 and 1, such as 0.8.")
+    store, cells = Store.read(suite.recordings), list(cells_of(suite))
+    pass_name = fresh_pass(cells, suite.repeats, store, live) if live and fresh else None
+    marker = Marker(within_pass(store, pass_name) if pass_name else store.find)
+    marked: dict[Cell, Marks] = {}
+
+    def find_missing() -> list[Ask]:
+        marker.wanted.clear()
+        marked.update({cell: marker.marks(cell, suite.repeats) for cell in cells})
+        if confirm and not marker.wanted:
+            _distractor_effects(suite, marked, marker)
+        return list(marker.wanted.values())
+
+    purchase, estimates = Purchase(), None
+    if live and not live.dry_run:
+        purchase = buy(find_missing, store, suite.models, live, pass_name)
+    else:
+        missing = find_missing()
+        if live:
+            require_sendable(missing, live)
+            estimates = estimate(missing)
+    gaps = find_gaps(marked, store, suite.repeats)
+    effects = _distractor_effects(suite, marked, marker)
+    return Result(list(marked.values()), suite, gaps, effects, min_score, purchase, estimates)
+
+
+def _distractor_effects(suite: Suite, marked: dict[Cell, Marks], marker: Marker) -> dict[str, Judgement]:
+    if PLAIN not in suite.conditions:
+        return {}
+    sides = {(c.model, c.case, c.condition): Side(c, marker, marks.answers) for c, marks in marked.items()}
+    sets = [condition for condition in suite.conditions if condition != PLAIN]
+    effects = {}
+    for name in sets:
+        pairs = [(sides[model, case, PLAIN], side) for (model, case, own), side in sides.items() if own == name]
+        if any(len(side.answers) < suite.repeats for pair in pairs for side in pair):
+            effects[name] = Judgement(Verdict.UNRECORDED)
+        else:
+            series = [one for plain, crowded in pairs for one in series_of(plain, crowded, [Measure.FIRST_TOOL])]
+            effects[name] = judge(series, Design.SIDE_BY_SIDE, LEVEL / len(sets))
+    return effects

@@ -1,0 +1,72 @@
+"""Lines up two cells as series for a verdict."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolselect.jobs.marking import Marker
+from toolselect.recordings.keys import digest
+from toolselect.running.plan import Cell
+from toolselect.scoring.attempts import End
+from toolselect.scoring.credit import Answer
+from toolselect.scoring.series import Draw, Mark, Measure, Series
+from toolselect.suite.model import Json
+
+
+class Side(NamedTuple):
+    cell: Cell
+    marker: Marker
+    answers: list[Answer]
+
+    @property
+    def request(self) -> str:
+        return self.cell.ask().key.id
+
+    @property
+    def results(self) -> Json:
+        return dict(sorted(self.cell.case.steps.results.items())) if self.cell.case.steps else {}
+
+
+def series_of(
+    base: Side, head: Side, measures: list[Measure], *, names_comparable: bool = True, occasion: str = ""
+) -> Iterator[Series]:
+    """`occasion` tells apart comparisons of the same two requests, such as one drift from the next."""
+    edited_results = [base.results, head.results] if base.results != head.results else []
+    pair = digest([base.request, head.request, occasion, *edited_results])
+    for measure in measures:
+        base_marks, head_marks = ([m for a in side.answers if (m := _mark(a, measure))] for side in (base, head))
+        if base_marks and head_marks:
+            yield Series(
+                *(head.cell.case.id, head.cell.model.name, head.cell.condition, measure, pair, base_marks, head_marks),
+                draw_base=_drawer(base, pair, measure),
+                draw_head=_drawer(head, pair, measure),
+                deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
+                names_comparable=names_comparable and measure is Measure.FIRST_TOOL,
+            )
+
+
+def step_measures(base: Side, head: Side) -> list[Measure]:
+    """Turns are compared only where both sides always get there. Elsewhere they would count a failure twice."""
+    if not head.cell.case.steps:
+        return []
+    always = all(answer.attempt and answer.attempt.reached for answer in (*base.answers, *head.answers))
+    return [Measure.REACHED, Measure.TURNS] if always else [Measure.REACHED]
+
+
+def _drawer(side: Side, pair: str, measure: Measure) -> Draw:
+    def draw(number: int) -> Mark | None:
+        answer = side.marker.answer(side.cell, number, pair)
+        return _mark(answer, measure) if answer else None
+
+    return draw
+
+
+def _mark(answer: Answer, measure: Measure) -> Mark | None:
+    if measure is Measure.FIRST_TOOL:
+        return Mark(answer.credit, answer.choice)
+    attempt = answer.attempt
+    if attempt is None or attempt.end is End.UNANSWERED:
+        return None
+    if measure is Measure.REACHED or not attempt.reached:
+        return Mark(float(attempt.reached), attempt.end)
+    turns = len(attempt.replies)
+    return Mark(1 - (turns - 1) / attempt.steps.limit, f"reached in {turns}")

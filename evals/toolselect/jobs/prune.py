@@ -1,0 +1,155 @@
+"""`prune`: the only code that deletes recordings."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolselect.errors import InputError
+from toolselect.hosts import HOSTS
+from toolselect.jobs.marking import Marker
+from toolselect.recordings import keys, lines
+from toolselect.recordings.keys import Part
+from toolselect.recordings.lines import Record
+from toolselect.recordings.store import Store, files_in, read_file
+from toolselect.recordings.writer import new_file
+from toolselect.running.plan import Cell
+from toolselect.saving import save, unwritable
+from toolselect.suite import git
+from toolselect.suite.files import DISK, Files
+from toolselect.suite.model import PLAIN, Case, Json, Model, Suite, shown
+from toolselect.wording import listing
+
+
+@dataclass
+class Pruning:
+    folder: Path
+    files: list[Path]
+    """The files that hold something to remove."""
+    survivors: list[bytes]
+    """What else they hold, which moves to one new file."""
+    superseded: Counter[str]
+    unused: Counter[str]
+    kept: int
+
+
+def plan_pruning(suite: Suite) -> Pruning:
+    rivals = [p for p in suite.path.parent.iterdir() if p.stem == suite.name and p.suffix in (".yaml", ".yml")]
+    if len(rivals) > 1:
+        raise InputError(f"{listing(sorted(map(shown, rivals)))} share one folder of recordings. Rename one first.")
+    # Each file is read once, so that what a run adds meanwhile is either judged or left alone.
+    contents = {path: list(read_file(path)) for path in files_in(suite.recordings)}
+    store = Store(suite.recordings, (item for items in contents.values() for item in items))
+    alive = _answers_in_use(suite, store)
+    needed = _parts_of(alive, store)
+    records = {item.id: item for items in contents.values() for item in items if isinstance(item, Record)}
+    pruning = Pruning(suite.recordings, [], [], Counter(), Counter(), len(alive))
+    for record in records.values():
+        if record.id not in alive:
+            current = store.find(record.request, record.draw)
+            reason = pruning.superseded if current and current.id in alive else pruning.unused
+            reason[_model_of(record, store)] += 1
+    untouched: set[str] = set()
+    for path, items in contents.items():
+        ids = {item.id for item in items}
+        answers = {item.id for item in items if isinstance(item, Record)}
+        if not ids <= alive.keys() | needed or answers & untouched:
+            pruning.files.append(path)
+        else:
+            untouched |= ids
+    moved = {item.id: item for path in pruning.files for item in contents[path] if item.id not in untouched}
+    for item in moved.values():
+        if isinstance(item, Record) and item.id in alive:
+            pruning.survivors.append(item.line.rstrip() + b"\n")
+        elif isinstance(item, Part) and item.id in needed:
+            pruning.survivors.append(lines.encode_part(item))
+    return pruning
+
+
+def _answers_in_use(suite: Suite, store: Store) -> dict[str, Record]:
+    """Answers to what a current case asks, whatever their model or draw, and the turns that follow them."""
+    alive: dict[str, Record] = {}
+
+    def find(request: str, draw: str) -> Record | None:
+        if record := store.find(request, draw):
+            alive[record.id] = record
+        return record
+
+    cases: defaultdict[str, list[Case]] = defaultdict(list)
+    for case in suite.cases:
+        cases[json.dumps(keys.messages_of(case.messages))].append(case)
+    marker = Marker(find)
+    cells: dict[str, list[Cell]] = {}
+    for record in store.answers.values():
+        kind, number, *rest = record.draw.split()
+        if record.request not in store.parts:
+            # Without its request, nothing shows that an answer is out of use.
+            alive[record.id] = record
+        elif kind != "after":
+            request = store.parts[record.request].value
+            if request.get("provider") not in HOSTS:
+                raise InputError(f"{record.place}: This answer is from a provider unknown here. Upgrade toolselect.")
+            if record.request not in cells:
+                cells[record.request] = _cells(request, cases[json.dumps(request.get("messages"))], suite)
+            for cell in cells[record.request]:
+                if cell.ask(int(number)).key.id == record.request:
+                    marker.answer(cell, int(number), rest[-1] if rest else None)
+    return alive
+
+
+def _cells(request: Json, cases: list[Case], suite: Suite) -> list[Cell]:
+    model = Model(request["provider"], request["model"], "", request.get("params", {}), request.get("base_url"))
+    return [Cell(model, condition, case, suite.shuffled) for case in cases for condition in (PLAIN, *case.distractors)]
+
+
+def _parts_of(answers: dict[str, Record], store: Store) -> set[str]:
+    needed = {record.request for record in answers.values()}
+    for request in [store.parts[name].value for name in needed if name in store.parts]:
+        needed |= {request.get("system"), request.get("tools")}
+    lists = [store.parts[name] for name in needed if name in store.parts]
+    return needed | {tool for part in lists if part.kind == "tools" for tool in part.value}
+
+
+def _model_of(record: Record, store: Store) -> str:
+    part = store.parts.get(record.request)
+    while part and "follows" in part.value:
+        part = store.parts.get(part.value["follows"])
+    return f"{part.value.get('provider')}/{part.value.get('model')}" if part else "an unknown model"
+
+
+def require_restorable(pruning: Pruning) -> None:
+    """Refuses unless git could bring every file back, on the branch from which others start."""
+    folder, force = pruning.folder, "or pass --force"
+    if not git.git_line(folder, "rev-parse", "--verify", "-q", "HEAD"):
+        raise InputError(f"Git could not restore these recordings. Commit them first, {force}.")
+    head = git.Commit(folder, git.git_line(folder, "rev-parse", "HEAD"))
+    loose = [
+        shown(path)
+        for path in pruning.files
+        if not head.exists(path) or _bare_lines(head, path) != _bare_lines(DISK, path)
+    ]
+    if loose:
+        raise InputError(f"Git could not restore {listing(loose)}. Commit the recordings first, {force}.")
+    branch = git.git_line(folder, "symbolic-ref", "--short", "-q", "HEAD")
+    default = git.git_line(folder, "symbolic-ref", "--short", "-q", "refs/remotes/origin/HEAD").partition("/")[2]
+    branches = git.git_line(folder, "branch", "--format=%(refname:short)").split()
+    if branch and branch not in ("main", "master", default) and len(branches) + bool(default) > 1:
+        raise InputError(
+            f"{branch} is not the main branch. Pruning here would remove the base's answers and the confirming "
+            f"draws that compare needs. Prune after the merge, {force}."
+        )
+
+
+def _bare_lines(files: Files, path: Path) -> list[bytes]:
+    return [line.rstrip() for line in files.lines(path, lines.MAX_LINE_BYTES)]
+
+
+def carry_out(pruning: Pruning) -> None:
+    """The survivors are safe in their new file before any old one goes, so a kill at any point loses none."""
+    if pruning.survivors:
+        save(new_file(pruning.folder), b"".join(pruning.survivors))
+    for path in pruning.files:
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise unwritable(path, error) from error

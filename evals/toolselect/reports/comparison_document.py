@@ -1,0 +1,108 @@
+"""The report of `compare`, in words."""
+
+from toolselect.jobs.comparison import Comparison, Kind
+from toolselect.jobs.edits import Edit
+from toolselect.reports import phrases
+from toolselect.reports.document import Block, Fence, Item, Items, Line, Section, Table, Tone, names, quote, sections
+from toolselect.scoring.series import Direction
+from toolselect.scoring.tallies import Tally
+from toolselect.scoring.verdict import Judgement, Verdict
+from toolselect.wording import count, listing, number
+
+_FENCES = {"same": Fence.UNCHANGED, "removed": Fence.REMOVED, "added": Fence.ADDED}
+_SUBJECTS = {Kind.EDIT: "the edit", Kind.SUCCESSOR: "the change of model", Kind.DRIFT: "the provider's drift"}
+_MOST_PIECES = 30
+
+
+def comparison_document(comparison: Comparison) -> list[Section]:
+    judgement = comparison.judgement
+    edits = Items([_edit(edit) for edit in comparison.edits], most=50)
+    limits = phrases.sensitivity(judgement, "compare --live")
+    verdict = Line(verdict_sentence(comparison), phrases.TONES.get(comparison.verdict, Tone.NEUTRAL))
+    against = f"{quote(comparison.suite.name)} against {quote(comparison.base_name)}"
+    moved, suspects = (Items(list(map(phrases.move_item, moves))) for moves in (judgement.moved, judgement.suspects))
+    return sections(
+        Section("", [verdict], leads=True),
+        Section("What was edited", [edits], folded=len(comparison.edits) > 5, leads=True),
+        Section(against, _scores(comparison), leads=True),
+        Section("Cases that moved", [moved], leads=True),
+        Section("What recording it would cost", [phrases.estimate_table(comparison.to_record)], leads=True),
+        Section("What this run can show", [Line(limits)], leads=True),
+        Section("Large differences left unconfirmed", [suspects], folded=True),
+        Section("Notes", [Items(_notes(comparison))]),
+    )
+
+
+def verdict_sentence(comparison: Comparison) -> str:
+    judgement, subject = comparison.judgement, _SUBJECTS[comparison.kind]
+    match comparison.verdict:
+        case Verdict.UNCHANGED:
+            return "Unchanged: both sides send the same requests, and their answers do not differ."
+        case Verdict.UNRECORDED if comparison.nothing_shared:
+            return f"Unrecorded: {comparison.nothing_shared}."
+        case Verdict.UNRECORDED:
+            missing = count(sum(item.requests for item in comparison.to_record), "answer is", "answers are")
+            return f"Unrecorded: {missing} missing, so there is no verdict until {quote('compare --live')} is run."
+        case Verdict.REGRESSED:
+            gains = _findings(judgement, Direction.BETTER)
+            loss = _findings(judgement, Direction.WORSE) + _context(judgement)
+            return f"Regressed: with {subject}, {loss}{f'; on the other hand, {gains}' if gains else ''}."
+        case Verdict.IMPROVED:
+            gains = _findings(judgement, Direction.BETTER) + _context(judgement)
+            return f"Improved: with {subject}, {gains}, and nothing is shown to be worse."
+        case Verdict.UNDECIDED:
+            doubts = [f"{quote(move.case)} looks worse" for move in judgement.moved if not move.confirmed]
+            doubt = listing(doubts, most=3) or "the total looks worse"
+            return f"Undecided: with {subject}, {doubt}, and confirming draws have not settled it."
+    if not judgement.totals:
+        return f"Within chance: with {subject}, no case's usual pick gained or lost credit."
+    return f"Within chance: with {subject}, {phrases.total_change(judgement.totals[0])}, as repeats alone could do."
+
+
+def _findings(judgement: Judgement, direction: Direction) -> str:
+    totals = [phrases.total_change(total) for total in judgement.totals if total.shown is direction]
+    cases = [phrases.move_summary(move) for move in judgement.moved if move.direction is direction and move.confirmed]
+    return listing([*totals, *cases], most=3)
+
+
+def _context(judgement: Judgement) -> str:
+    total = next(iter(judgement.totals), None)
+    return f", while {phrases.total_change(total)}" if total and not total.shown else ""
+
+
+def _edit(edit: Edit) -> Item:
+    pieces = [quote(piece.text, _FENCES[piece.kind], 400) for piece in edit.words]
+    words = " ".join([*pieces[:_MOST_PIECES], "..."] if len(pieces) > _MOST_PIECES else pieces)
+    return Item(f"{quote(edit.subject)}, {edit.what}:" if edit.subject else f"The {edit.what}:", (Item(words),))
+
+
+def _scores(comparison: Comparison) -> list[Block]:
+    before: list[Tally | None] = [*comparison.base.tallies] or [None] * len(comparison.head.tallies)
+    scores, steps = [], []
+    for old, new in zip(before, comparison.head.tallies, strict=True):
+        model = f"{quote(old.model)} to {quote(new.model)}" if old and old.model != new.model else quote(new.model)
+        label = f"{model}\n{quote(new.condition)}"
+        comparable = old and not old.unanswered and not new.unanswered
+        change = f"{'+' * (new.score > old.score)}{number(new.score - old.score)}" if old and comparable else ""
+        scores.append([label, phrases.score_cell(old), phrases.score_cell(new), change])
+        if old and old.steps and new.steps:
+            pairs = zip(phrases.steps_cells(old), phrases.steps_cells(new), strict=True)
+            steps.append([label, *(f"{was or '-'}\nto {now or '-'}" for was, now in pairs)])
+    return [
+        Table(["Model", "Before (95% interval)", "After (95% interval)", "Change"], scores, charted=True),
+        Table(["Model", *phrases.STEPS_HEADER], steps),
+    ]
+
+
+def _notes(comparison: Comparison) -> list[Item]:
+    cases = comparison.cases
+    notes = {
+        "Tools were renamed or merged, so each side uses its own labels, and credit is compared": cases.own_labels,
+        "New cases, asked of both sides": [case for case in cases.added if case not in cases.left_out],
+        "Left out, because the old tools cannot meet their labels": cases.left_out,
+        "Removed cases": cases.removed,
+        "Outside the edit, the same requests got other answers (provider drift, not judged here)": (
+            comparison.drifted_cases
+        ),
+    }
+    return [Item(f"{text}: {names(ids, most=20)}.") for text, ids in notes.items() if ids]

@@ -1,0 +1,1 @@
+"""Credit, tallies and verdicts. Nothing here reads a file or a socket."""

@@ -1,0 +1,141 @@
+"""Decides which confirming draws to ask for. It depends on the answers alone, so a replay retraces it exactly."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from toolselect.scoring.bets import FADES_AT, CaseBet, TotalBet, is_large
+from toolselect.scoring.permutation import TotalTest
+from toolselect.scoring.series import EPSILON, Direction, Mark, Measure, Series, by_case, direction_of, distinct, mean
+from toolselect.scoring.suspicion import suspicion
+
+_SHARE_FOR_CASES = 0.3
+_PLAIN_TOTAL = 0.12
+_CASES_AT_ONCE = 8
+_SERIES_A_CASE = 8
+_LEAST_BUDGET_IN_PAIRS = 200
+_NOMINATES_A_TOTAL = {Direction.WORSE: 0.3, Direction.BETTER: 0.1}
+
+
+@dataclass
+class Confirmation:
+    cases: list[CaseBet] = field(default_factory=list)
+    totals: dict[Measure, TotalBet] = field(default_factory=dict)
+    finished: bool = True
+
+
+def confirm(
+    series: list[Series], totals: dict[Measure, TotalTest], level: float, already_shown: set[tuple[str, Measure]]
+) -> Confirmation:
+    """`level` bounds the chance of a false finding, in each direction."""
+    result = Confirmation()
+    groups = [group for group in by_case(series) if (group[0].case, group[0].measure) not in already_shown]
+    budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series))
+    stages = []
+    for direction in Direction:
+        total_bets = _total_bets(series, totals, direction, level * (1 - _SHARE_FOR_CASES))
+        case_bets = _case_bets(groups, direction, level * _SHARE_FOR_CASES if total_bets else level)
+        result.totals |= total_bets
+        result.cases += case_bets
+        stages.append((case_bets, list(total_bets.values())))
+    for case_bets, total_list in stages:
+        while wanted := _next_round(case_bets, total_list, result, _pairs_drawn(series) >= budget):
+            if not _draw(wanted):
+                result.finished = False
+                return result
+            bets: list[CaseBet | TotalBet] = [*case_bets, *total_list]
+            for bet in bets:
+                bet.update()
+    return result
+
+
+def _pairs_drawn(series: list[Series]) -> int:
+    return sum(len(one.fresh_head) for one in series)
+
+
+def _case_bets(groups: list[list[Series]], direction: Direction, level: float) -> list[CaseBet]:
+    weights: dict[CaseBet, float] = {}
+    for group in groups:
+        scores = {one: suspicion(one, direction) for one in distinct(group) if _leans(one, direction)}
+        suspects = [one for one in scores if scores[one] >= FADES_AT[direction] + 0.7 or is_large(one, direction)]
+        if suspects:
+            suspects = sorted(suspects, key=lambda one: (-scores[one], one.pair))[:_SERIES_A_CASE]
+            weights[CaseBet(suspects, direction)] = sum(math.exp(min(scores[one], 3)) for one in suspects)
+    # The first pass shares out the error rate. The bets use fresh draws only, so that is fair.
+    total = sum(weights.values())
+    for bet, weight in weights.items():
+        bet.level = level * weight / total
+    return sorted(weights, key=lambda bet: (not bet.is_large, -round(weights[bet], 6), bet.series[0].pair))
+
+
+def _leans(series: Series, direction: Direction) -> bool:
+    if direction_of(series.first_change) is not direction:
+        return False
+    is_pick = series.measure is Measure.FIRST_TOOL and series.names_comparable
+    return direction is not Direction.SIDEWAYS or (is_pick and series.share_moved > 1 - EPSILON)
+
+
+def _total_bets(
+    series: list[Series], totals: dict[Measure, TotalTest], direction: Direction, level: float
+) -> dict[Measure, TotalBet]:
+    bets = {}
+    for measure, test in totals.items():
+        if direction_of(test.change) is direction and test.p <= _NOMINATES_A_TOTAL.get(direction, 0):
+            own = distinct(one for one in series if one.measure is measure)
+            higher = {one: one.base if direction is Direction.WORSE else one.head for one in own}
+            roomy = [one for one in own if mean(higher[one]) > 0]
+            # Steady cases show a small shift best, since their pairs seldom differ by chance.
+            steady = [one for one in roomy if len({mark.value for mark in higher[one]}) == 1]
+            size = abs(sum(one.first_change for one in own)) / len(own)
+            noise = sum(_noise(higher[one]) for one in own) / len(own)
+            chosen, noise = (steady, noise / 2) if 2 * len(steady) >= len(roomy) else (roomy, noise)
+            bets[measure] = TotalBet(chosen, direction, max(size, 0.02), noise, test.p)
+    for bet in bets.values():
+        bet.level = level / len(bets)
+    return bets
+
+
+def _noise(marks: list[Mark]) -> float:
+    """How often, of two repeats on one side, the first scores higher."""
+    counts = Counter(mark.value for mark in marks)
+    pairs = len(marks) * (len(marks) - 1)
+    return (1 - sum(number * (number - 1) for number in counts.values()) / pairs) / 2 if pairs else 0.05
+
+
+def _next_round(
+    cases: Sequence[CaseBet], totals: Sequence[TotalBet], so_far: Confirmation, over_budget: bool
+) -> dict[Series, int]:
+    """How many more pairs each series should get."""
+    bets: list[CaseBet | TotalBet] = [*so_far.cases, *so_far.totals.values()]
+    regressed = any(bet.shown and bet.direction is Direction.WORSE for bet in bets)
+    total_first = any(bet.first_p <= _PLAIN_TOTAL and bet.wanted() for bet in totals)
+    open_cases = [
+        bet
+        for bet in cases
+        if bet.wanted()
+        # Once the verdict is certain, small moves are not worth their cost. Until then, no large loss is left open.
+        and (bet.is_large or not (regressed or over_budget or total_first))
+        and (not over_budget or (bet.direction is Direction.WORSE and not regressed))
+    ]
+    at_once = max(_CASES_AT_ONCE, 0 if regressed else len(open_cases) // 4)
+    wanted = dict(item for bet in open_cases[:at_once] for item in bet.wanted())
+    if not wanted and not regressed:
+        wanted = dict(item for bet in totals for item in bet.wanted())
+    return wanted
+
+
+def _draw(wanted: dict[Series, int]) -> bool:
+    """Takes a whole round or none of it. Every draw is looked up, so that all the missing ones are noted."""
+    pairs = [
+        (one, one.draw_base(number), one.draw_head(number))
+        for one, more in wanted.items()
+        for number in range(len(one.fresh_head) + 1, len(one.fresh_head) + more + 1)
+    ]
+    complete = [(one, base, head) for one, base, head in pairs if base and head]
+    if len(complete) < len(pairs):
+        return False
+    for one, base, head in complete:
+        one.fresh_base.append(base)
+        one.fresh_head.append(head)
+    return True

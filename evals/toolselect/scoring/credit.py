@@ -1,0 +1,97 @@
+"""What one answer earns."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from toolselect.providers.reply import Bill, Call, Ending, Reply
+from toolselect.scoring.arguments import Problem
+from toolselect.suite.model import NO_TOOL, Case, Label, Offer
+
+if TYPE_CHECKING:
+    from toolselect.scoring.attempts import Attempt
+
+
+class Outcome(StrEnum):
+    BEST = "best"
+    SECOND_CHOICE = "second_choice"
+    WRONG_TOOL = "wrong_tool"
+    DISTRACTOR = "distractor"
+    UNKNOWN_TOOL = "unknown_tool"
+    WRONG_ARGUMENTS = "wrong_arguments"
+    NO_CALL = "no_call"
+    MALFORMED = "malformed"
+    TRUNCATED = "truncated"
+    REFUSED = "refused"
+    EMPTY = "empty"
+
+
+@dataclass(slots=True, eq=False)
+class Answer:
+    model: str
+    condition: str
+    case: Case
+    repeat: int
+    offer: Offer
+    reply: Reply
+    picked: str | None
+    outcome: Outcome
+    credit: float
+    argument_problems: tuple[Problem, ...]
+    record_id: str
+    bill: Bill
+    attempt: "Attempt | None" = None
+
+    @property
+    def choice(self) -> str:
+        """What the model did, in a word or two: a tool, `none`, or the way in which it failed to choose."""
+        if self.outcome is Outcome.WRONG_ARGUMENTS:
+            return f"{self.picked} (wrong arguments)"
+        if self.picked:
+            return self.picked
+        return NO_TOOL if self.reply.text and is_finished_text(self.reply) else f"({self.outcome})"
+
+
+def is_finished_text(reply: Reply) -> bool:
+    return not reply.calls and reply.ending is Ending.FINISHED and bool(reply.text)
+
+
+def judge(reply: Reply, case: Case, offer: Offer) -> tuple[Outcome, float]:
+    if not reply.calls:
+        if not is_finished_text(reply):
+            return Outcome.EMPTY if reply.ending is Ending.FINISHED else Outcome(reply.ending.value), 0.0
+        return _earned([label for label in case.labels if label.tool == NO_TOOL]) or (Outcome.NO_CALL, 0.0)
+    call = reply.calls[0]
+    if not call.name:
+        return Outcome.MALFORMED, 0.0
+    if call.name not in offer.by_name:
+        return Outcome.UNKNOWN_TOOL, 0.0
+    if earned := _earned(labels_met(call, case)):
+        return earned
+    if any(label.tool == call.name for label in case.labels):
+        return Outcome.WRONG_ARGUMENTS, 0.0
+    return Outcome.DISTRACTOR if call.name in offer.distractors else Outcome.WRONG_TOOL, 0.0
+
+
+def labels_met(call: Call, case: Case) -> list[Label]:
+    return [
+        label
+        for label in case.labels
+        if label.tool == call.name != NO_TOOL and (not label.pins or _holds(call.arguments, label.pins))
+    ]
+
+
+def _earned(labels: list[Label]) -> tuple[Outcome, float] | None:
+    if not labels:
+        return None
+    best = max(labels, key=lambda label: (label.expected, label.credit))
+    return Outcome.BEST if best.expected else Outcome.SECOND_CHOICE, best.credit
+
+
+def _holds(value: Any, pinned: Any) -> bool:
+    """Objects may have more fields than are pinned. Everything else must be equal, and true is not 1."""
+    if isinstance(pinned, dict):
+        return isinstance(value, dict) and all(name in value and _holds(value[name], pinned[name]) for name in pinned)
+    if isinstance(pinned, list):
+        return isinstance(value, list) and len(value) == len(pinned) and all(map(_holds, value, pinned))
+    return bool(value == pinned) and isinstance(value, bool) == isinstance(pinned, bool)

@@ -1,0 +1,111 @@
+"""Measures the verdict's error rates and cost, by a seeded simulation of the product's own code.
+
+python -m tests.benchmarks.verdicts [TRIALS]
+"""
+
+import random
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from toolselect.scoring.series import Mark, Measure, Series
+from toolselect.scoring.verdict import Design, judge
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    cases: int = 50
+    models: int = 1
+    repeats: int = 3
+    unsteady: float = 0.27
+    miss: float = 0.0
+    """The credit of an answer that misses the best tool."""
+    models_edited: int | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    name: str
+    first_case: tuple[float, float] | None = None
+    factor: float = 1.0
+    drift: float = 1.0
+
+
+HARMLESS = Edit("harmless")
+DRIFTED = Edit("harmless, provider lost a tenth", drift=0.9)
+EDITS = [
+    HARMLESS,
+    DRIFTED,
+    Edit("one case 1.0 to 0.2", (1.0, 0.2)),
+    Edit("one case 1.0 to 0.5", (1.0, 0.5)),
+    Edit("one case 0.2 to 1.0", (0.2, 1.0)),
+    Edit("every rate down a tenth", factor=0.9),
+]
+SHAPES = [
+    Shape("50 cases, 1 model"),
+    Shape("15 cases, 4 models", 15, 4),
+    Shape("15 cases, 4 models, 1 affected", 15, 4, models_edited=1),
+    Shape("50 cases, half credits", miss=0.5),
+    Shape("50 cases, all unsteady", unsteady=1.0),
+]
+
+
+def trial(shape, edit, seed, design=Design.OLD_BASE):
+    """The judgement, and the requests bought: the new side's repeats and all confirming draws."""
+    rng = random.Random(f"{shape.name} {edit.name} {seed}")
+
+    def mark(rate):
+        return Mark(1.0, "right") if rng.random() < rate else Mark(shape.miss, "wrong")
+
+    def draws(rate):
+        return cache(lambda _number: mark(rate))
+
+    series = []
+    for model in range(shape.models):
+        for case in range(shape.cases):
+            old = new = rng.random() if rng.random() < shape.unsteady else 1.0
+            if model < (shape.models_edited or shape.models):
+                old, new = edit.first_case if edit.first_case and case == 0 else (old, old * edit.factor)
+            series.append(
+                Series(
+                    *(f"case{case}", f"model{model}", "plain", Measure.FIRST_TOOL, f"{rng.random()}"),
+                    base=[mark(old) for _ in range(shape.repeats)],
+                    head=[mark(new * edit.drift) for _ in range(shape.repeats)],
+                    draw_base=draws(old * edit.drift),
+                    draw_head=draws(new * edit.drift),
+                )
+            )
+    judgement = judge(series, design)
+    return judgement, len(series) * shape.repeats + judgement.confirming_draws
+
+
+def simulate(shape, edit, trials, design=Design.OLD_BASE):
+    counts = Counter()
+    for seed in range(trials):
+        judgement, requests = trial(shape, edit, seed, design)
+        named = any(move.case == "case0" and move.confirmed for move in judgement.moved)
+        counts[judgement.verdict] += 1
+        counts[f"{judgement.verdict}, named"] += named
+        counts["requests"] += requests
+    return Counter({name: number / trials for name, number in counts.items()})
+
+
+def main(trials):
+    print("| Suite | Edit | regressed | improved | undecided | right, naming the case | requests |")
+    print("|---|---|---|---|---|---|---|")
+    for shape in SHAPES:
+        for edit in EDITS:
+            rates = simulate(shape, edit, trials)
+            cells = [f"{rates[verdict]:.1%}" for verdict in ("regressed", "improved", "undecided")]
+            named = ""
+            if edit.first_case:
+                named = f"{rates[('regressed' if edit.first_case[0] == 1 else 'improved') + ', named']:.1%}"
+            print(
+                f"| {shape.name} | {edit.name} | {' | '.join(cells)} | {named} | {rates['requests']:.0f} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
