@@ -62,7 +62,9 @@ def verdict_sentence(comparison: Comparison) -> str:
 def _findings(judgement: Judgement, direction: Direction) -> str:
     totals = [phrases.total_change(total) for total in judgement.totals if total.shown is direction]
     cases = [phrases.move_summary(move) for move in judgement.moved if move.direction is direction and move.confirmed]
-    return listing([*totals, *cases], most=3)
+    if len(cases) > 2:
+        cases[2:] = [count(len(cases) - 2, "more case is", "more cases are") + f" {direction}"]
+    return listing([*cases, *totals])
 
 
 def _context(judgement: Judgement) -> str:

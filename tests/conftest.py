@@ -1,0 +1,37 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import REPOSITORY, Project, always_right
+from tests.support.provider import Provider
+
+
+@pytest.fixture
+def provider():
+    with Provider(always_right) as server:
+        yield server
+
+
+@pytest.fixture
+def project(tmp_path, provider):
+    root = tmp_path / "project"
+    root.mkdir()
+    return Project(root, provider)
+
+
+@pytest.fixture
+def example(project):
+    """The project holds a copy of the recorded example."""
+    shutil.copytree(REPOSITORY / "cases", project.root / "cases", ignore=shutil.ignore_patterns("followup.yaml"))
+    shutil.copytree(REPOSITORY / "recordings/triage", project.root / "recordings/triage")
+    return project
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = os.environ.get("TOOLSELECT_SHARED")
+    if not folder or not Path(folder, "wire").is_dir():
+        pytest.skip("set TOOLSELECT_SHARED to the folder of outside test data")
+    return Path(folder).resolve()
