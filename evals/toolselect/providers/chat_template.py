@@ -40,13 +40,11 @@ def render_template(path: Path, request: Request) -> str:
             pieces.append(piece)
             if (size := size + len(piece)) > MAX_FILE_BYTES:
                 _refuse(f"it writes more than {MAX_FILE_BYTES >> 20} MB")
-    except jinja2.TemplateSyntaxError as error:
-        raise InputError(
-            f"{Place(path, error.lineno)}: This is not a Jinja template ({error.message}). "
-            "Use the model's chat_template.jinja or tokenizer_config.json; Ollama's Go templates are not read."
-        ) from error
     except Exception as error:
-        raise InputError(f"{shown(path)} fails on this request: {excerpt(str(error))}. Check the template.") from error
+        raise InputError(
+            f"{Place(path, getattr(error, 'lineno', None))} does not render: {excerpt(str(error))}. "
+            "Use the model's chat_template.jinja or tokenizer_config.json; Ollama's is not a Jinja template."
+        ) from error
     return "".join(pieces)
 
 

@@ -42,9 +42,13 @@ def read(model: Model, offer: Offer, status: int, body: Any) -> Reply:
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
     if reply.text:
-        reply.text = without_thinking(reply.text)
-        if not reply.calls and reply.ending is not Ending.REFUSED and is_written_call(reply.text, names):
-            reply.ending = Ending.MALFORMED
+        reply.text, still_thinking = without_thinking(reply.text)
+        if not reply.calls and reply.ending is Ending.FINISHED:
+            # vLLM calls a reply complete even when the limit fell in mid-thought.
+            if still_thinking:
+                reply.ending = Ending.TRUNCATED
+            elif is_written_call(reply.text, names):
+                reply.ending = Ending.MALFORMED
     return reply
 
 

@@ -15,8 +15,10 @@ _ARGUMENTS = re.compile(r"""["'](arguments|parameters|args|input|action_input)["
 _OPENING = re.compile(r"\A\s*(?:```\w*\s*)?\[?\s*(?:(\{)|(?:functions\.)?([\w.:-]+)(?:\(|\s*\{))")
 
 
-def without_thinking(text: str) -> str:
-    return _THINKING.sub("", text).strip()
+def without_thinking(text: str) -> tuple[str, bool]:
+    """The text after any reasoning in tags, and whether the reasoning never ended."""
+    thinking = _THINKING.match(text)
+    return (text[thinking.end() :].strip(), not thinking[1]) if thinking else (text.strip(), False)
 
 
 def is_written_call(text: str, offered: Container[str]) -> bool:

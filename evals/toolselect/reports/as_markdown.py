@@ -8,24 +8,24 @@ from toolselect.reports.document import Block, Fence, Item, Items, Line, Section
 from toolselect.reports.outline import Report, outline
 
 # GitHub refuses a comment of more than 65,536 characters. The action adds a few of its own.
-COMMENT_LIMIT = 60_000
+COMMENT_LIMIT = 55_000
 _MARKS = {Fence.REMOVED: "~~{}~~", Fence.ADDED: "**{}**"}
 
 
 def render(report: Report) -> str:
     sections = outline(report)
-    text = _draw(sections, None)
+    text = draw(sections)
     if isinstance(report, Comparison):
         for most in (30, 10, 3, 1):
             if len(text.encode()) > COMMENT_LIMIT:
-                text = _draw(sections, most)
+                text = draw(sections, most)
         while len(text.encode()) > COMMENT_LIMIT:
             sections = sections[:-1]
-            text = _draw(sections, 1)
+            text = draw(sections, 1)
     return text
 
 
-def _draw(sections: list[Section], most: int | None) -> str:
+def draw(sections: list[Section], most: int | None = None) -> str:
     parts = []
     for section in sections:
         body = "\n\n".join(_block(block, most) for block in section.blocks)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from toolselect.suite.labels import read_labels
@@ -19,14 +19,15 @@ _CHOICES = ("auto", "required", "none")
 _NEED_STEPS = ("results", "never", "goal", "max_same_calls")
 
 
-def read_cases(entries: Iterable[tuple[Json, Place]], defaults: Settings, reading: Reading) -> tuple[Case, ...]:
-    cases = [case for raw, place in entries if (case := _case(raw, place, defaults, reading))]
-    named: dict[str, Case] = {}
-    for case in cases:
-        if case.id and named.setdefault(case.id, case) is not case:
-            problem = f"The id {case.id} is repeated (first at {named[case.id].place}). Give each case its own."
-            reading.mistakes.add(case.place, problem)
-    return _with_ids(cases)
+def read_cases(entries: Sequence[tuple[Json, Place]], defaults: Settings, reading: Reading) -> tuple[Case, ...]:
+    named: dict[str, Place] = {}
+    for raw, place in entries:
+        if isinstance(raw.get("id"), str | int | float) and (name := str(raw["id"]).strip()):
+            if name in named:
+                problem = f"The id {name} is repeated (first at {named[name]}). Give each case its own."
+                reading.mistakes.add(locate(raw, place, "id"), problem)
+            named.setdefault(name, place)
+    return _with_ids([case for raw, place in entries if (case := _case(raw, place, defaults, reading))])
 
 
 def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case | None:

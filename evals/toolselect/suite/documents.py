@@ -31,11 +31,10 @@ def parse(text: str, path: Path, mistakes: Mistakes) -> Any:
         return _Builder(text, path, mistakes).build()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
-        raise InputError(
-            f"{Place(path, mark and mark.line + 1)}: This is not valid YAML ({problem}). "
-            'Indent with spaces, and put quotes round text that holds ": " or starts with a symbol.'
-        ) from error
+        problem = str(getattr(error, "problem", None) or getattr(error, "reason", "unreadable"))
+        remedy = 'Indent with spaces, and put quotes round text that holds ": " or starts with a symbol.'
+        message = _TOO_DEEP if "nesting" in problem else f"This is not valid YAML ({problem}). {remedy}"
+        raise InputError(f"{Place(path, mark and mark.line + 1)}: {message}") from error
 
 
 def parse_json(text: str, place: Place) -> Any:

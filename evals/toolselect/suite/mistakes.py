@@ -41,8 +41,7 @@ class Mistakes:
         try:
             yield
         except InputError as error:
-            has_line = str(error).partition(": ")[0].rpartition(":")[2].isdigit()
-            self.found.append(str(error) if has_line else f"{place}: {error}")
+            self.found.append(str(error) if _file_and_line(str(error))[1] else f"{place}: {error}")
 
     def validate(self, spec: type[Spec], raw: Any, place: Place) -> Spec:
         """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a mistake."""
@@ -60,10 +59,15 @@ class Mistakes:
         return spec.model_validate({key: value for key, value in raw.items() if key not in wrong})
 
     def raise_any(self, place: Place) -> None:
-        if found := list(dict.fromkeys(self.found)):
+        if found := sorted(dict.fromkeys(self.found), key=_file_and_line):
             rest = [f"... and {len(found) - MOST_SHOWN} more."] if len(found) > MOST_SHOWN else []
             heading = f"{shown(place.file)} has {count(len(found), 'mistake')}:"
             raise InputError("\n".join([heading, *found[:MOST_SHOWN], *rest]))
+
+
+def _file_and_line(message: str) -> tuple[str, int]:
+    file, _, line = message.partition(": ")[0].rpartition(":")
+    return (file, int(line)) if line.isdecimal() and len(line) < 12 else ("", 0)
 
 
 def _explain(spec: type[BaseModel], error: ErrorDetails) -> str:

@@ -1,0 +1,1 @@
+"""What action.yml runs. docs/github.md describes it."""

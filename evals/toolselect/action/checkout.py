@@ -1,0 +1,60 @@
+"""Finds a pull request's own head and its merge base, whatever the workflow checked out."""
+
+import io
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+from toolselect.action.inputs import PullRequest
+from toolselect.errors import InputError
+from toolselect.suite.files import Files
+from toolselect.suite.git import git, git_line
+
+
+def merge_base(pull: PullRequest) -> str:
+    here, tip = Path.cwd(), f"refs/remotes/origin/{pull.base_branch}"
+
+    def find() -> str:
+        return git_line(here, "merge-base", "--", tip, pull.head) or git_line(
+            here, "merge-base", "--", pull.base, pull.head
+        )
+
+    is_shallow = git_line(here, "rev-parse", "--is-shallow-repository") == "true"
+    if is_shallow or not find():
+        refs = (f"+refs/heads/{pull.base_branch}:{tip}", f"refs/pull/{pull.number}/head")
+        git(here, "fetch", "--no-tags", *(["--unshallow"] if is_shallow else []), "origin", *refs)
+    if found := find():
+        return found
+    raise InputError("The merge base cannot be fetched. Run actions/checkout first, with fetch-depth: 0.")
+
+
+@contextmanager
+def at_head(pull: PullRequest) -> Iterator[None]:
+    """By default GitHub checks out a trial merge, whose requests nobody has recorded."""
+    workspace = Path.cwd()
+    if git_line(workspace, "rev-parse", "HEAD") == pull.head:
+        yield
+        return
+    tree = Path(tempfile.mkdtemp(dir=os.environ.get("RUNNER_TEMP")))
+    if git(workspace, "worktree", "add", "--detach", "--", str(tree), pull.head) is None:
+        raise InputError("The pull request's head cannot be checked out. Give actions/checkout fetch-depth: 0.")
+    with chdir(tree):
+        yield
+
+
+class ConfinedFiles(Files):
+    """Keeps a fork's suite from naming the runner's files, which would reach a provider or the comment."""
+
+    def __init__(self, tree: Path) -> None:
+        self._tree = tree.resolve()
+
+    def open(self, path: Path) -> io.BufferedIOBase:
+        real = path.resolve()
+        if (
+            not real.is_relative_to(self._tree)
+            or git(self._tree, "ls-files", "--error-unmatch", "--", str(real)) is None
+        ):
+            raise InputError(f"{path.name} is not a file of the repository, and a fork's suite may name no other.")
+        return super().open(path)

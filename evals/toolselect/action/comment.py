@@ -1,0 +1,47 @@
+"""Keeps one comment on a pull request up to date."""
+
+import hashlib
+import itertools
+import os
+
+import httpx
+
+from toolselect.providers.reply import at, text_of
+
+_PAGE = 100
+
+
+def keep_comment(number: int, token: str, suite: str, report: str) -> str | None:
+    """Returns why the comment could not be written, if so."""
+    mark = f"<!-- toolselect {hashlib.sha256(suite.encode()).hexdigest()[:12]} -->"
+    issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
+    headers = {"authorization": f"Bearer {token}", "accept": "application/vnd.github+json"}
+    try:
+        with httpx.Client(base_url=os.environ["GITHUB_API_URL"], headers=headers, timeout=30) as api:
+            body = {"body": f"{mark}\n{report}"}
+            if ours := _find(api, f"{issues}/{number}/comments", mark):
+                api.patch(f"{issues}/comments/{ours}", json=body).raise_for_status()
+            else:
+                api.post(f"{issues}/{number}/comments", json=body).raise_for_status()
+    except httpx.HTTPStatusError as error:
+        return f"GitHub answered {error.response.status_code}"
+    except (httpx.HTTPError, ValueError) as error:
+        return type(error).__name__
+    return None
+
+
+def _find(api: httpx.Client, path: str, mark: str) -> int | None:
+    for page in itertools.count(1):
+        comments = api.get(path, params={"per_page": _PAGE, "page": page}).raise_for_status().json()
+        for comment in (comment for comment in comments if text_of(comment.get("body")).startswith(mark)):
+            # Anyone can paste the mark, and could then rewrite the verdict in their own comment.
+            if at(comment, "user", "type") == "Bot" or at(comment, "user", "login") == _own_login(api):
+                return int(comment["id"])
+        if len(comments) < _PAGE:
+            break
+    return None
+
+
+def _own_login(api: httpx.Client) -> str:
+    response = api.get("/user")
+    return text_of(at(response.json(), "login")) if response.is_success else ""

@@ -1,0 +1,108 @@
+import csv
+import json
+
+import pytest
+
+from tests.support.project import ORDERS
+from tests.support.provider import call, text
+
+CLEAN = (
+    'id,ask,expect,accept\nwhere,"Where, please?",get_order,\nrefund,Refund it,get_order,refund_order\nhi,Hello,none,\n'
+)
+EXPECTED = {"where": "best", "refund": "second_choice", "hi": "best"}
+ROWS = list(csv.DictReader(CLEAN.splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.csv", CLEAN),
+        ("c.csv", "\ufeff" + CLEAN.replace("\n", "\r\n")),
+        ("c.csv", "sep=;\n" + CLEAN.replace(",", ";").replace('"Where; please?"', "Where, please?")),
+        ("c.tsv", CLEAN.replace(",", "\t").replace("\t please", ", please")),
+        ("C.CSV", CLEAN.replace("id,ask,expect", "ID, Ask ,EXPECT").replace("none", "None")),
+        ("c.csv", "Our cases, 2027,,\n\n" + CLEAN.replace("\n", ",\n,,,,\n")),
+        ("c.jsonl", "\ufeff" + "\r\n\r\n".join(json.dumps(row | {"accept": row["accept"] or None}) for row in ROWS)),
+        ("c.json", json.dumps([{key: value for key, value in row.items() if value} for row in ROWS])),
+    ],
+)
+def test_files_as_people_save_them(project, provider, name, content):
+    project.write(f"cases/shop/{name}", content)
+    project.suite(cases=f"shop/{name}", repeats=1)
+    assert project.json("run").outcomes == EXPECTED
+    assert {seen.ask for seen in provider.seen} == {"Where, please?", "Refund it", "Hello"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Prompt,Tool\nHi,none\n", "columns: {ask: Prompt, expect: Tool}"),
+        ("ask,expect\nHi, there,none\n", "c.csv:2: This row has more cells"),
+        ('ask,expect\n"Hi,none\nBye,none\n', "c.csv:2: This row is not valid CSV"),
+        ("ask,expect,acept\nHi,none,get_order\n", "Did you mean accept?"),
+        ("ask,expect,Ask\nHi,none,Bye\n", "two columns called ask"),
+        ('ask,expect\n"Two\nlines",none\nHi,\n', "c.csv:4: This case has no expect"),
+        ("ask,expect\n", "holds no cases"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(project, content, message):
+    project.write("cases/shop/c.csv", content)
+    project.suite(cases="shop/c.csv")
+    assert message in project("run", code=2).said
+
+
+def test_own_columns_and_files_mixed_with_cases(project):
+    project.write("cases/shop/c.csv", "Tool,Prompt,Owner\nget_order|refund_order,Refund 9,Sales\n")
+    project.write("cases/shop/more.yaml", ORDERS["cases"][:1])
+    own = {"file": "shop/c.csv", "columns": {"ask": "prompt", "expect": "Tool"}, "tags": "sheet"}
+    project.suite(cases=[own, "shop/more.yaml", ORDERS["cases"][2]], repeats=1)
+    report = project.json("run")
+    assert report.scores == [(3, 3, 0)]
+    assert "The column Owner is not used" in report.err
+    assert project.json("replay", "--tag", "sheet").scores == [(1, 1, 0)]
+
+
+def test_all_of_bfcl_runs(project, provider, shared):
+    folder = shared / "data/cases/bfcl"
+    truth = {
+        row["id"]: next(iter(row["ground_truth"][0]))
+        for path in folder.glob("possible_answer/*")
+        for row in map(json.loads, path.read_text().splitlines())
+    }
+    right = {}
+    for row in (json.loads(line) for path in folder.glob("*.json") for line in path.read_text().split("\n") if line):
+        ask = next(message["content"] for message in row["question"][0] if message["role"] == "user")
+        right[ask, *(one["name"].replace(".", "_") for one in row["function"])] = truth.get(row["id"])
+
+    def script(seen):
+        name = right[seen.ask, *seen.tools]
+        return call(name.replace(".", "_")) if name else text()
+
+    provider.script = script
+    project.suite(tools=None, system=None, cases=f"{folder}/*.json", repeats=1)
+    assert project.json("run").scores == [(600, 600, 0)]
+    assert not [seen for seen in provider.seen if b'"type":"dict"' in seen.raw or b'"type":"float"' in seen.raw]
+    assert sum(seen.turns[0]["role"] == "system" for seen in provider.seen) == 12
+
+
+def test_azure_runs_and_its_stale_labels_are_reported_by_row(project, provider, shared):
+    folder = shared / "data/cases/azure"
+    rows = list(csv.reader((folder / "requests.csv").read_text().splitlines()))
+    source = {"file": str(folder / "requests.csv"), "columns": {"ask": "Test Prompt", "expect": "Tool Name"}}
+    project.suite(tools=str(folder / "tools.mcp.json"), cases=[source], repeats=1)
+    said = project("check", code=2).err
+    stale = [number for number, row in enumerate(rows, 1) if row[0] == "redis_create"]
+    assert "has 4 mistakes" in said
+    assert all(f"requests.csv:{number}: The label redis_create" in said for number in stale)
+    project.suite(tools=str(folder / "tools.mcp.json"), cases=[source | {"exclude": "redis_create"}], repeats=1)
+    provider.script = lambda _: (provider.take(), provider.counts.clear(), call("redis_list"))[2]
+    assert project.json("run").scores == [(sum(row[0] == "redis_list" for row in rows), 474, 0)]
+
+
+def test_functionchat_brings_its_distractor_sets(project, provider, shared):
+    project.suite(tools=None, cases=str(shared / "data/cases/functionchat/FunctionChat-Singlecall.jsonl"), repeats=1)
+    provider.script = lambda seen: call(next(iter(seen.tools)))
+    scores = {tally["condition"]: (tally["score"], tally["possible"]) for tally in project.json("run").json["tallies"]}
+    assert list(scores) == ["plain", "4_random", "4_close", "8_random", "8_close"]
+    assert scores["plain"] == (80, 80)
+    assert {len(seen.tools) for seen in provider.seen} == {1, 4, 8}

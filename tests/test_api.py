@@ -1,0 +1,89 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+
+import toolselect
+from tests.cli.test_compare import BAD, GOOD, misled
+from tests.support.project import ORDERS
+from tests.support.provider import call
+
+
+@pytest.fixture
+def here(project, monkeypatch):
+    for name in os.environ.keys() - project.env.keys():
+        monkeypatch.delenv(name)
+    for name, value in project.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(project.root)
+    project.suite()
+    return project
+
+
+def test_the_api_gives_what_the_command_gives(here):
+    assert (toolselect.replay().complete, toolselect.replay().exit_code) == (False, 3)
+
+    async def in_a_notebook():
+        return toolselect.run("cases/orders.yaml", concurrency=2)
+
+    report = asyncio.run(in_a_notebook())
+    assert report.to_dict() == here.json("replay").json
+    assert report.render() == here("replay").out
+    assert report.tallies[["model", "score", "possible"]].values.tolist() == [["openai-chat/m", 9, 9]]
+    assert report.answers.groupby("case")["credit"].sum().to_dict() == {"where": 3, "refund": 3, "hello": 3}
+    assert len(toolselect.replay(cases="where", repeats=2).answers) == 2
+
+
+def test_compare(here, provider):
+    provider.script = misled
+    here.commit()
+    here.edit(GOOD, BAD)
+    report = toolselect.compare(base="main", live=True)
+    assert (report.verdict, report.exit_code, report.moved[0]["case"]) == ("regressed", 1, "where")
+    assert report.tallies.set_index("side")["score"].to_dict() == {"base": 9, "head": 6}
+
+
+def test_errors(here):
+    with pytest.raises(toolselect.InputError, match="Did you mean where"):
+        toolselect.replay(cases=["wher"])
+    with pytest.raises(TypeError, match="Did you mean models"):
+        toolselect.run(model="x")
+
+
+def run_pytest(project, *arguments):
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-rA", *arguments]
+    return subprocess.run(command, cwd=project.root, env=project.env, capture_output=True, text=True)
+
+
+def test_the_plugin_makes_a_test_of_each_case_and_model(project, provider):
+    where, refund, hello = ORDERS["cases"]
+    project.suite(cases=[where, refund | {"min_score": 0.5}, hello], models=["groq/a", "groq/b"])
+    project.write("test_own.py", "def test_own(): pass")
+    provider.script = lambda _: call("get_order")
+    project("run", "--model", "groq/a")
+    provider.take()
+    done = run_pytest(project, "--toolselect", "cases/orders.yaml")
+    assert (done.returncode, provider.seen) == (1, [])
+    assert "4 failed, 2 passed" in done.stdout
+    assert "PASSED cases/orders.yaml::refund[groq/a]" in done.stdout
+    assert "get_order x3, the wrong tool; wanted no tool" in done.stdout
+    assert "3 answers are missing or stale" in done.stdout
+    assert (
+        "1 failed, 2 passed" in run_pytest(project, "--toolselect=cases/orders.yaml", ".", "-k", "lookup or own").stdout
+    )
+    project.edit("expect: none", "expect: nne")
+    assert "Did you mean none?" in run_pytest(project, "--toolselect", "cases/orders.yaml").stdout
+
+
+def test_the_plugin_and_help_import_nothing_heavy(project):
+    project.write("test_own.py", "import sys\ndef test_own(): assert 'toolselect.suite' not in sys.modules")
+    assert run_pytest(project).returncode == 0
+    project.suite()
+    for arguments, absent in (
+        (["--help"], ["pydantic", "yaml"]),
+        (["replay"], ["pandas", "httpx", "genai_prices", "mcp"]),
+    ):
+        imports = project(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}, code=None).err.split()
+        assert not set(absent) & set(imports)
