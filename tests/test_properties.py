@@ -30,7 +30,10 @@ from toolselect.suite.model import Message, Model, Offer, Place, Tool, ToolResul
 FIRST = REPOSITORY / "tests/recordings/format-1"
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 WORDS = st.sampled_from(
-    "name type tool with file properties enum $ref anyOf allOf items required error none object call user json".split()
+    [
+        *("name", "type", "tool", "with", "file", "properties", "enum", "$ref", "anyOf", "allOf", "items"),
+        *("required", "error", "none", "object", "call", "user", "json"),
+    ]
 )
 VALUES = st.recursive(
     st.none()

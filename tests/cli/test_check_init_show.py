@@ -97,7 +97,8 @@ def test_show_gives_the_exact_request_and_each_reply(project, provider):
 
 TEMPLATE = (
     "{{ bos_token }}{% for tool in tools %}{{ tool.function | tojson }}{% break %}{% endfor %}"
-    "{% for message in messages %}{% generation %}<{{ message.role }}>{{ message.content }}{% endgeneration %}{% endfor %}"
+    "{% for message in messages %}{% generation %}"
+    "<{{ message.role }}>{{ message.content }}{% endgeneration %}{% endfor %}"
 )
 
 

@@ -81,3 +81,12 @@ def test_confirming_draws_settle_a_distractor_and_stay_out_of_the_tallies(projec
     assert confirmed.scores == [(9, 9, 0), (6, 9, 0)]
     assert {seen.ask for seen in provider.take()} == {"Where is order 7?"}
     assert project.json("replay").out == confirmed.out
+
+
+def test_picks_that_move_between_wrong_tools_are_no_loss_for_one_stray_answer(project, provider):
+    project.suite(distractors=[tool("extra")], cases=ORDERS["cases"][:1], models=[f"groq/{name}" for name in "abc"])
+    provider.script = lambda seen: call(
+        "extra" if "extra" in seen.tools else "get_order" if (seen.model, seen.number) == ("a", 1) else "refund_order"
+    )
+    effect = project.json("run").json["distractor_effect"]
+    assert (effect["verdict"], effect["moved"][0]["direction"]) == ("within_chance", "sideways")

@@ -7,10 +7,11 @@ import pytest
 from tests.support.project import Project, tool
 from tests.support.provider import Provider, calls, text
 
-REAL = (
-    "crash_list crash_read crash_search crash_logs crash_goroutines code_list code_read code_search code_patch "
-    "run_tests issue_search issue_file issue_comment submit_diagnosis"
-).split()
+REAL = [
+    *("crash_list", "crash_read", "crash_search", "crash_logs", "crash_goroutines", "code_list", "code_read"),
+    *("code_search", "code_patch", "run_tests", "issue_search", "issue_file", "issue_comment"),
+    *("submit_diagnosis"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -89,7 +89,12 @@ def test_the_report_gives_the_path_and_the_result_to_add(project, provider):
     said = project("run").said
     assert "issue_search > issue_delete > no result x1; add a canned result for issue_delete" in said
     assert project.json("replay").json["tallies"][0]["steps"] == {
-        **{"attempts": 1, "reached": 0, "median_turns": None, "loops": 0, "forbidden": 0, "unfinished": 0}
+        "attempts": 1,
+        "reached": 0,
+        "median_turns": None,
+        "loops": 0,
+        "forbidden": 0,
+        "unfinished": 0,
     }
 
 

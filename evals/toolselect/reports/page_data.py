@@ -81,7 +81,11 @@ def _cell(marks: Marks, texts: _Index, tools: _Index) -> Json:
         "answers": [
             [
                 *(answer.repeat, texts[answer.choice], texts[answer.outcome.replace("_", " ")], answer.credit),
-                texts["\n".join([*said(answer.reply), *map(str, answer.argument_problems), *later_turns(answer)])],
+                texts[
+                    "\n".join(
+                        [*said(answer.reply), *(f"! {p}" for p in answer.argument_problems), *later_turns(answer)]
+                    )
+                ],
             ]
             for answer in marks.answers
         ],

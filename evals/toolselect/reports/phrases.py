@@ -73,7 +73,7 @@ def _picks(counts: Counter[str]) -> str:
 def move_summary(move: Move) -> str:
     before, after = move.shares
     if move.direction is Direction.SIDEWAYS:
-        return f"{quote(move.case)} moved to {quote(move.gainer)}, for the same credit"
+        return f"{quote(move.case)} moved to {quote(move.gainer)}, for much the same credit"
     size = "" if move.measure is Measure.TURNS else f" ({before:.0%} to {after:.0%})"
     return f"{quote(move.case)} is {move.direction}{_MEASURES[move.measure]}{size}"
 
@@ -81,9 +81,7 @@ def move_summary(move: Move) -> str:
 def move_item(move: Move) -> Item:
     evidence = "" if move.p is None else f"; {p_value(move.p)}"
     where = f"on {names(move.models)}, {names(move.conditions)}{evidence if move.confirmed else '; not confirmed'}"
-    return Item(
-        f"{move_summary(move)}, {where}", (Item(f"from {_picks(move.before)}"), Item(f"to {_picks(move.after)}"))
-    )
+    return Item(f"{move_summary(move)}, {where}", (Item(f"from {_picks(move.before)} to {_picks(move.after)}"),))
 
 
 def p_value(p: float) -> str:

@@ -40,6 +40,7 @@ class ModelQueue:
     answers: int = 0
     outages: int = 0
     """Requests given up on since the last answer."""
+    last_landed: Prefix | None = None
     stopped: bool = False
     context: int | None = None
     asked_context: bool = False
@@ -49,14 +50,15 @@ class ModelQueue:
         for ask in asks:
             prefix = self.prefixes.setdefault((ask.request.system, ask.request.offer), Prefix())
             groups.setdefault(prefix, []).append(Job(ask, self, prefix))
-        for prefix, jobs in groups.items():
+        # A local server still holds the last prefix, and takes a minute to read another.
+        for prefix, jobs in sorted(groups.items(), key=lambda group: group[0] is not self.last_landed):
             self.ready += jobs if prefix.landed else jobs[:1]
             prefix.waiting += () if prefix.landed else jobs[1:]
 
     def landed(self, job: Job) -> None:
         self.answers += 1
         self.outages = 0
-        job.prefix.landed = True
+        job.prefix.landed, self.last_landed = True, job.prefix
         # To the front, so that they meet a warm cache.
         self.ready.extendleft(reversed(job.prefix.waiting))
         job.prefix.waiting.clear()

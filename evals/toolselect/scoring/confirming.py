@@ -26,14 +26,23 @@ class Confirmation:
 
 
 def confirm(
-    series: list[Series], totals: dict[Measure, TotalTest], level: float, already_shown: set[tuple[str, Measure]]
+    series: list[Series],
+    totals: dict[Measure, TotalTest],
+    level: float,
+    already_shown: set[tuple[str, Measure, Direction]],
 ) -> Confirmation:
     """`level` bounds the chance of a false finding, in each direction."""
     result = Confirmation()
-    groups = [group for group in by_case(series) if (group[0].case, group[0].measure) not in already_shown]
+    all_groups, moved = by_case(series), {(case, measure) for case, measure, _ in already_shown}
     budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series))
     stages = []
     for direction in Direction:
+        groups = [
+            group
+            for group in all_groups
+            if (group[0].case, group[0].measure, direction) not in already_shown
+            and (direction is not Direction.SIDEWAYS or (group[0].case, group[0].measure) not in moved)
+        ]
         total_bets = _total_bets(series, totals, direction, level * (1 - _SHARE_FOR_CASES))
         case_bets = _case_bets(groups, direction, level * _SHARE_FOR_CASES if total_bets else level)
         result.totals |= total_bets

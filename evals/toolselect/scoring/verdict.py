@@ -1,5 +1,6 @@
 """Reaches one verdict on two sides. docs/verdicts.md explains the method."""
 
+import itertools
 import math
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,10 +9,11 @@ from enum import Enum, StrEnum
 from toolselect.scoring.bets import is_large
 from toolselect.scoring.confirming import confirm
 from toolselect.scoring.permutation import PickTest, TotalTest, pick_test, total_test, westfall_young
-from toolselect.scoring.series import Direction, Measure, Series, by_case, direction_of, distinct, mean
+from toolselect.scoring.series import EPSILON, Direction, Mark, Measure, Series, by_case, direction_of, distinct, mean
 
 LEVEL = 0.05
-_LOOKS_WORSE = 0.1
+# Two-sided, and so 5% in the direction that is seen.
+_LEANS = 0.1
 _MOST_EXTRA_DRAWS = 40
 
 
@@ -106,6 +108,10 @@ class Judgement:
     deterministic_models: list[str] = field(default_factory=list)
     smallest_case_drop: float | None = None
 
+    @property
+    def shown(self) -> set[tuple[str, Measure, Direction]]:
+        return {(move.case, move.measure, move.direction) for move in self.moved}
+
 
 def judge(series: list[Series], design: Design, level: float = LEVEL) -> Judgement:
     if not series:
@@ -122,7 +128,7 @@ def judge(series: list[Series], design: Design, level: float = LEVEL) -> Judgeme
         _top_up(sampled, result, level)
     else:
         _confirm(sampled, result, level)
-    shown = {(move.case, move.measure, move.direction) for move in result.moved}
+    shown = result.shown
     for direction in (Direction.WORSE, Direction.BETTER):
         for group in by_case(one for one in sampled if one.measure is not Measure.TURNS and is_large(one, direction)):
             if (group[0].case, group[0].measure, direction) not in shown:
@@ -149,7 +155,7 @@ def _verdict(result: Judgement) -> Verdict:
     shown = {*(move.direction for move in result.moved), *(total.shown for total in result.totals)}
     if Direction.WORSE in shown:
         return Verdict.REGRESSED
-    looks_worse = any(t.test.change < 0 and t.test.p <= _LOOKS_WORSE and not t.settled for t in result.totals)
+    looks_worse = any(t.test.change < 0 and t.test.p <= _LEANS and not t.settled for t in result.totals)
     if looks_worse or any(move.direction is Direction.WORSE for move in result.suspects):
         return Verdict.UNDECIDED
     return Verdict.IMPROVED if Direction.BETTER in shown else Verdict.WITHIN_CHANCE
@@ -159,7 +165,7 @@ def _totals(series: list[Series]) -> list[Total]:
     totals = []
     for measure in (Measure.FIRST_TOOL, Measure.REACHED):
         if own := distinct(one for one in series if one.measure is measure):
-            strata = [([mark.value for mark in one.base], [mark.value for mark in one.head]) for one in own]
+            strata = [_credits(one.base, one.head) for one in own]
             before, after = (sum(sum(stratum[side]) for stratum in strata) for side in (0, 1))
             totals.append(Total(measure, before, after, sum(len(one.head) for one in own), total_test(strata)))
     return totals
@@ -172,7 +178,13 @@ def _picks(group: list[Series]) -> PickTest:
 def _move(group: list[Series], p: float | None) -> Move:
     most = max(one.share_moved for one in group)
     movers = [one for one in group if one.share_moved >= most / 2]
-    return Move(movers, direction_of(sum(one.change for one in movers)), p=p)
+    # That the picks moved does not show that the credit did: one stray answer must not make it a loss.
+    credit = total_test(_credits(one.all_base, one.all_head) for one in distinct(movers))
+    return Move(movers, direction_of(credit.change) if credit.p <= _LEANS + EPSILON else Direction.SIDEWAYS, p=p)
+
+
+def _credits(base: list[Mark], head: list[Mark]) -> tuple[list[float], list[float]]:
+    return [mark.value for mark in base], [mark.value for mark in head]
 
 
 def _first_pass(series: list[Series], result: Judgement, level: float) -> None:
@@ -188,7 +200,7 @@ def _first_pass(series: list[Series], result: Judgement, level: float) -> None:
 def _confirm(series: list[Series], result: Judgement, level: float) -> None:
     open_totals = {total.measure: total for total in result.totals if not total.settled}
     tests = {measure: total.test for measure, total in open_totals.items()}
-    confirmation = confirm(series, tests, level, {(move.case, move.measure) for move in result.moved})
+    confirmation = confirm(series, tests, level, result.shown)
     result.finished = confirmation.finished
     for bet in confirmation.cases:
         if bet.shown:
@@ -201,10 +213,10 @@ def _confirm(series: list[Series], result: Judgement, level: float) -> None:
 
 def _top_up(series: list[Series], result: Judgement, level: float) -> None:
     """Asks the new side alone, often enough that a case which flipped stands out against the old repeats."""
-    groups, shown = by_case(series), {(move.case, move.measure) for move in result.moved}
-    for group in groups:
-        large = [one for one in group if is_large(one, Direction.WORSE) or is_large(one, Direction.BETTER)]
-        if not large or (group[0].case, group[0].measure) in shown:
+    groups, shown = by_case(series), result.shown
+    for group, direction in itertools.product(groups, (Direction.WORSE, Direction.BETTER)):
+        large = [one for one in group if is_large(one, direction)]
+        if not large or (group[0].case, group[0].measure, direction) in shown:
             continue
         draws = {one: [one.draw_head(n + 1) for n in range(_extra_draws(one, level / len(groups)))] for one in large}
         if not all(all(marks) for marks in draws.values()):
@@ -213,8 +225,9 @@ def _top_up(series: list[Series], result: Judgement, level: float) -> None:
         for one, marks in draws.items():
             one.fresh_head = [mark for mark in marks if mark]
         # The case was chosen for its move, so the correction counts every case that could have been.
-        if (p := _picks(group).p * len(groups)) <= level:
-            result.moved.append(_move(group, p))
+        p = total_test(_credits(one.all_base, one.all_head) for one in distinct(group)).p * len(groups)
+        if p <= level and direction_of(sum(one.change for one in group)) is direction:
+            result.moved.append(Move(large, direction, p=p))
 
 
 def _extra_draws(series: Series, level: float) -> int:

@@ -1,0 +1,86 @@
+"""A Chat Completions server that costs as little as it can, in a process of its own."""
+
+import asyncio
+import json
+import random
+import re
+import subprocess
+import sys
+import time
+from collections import deque
+from contextlib import contextmanager
+
+_NAME = re.compile(rb'"function": ?\{"name": ?"([^"]+)"')
+_WANTED = re.compile(rb"Please use (\w+) for")
+
+
+class Limit:
+    """A token bucket of some size, or with `burst` 0 a window that slides over one second."""
+
+    def __init__(self, rate, burst):
+        self.rate, self.burst, self.tokens, self.at, self.recent = rate, burst, burst, time.monotonic(), deque()
+
+    def allows(self):
+        now = time.monotonic()
+        if not self.burst:
+            while self.recent and self.recent[0] <= now - 1:
+                self.recent.popleft()
+            return len(self.recent) < self.rate and not self.recent.append(now)
+        self.tokens, self.at = min(self.burst, self.tokens + (now - self.at) * self.rate), now
+        allowed = self.tokens >= 1
+        self.tokens -= allowed
+        return allowed
+
+
+def answer(body, rng):
+    """Right nine times in ten, with arguments that differ every time so that nothing can be cached."""
+    wanted = _WANTED.search(body)
+    is_right = wanted and rng.random() < 0.9
+    name = wanted[1] if is_right else rng.choice(_NAME.findall(body[:30_000]) or [b"absent"])
+    function = {"name": name.decode(), "arguments": json.dumps({"subject": f"item {rng.random()}"})}
+    message = {"role": "assistant", "content": None}
+    message["tool_calls"] = [{"id": f"call_{rng.getrandbits(40)}", "type": "function", "function": function}]
+    usage = {"prompt_tokens": len(body) // 4, "completion_tokens": rng.randint(20, 90)}
+    usage["total_tokens"] = sum(usage.values())
+    return {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "gpt-4o-mini", "usage": usage} | {
+        "choices": [{"index": 0, "finish_reason": "tool_calls", "message": message}]
+    }
+
+
+async def serve(delay, rate, burst, hint):
+    limit, rng = Limit(rate, burst) if rate else None, random.Random(0)
+
+    async def connection(reader, writer):
+        try:
+            while True:
+                head = await reader.readuntil(b"\r\n\r\n")
+                body = await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1]))
+                if limit and not limit.allows():
+                    status, reply = "429 Slow down" + "\r\nretry-after: 1" * hint, {"error": {"message": "Slow down."}}
+                else:
+                    status, reply = "200 OK", answer(body, rng)
+                    await asyncio.sleep(delay)
+                text = json.dumps(reply)
+                headers = f"content-type: application/json\r\ncontent-length: {len(text)}"
+                writer.write(f"HTTP/1.1 {status}\r\n{headers}\r\n\r\n{text}".encode())
+        except (asyncio.IncompleteReadError, ConnectionError):
+            writer.close()
+
+    server = await asyncio.start_server(connection, "127.0.0.1", 0, backlog=1024)
+    print(server.sockets[0].getsockname()[1], flush=True)
+    await server.serve_forever()
+
+
+@contextmanager
+def running(delay=0.0, rate=0, burst=0, hint=False):
+    """The server's address."""
+    command = [sys.executable, __file__, json.dumps([delay, rate, burst, hint])]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        try:
+            yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+        finally:
+            process.kill()
+
+
+if __name__ == "__main__":
+    asyncio.run(serve(*json.loads(sys.argv[1])))
