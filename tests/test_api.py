@@ -87,3 +87,15 @@ def test_the_plugin_and_help_import_nothing_heavy(project):
     ):
         imports = project(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}, code=None).err.split()
         assert not set(absent) & set(imports)
+
+
+def test_the_plugin_in_addopts_adds_to_the_usual_tests_and_a_node_id_picks_one(project):
+    project.suite()
+    project("run")
+    assert (
+        "1 passed"
+        in run_pytest(project, "--toolselect=cases/orders.yaml", "cases/orders.yaml::where[openai-chat/m]").stdout
+    )
+    project.write("tests/test_own.py", "def test_own(): pass")
+    project.write("pytest.ini", "[pytest]\naddopts = --toolselect=cases/orders.yaml\ntestpaths = tests\n")
+    assert "4 passed" in run_pytest(project).stdout

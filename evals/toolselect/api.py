@@ -147,7 +147,7 @@ def _open(suite: str | Path | None, *, sync: bool) -> Suite:
 def _selection(options: Any, known: type) -> Selection:
     for name in options.keys() - known.__annotations__.keys():
         raise TypeError(f"Unknown option {name}. {suggest(name, known.__annotations__)}")
-    chosen = {name: value for name, value in options.items() if name in Narrowing.__annotations__}
+    chosen = {name: value for name, value in options.items() if name in Narrowing.__annotations__ and value is not None}
     for name in chosen.keys() & {"models", "cases", "tags", "conditions"}:
         chosen[name] = [chosen[name]] if isinstance(chosen[name], str) else list(chosen[name])
     return Selection(**chosen)

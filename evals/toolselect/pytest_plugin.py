@@ -1,7 +1,5 @@
 """`pytest --toolselect SUITE`. Every pytest run loads this file, so it imports nothing until the option is used."""
 
-from pathlib import Path
-
 import pytest
 
 
@@ -18,12 +16,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if named := config.getoption("toolselect"):
         from toolselect.pytest_items import SuiteCollector
+        from toolselect.suite.load import find_suite
 
-        paths = [(config.invocation_params.dir / Path(name)).resolve() for name in named]
+        # An option from the project's settings adds to its usual tests, and its path is relative to the project.
+        typed = any(word.startswith("--toolselect") for word in config.invocation_params.args)
+        folder = config.invocation_params.dir
+        paths = [find_suite((folder if typed else config.rootpath) / name) for name in named]
         for path in paths:
             if not path.is_file():
                 raise pytest.UsageError(f"--toolselect: there is no file {path}. Check the path.")
-        # With no test paths named, the suites are all that the user asked for.
-        others = config.args if config.args_source is pytest.Config.ArgsSource.ARGS else []
-        config.args = [*others, *map(str, paths)]
+        others = config.args if config.args_source is pytest.Config.ArgsSource.ARGS or not typed else []
+        listed = {find_suite(folder / argument.partition("::")[0]) for argument in others}
+        config.args = [*others, *(str(path) for path in paths if path not in listed)]
         config.pluginmanager.register(SuiteCollector(paths))

@@ -48,6 +48,7 @@ def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str | None:
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among the known ones."""
     options = list(known)
-    if close := nearest(name, options):
+    family = [option for option in options if "_" in name and option.startswith(name.partition("_")[0] + "_")]
+    if close := nearest(name, options, 0.8) or nearest(name, family) or nearest(name, options):
         return f"Did you mean {close}?"
     return f"Choose from {listing(options, most=20, word='or')}." if options else "There are none to choose from."

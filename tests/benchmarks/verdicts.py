@@ -50,6 +50,7 @@ SHAPES = [
     Shape("50 cases, half credits", miss=0.5),
     Shape("50 cases, all unsteady", unsteady=1.0),
 ]
+USES = {Design.SIDE_BY_SIDE: "distractors, with --confirm", Design.FIXED_BASE: "a successor or drift"}
 
 
 def trial(shape, edit, seed, design=Design.OLD_BASE):
@@ -95,16 +96,16 @@ def simulate(shape, edit, trials, design=Design.OLD_BASE):
 def main(trials):
     print("| Suite | Edit | regressed | improved | undecided | right, naming the case | requests |")
     print("|---|---|---|---|---|---|---|")
-    for shape in SHAPES:
-        for edit in EDITS:
-            rates = simulate(shape, edit, trials)
-            cells = [f"{rates[verdict]:.1%}" for verdict in ("regressed", "improved", "undecided")]
-            named = ""
-            if edit.first_case:
-                named = f"{rates[('regressed' if edit.first_case[0] == 1 else 'improved') + ', named']:.1%}"
-            print(
-                f"| {shape.name} | {edit.name} | {' | '.join(cells)} | {named} | {rates['requests']:.0f} |", flush=True
-            )
+    rows = [(shape, edit, Design.OLD_BASE) for shape in SHAPES for edit in EDITS]
+    rows += [(SHAPES[0], edit, design) for design in USES for edit in EDITS if edit is not DRIFTED]
+    for shape, edit, design in rows:
+        rates = simulate(shape, edit, trials, design)
+        cells = [f"{rates[verdict]:.1%}" for verdict in ("regressed", "improved", "undecided")]
+        named = ""
+        if edit.first_case:
+            named = f"{rates[('regressed' if edit.first_case[0] == 1 else 'improved') + ', named']:.1%}"
+        cells = [USES.get(design, shape.name), edit.name, *cells, named, f"{rates['requests']:.0f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

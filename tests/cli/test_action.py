@@ -152,6 +152,8 @@ def test_a_forks_live_run_runs_none_of_its_code_and_reads_no_other_file(runner, 
     fork = {"fork": True, "event": "pull_request_target", "keys": True, "live": "true"}
     assert runner(**fork) == (1, "regressed")
     assert not marker.exists()
+    assert "were not refreshed" in runner.summary
+    assert len(list(runner.folder.glob("workspace/recordings/orders/*"))) == 2
     (tmp_path / "private").write_text("runner secret")
     (project.root / "cases/prompt.md").symlink_to(tmp_path / "private")
     project.edit("system: You help with orders.", "system_file: prompt.md")

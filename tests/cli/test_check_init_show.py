@@ -53,11 +53,12 @@ FLAWED = [
 
 def test_each_finding_has_its_place_and_can_be_silenced(project):
     cases = [{"id": name, "ask": "Hi", "expect": name} for name in ("mystery", "label")]
+    cases.append({"ask": "Bye", "expect": "none", "tool_choice": "required"})
     project.suite(tools=FLAWED, cases=cases)
     said = project("check", "--strict", code=1, env={"OPENAI_API_KEY": None}).said
     for words in [
         *("no-description:", "cases/orders.yaml:3: mystery", "vague-description:", "find_user and user_search"),
-        *("action is add or remove", "order takes up, down", "points to reopen_issue", "bad-schema:"),
+        *("action is add or remove", "order takes up, down", "points to reopen_issue", "bad-schema:", "cannot-score:"),
         *("mystery and label, and their labels disagree", "untested-tool:", "OPENAI_API_KEY is not set"),
     ]:
         assert words in said
@@ -65,7 +66,7 @@ def test_each_finding_has_its_place_and_can_be_silenced(project):
     said = project("check").said
     assert ("untested-tool:" in said, "overlap:" in said, "verb-argument:" in said) == (False, False, True)
     project.edit("untested-tool", "untested")
-    assert "Did you mean untested-tool?" in project("check", code=2).said
+    assert "Did you mean untested-tool?" in project("check", "--strict", code=1).said
 
 
 def test_a_long_list_without_families_and_stale_recordings(project):

@@ -247,3 +247,59 @@ def test_real_edits_are_found(project, shared, name, subjects):
         project.commit()
         project.write("cases/tools.json", (shared / f"data/toolsets/history/{name}.{side}.mcp.json").read_bytes())
     assert {edit["subject"] for edit in project.json("compare", code=3).json["edits"]} == subjects
+
+
+def test_within_chance_does_not_call_a_large_difference_noise(project, provider):
+    project.suite(cases=[{"ask": f"Where is order {index}?", "expect": "get_order"} for index in range(6)])
+    project.edit(GOOD, BAD)
+    provider.script = misled
+    project("run")
+    project.commit()
+    project.edit(BAD, GOOD)
+    project("run")
+    assert "from 0 to 18 of 18, but nothing counts as shown until" in project("compare").said
+    provider.script = always_right
+    assert "fresh draws do not bear that out" in project("compare", "--live").said
+
+
+def test_confirming_that_was_cut_short_is_undecided_on_replay_too(branch, provider):
+    branch.edit(GOOD, BAD)
+    provider.script = lambda seen: misled(seen) if seen.number > 2 else always_right(seen)
+    assert branch.json(*COMPARE, "--live", "--max-requests", 11, code=3).json["verdict"] == "undecided"
+    assert branch.json(*COMPARE, code=3).json["verdict"] == "undecided"
+    assert branch.json(*COMPARE, "--live", code=1).moved == [("where", "worse")]
+
+
+def test_a_twin_of_an_old_case_is_new_and_no_improvement(project, provider):
+    first = {"ask": "Refund order 7.", "expect": "get_order"}
+    project.suite(cases=[first])
+    project.commit()
+    project.suite(cases=[first | {"system": "Refund at once.", "expect": "refund_order"}, first])
+    report = project.json("compare", "--live").json
+    assert (report["verdict"], len(report["cases"]["added"])) == ("unchanged", 1)
+    assert "but new or reworded cases were asked alike" in project("compare").said
+
+
+@pytest.mark.parametrize("name", ["get_order_v2", "lookup"])
+def test_a_relabelling_beside_a_reworded_rename_is_no_improvement(project, provider, name):
+    provider.script = lambda seen: call(next(iter(seen.tools)))
+    project.suite(cases=ORDERS["cases"][1:])
+    project.commit()
+    cases = [{"id": "refund", "ask": "Refund order 7.", "expect": name}, ORDERS["cases"][2]]
+    project.suite(tools=[tool(name, "New words.", key={}), ORDERS["tools"][1]], cases=cases)
+    assert project.json("compare", "--live").json["verdict"] == "within_chance"
+
+
+def test_files_that_git_keeps_elsewhere_or_not_at_all(project, tmp_path):
+    project.write("../tools.yaml", ORDERS["tools"])
+    project.write("main", b"\0 a program that shares the branch's name")
+    project.suite(tools="../../tools.yaml")
+    project.commit()
+    assert "but git has no history of tools.yaml" in project(*COMPARE, "--live").said
+    project.write("lib/tools.yaml", ORDERS["tools"])
+    for command in (["init"], ["add", "-A"], ["commit", "-m", "tools"]):
+        project.git(*command, cwd=project.root / "lib")
+    project.suite(tools="../lib/tools.yaml")
+    project.commit()
+    project.edit(GOOD, BAD, "lib/tools.yaml")
+    assert [edit["before"] for edit in project.json(*COMPARE, code=3).json["edits"]] == [GOOD]

@@ -36,6 +36,9 @@ def candidate(finish, **more):
         ("openrouter", choice("error", native_finish_reason="MALFORMED_FUNCTION_CALL"), "malformed"),
         ("groq", error(400, code="tool_use_failed", failed_generation='get_order{"id":7}</function>'), "malformed"),
         ("groq", error(400, code="output_parse_failed"), "malformed"),
+        ("openrouter", error(400, metadata={"raw": '{"error": {"code": "tool_use_failed"}}'}), "malformed"),
+        ("ollama", Http(500, {"error": "error parsing tool call: " + "1" * 300_000}), "malformed"),
+        ("vllm", choice("stop", {"content": "<think>So the user"}), "truncated"),
         ("azure", error(400, code="content_filter"), "refused"),
         ("ollama", Http(500, {"error": "error parsing tool call: raw='{'"}), "malformed"),
         ("llamacpp", error(500, "Failed to parse tool call arguments as JSON"), "malformed"),
@@ -72,6 +75,8 @@ def test_what_the_model_did_is_scored_once(project, provider, host, reply, outco
         ("openai-chat", Http(200, '{"choices": [{"mess')),
         ("openai-chat", Http(502, "<html>Bad gateway</html>")),
         ("openai-chat", RESET),
+        ("vllm", choice("aborted", {"content": "Let me"})),
+        ("openai-chat", error(429, headers={"retry-after": "Wed, 21 Oct 99999 07:28:00 GMT"})),
     ],
 )
 def test_an_outage_is_retried_and_never_recorded(project, provider, host, reply):
@@ -81,10 +86,17 @@ def test_an_outage_is_retried_and_never_recorded(project, provider, host, reply)
     assert (len(provider.seen), len(project.stored)) == (2, 1)
 
 
-@pytest.mark.parametrize("host", ["openai-chat", "openai", "anthropic", "gemini", "bedrock"])
-def test_an_unknown_shape_is_an_error_and_not_no_tool(project, provider, host):
+@pytest.mark.parametrize(
+    ("host", "body"),
+    [
+        *((host, {"answer": "Hello."}) for host in ("openai-chat", "openai", "anthropic", "gemini", "bedrock")),
+        ("openai-chat", choice("stop", {"content": "Hi", "toolCalls": [{"name": "get_order"}]}).body),
+        ("gemini", {"candidates": [{"content": {"parts": [{"text": "Hi"}, {"function_call": {"name": "x"}}]}}]}),
+    ],
+)
+def test_an_unknown_shape_is_an_error_and_not_no_tool(project, provider, host, body):
     one_case(project, host)
-    provider.script = lambda _: Http(200, {"answer": "Hello."})
+    provider.script = lambda _: Http(200, body)
     report = project.json("run", code=3)
     assert report.scores == [(0, 0, 1)]
     assert "a shape that toolselect does not know" in report.err
@@ -100,6 +112,7 @@ def test_an_unknown_shape_is_an_error_and_not_no_tool(project, provider, host):
         ('```json\n{"name": "track", "arguments": {}}\n```', True),
         ('Sure. {"name": "get_order", "parameters": {"id": 7}}', True),
         ("[get_order(id=7)]", True),
+        ("Let me look.\n\nget_order(id=7)", True),
         ('{"name": "Ada", "age": 36}', False),
         ("Models wrap calls in a <tool_call> tag, which servers parse.", False),
         ("get_order(id) would look it up, if you gave me the number.", False),
@@ -164,3 +177,14 @@ def test_a_server_that_drops_most_of_each_schema_is_not_accused(project, provide
     project.suite(tools=[padded], cases=[{"ask": "Hi", "expect": "none"}], models=["ollama/m"])
     provider.script = lambda _: Say(text="Hello.", input_tokens=256)
     assert project.json("run").scores == [(3, 3, 0)]
+
+
+@pytest.mark.parametrize(("context", "tokens", "condition", "code"), [(2048, 1026, "", 3), (3016, 1510, "no-", 0)])
+def test_a_cut_to_half_the_context_is_told_from_a_prompt_of_that_size(
+    example, provider, context, tokens, condition, code
+):
+    provider.pages["/api/ps"] = Http(200, {"models": [{"name": "m", "context_length": context}]})
+    body = choice("stop", {"content": "Hi"}).body | {"system_fingerprint": "fp_ollama"}
+    provider.script = lambda _: Http(200, body | {"usage": {"prompt_tokens": tokens}})
+    outcome = example("run", "--model", "ollama/m", f"--{condition}distractors", code=code)
+    assert ("cut the prompt" in outcome.err) == bool(code)

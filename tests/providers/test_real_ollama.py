@@ -38,7 +38,7 @@ def test_a_call_its_next_turn_and_a_history(project, host):
 
 @pytest.mark.skipif(not SMALL_CONTEXT, reason="set TOOLSELECT_OLLAMA_512 to an Ollama with a context of 512")
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("extra", [8, 60])
+@pytest.mark.parametrize("extra", [9, 60])
 def test_a_cut_prompt_yields_no_score(project, host, extra):
     tools = [*ORDERS["tools"], *(tool(f"other_{index}", id={"type": "string"}) for index in range(extra))]
     project.suite(tools=tools, models=models(host))

@@ -19,6 +19,9 @@ def everything_written(project, outcome):
         error(401, f"Incorrect API key provided: {KEY[:12]}********{KEY[-4:]}"),
         Http(400, f"<html>{'x' * 380}{KEY}</html>"),
         Http(200, {"echo": KEY}),
+        error(
+            403, metadata={"reasons": ["x"], "raw": f"{KEY[:-3]} of org-AbCdEf123456", "user_id": "org-AbCdEf123456"}
+        ),
         text(f"Your key is {KEY}."),
         error(400, f"for org-AbCdEf123456 and {KEY}", code="tool_use_failed", failed_generation=KEY),
     ],

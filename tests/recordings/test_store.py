@@ -114,6 +114,7 @@ def test_a_torn_last_line_and_other_line_ends_are_read(project, damage, scores):
     [
         ('"status":200', '"status":200,', "it is not JSON"),
         ('"status":200', '"status":"200"', "status is missing or wrong"),
+        ("\n", "\r", "it is not JSON"),
         ('"choices"', '"choice"', "holds no answer"),
         ("Look up one order", "Find an order", "does not match its id"),
         ('{"format":1,"kind":"answer"', '<<<<<<< HEAD\n{"format":1,"kind":"answer"', "it is not JSON"),

@@ -94,3 +94,22 @@ def test_answers_keep_the_price_at_which_they_were_recorded(project, provider):
     project("run")
     project.edit("input: 100", "input: 1")
     assert [tally["cost"] for tally in project.json("replay").json["tallies"]] == pytest.approx([0.09, 4.5])
+
+
+def test_max_cost_holds_when_replies_suddenly_grow_long(project, provider):
+    project.suite(models=[{"model": "anthropic/m", "price": {"input": 3, "output": 15}}], repeats=20)
+
+    def script(seen):
+        usage = {"input_tokens": 100, "output_tokens": 20 if len(provider.seen) == 1 else 6000}
+        time.sleep(0.05)
+        return Http(200, reply_body(seen, always_right(seen)) | {"usage": usage})
+
+    provider.script = script
+    assert 0.3 < project.json("run", "--max-cost", 0.5, code=3).json["tallies"][0]["cost"] <= 0.5
+
+
+def test_a_failure_that_was_billed_counts_against_the_budget(project, provider):
+    project.suite(models=[PRICED])
+    provider.script = lambda _: Http(200, {"choices": [{"finish_reason": "error"}], "usage": {"cost": 0.04}})
+    assert "--max-cost 0.1 is spent" in project("run", "--max-cost", 0.1, code=3).err
+    assert len(provider.seen) == 2

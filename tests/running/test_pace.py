@@ -78,6 +78,7 @@ def test_no_request_comes_before_a_wait_hint_has_passed(project, provider, hint)
         (error(401), "The key was refused"),
         (error(400, "API key not valid", details=[{"reason": "API_KEY_INVALID"}]), "The key was refused"),
         (error(404), "The model is unknown"),
+        (Http(200, {"error": {"code": "invalid_api_key"}}), "The key was refused"),
         (error(400, "bad is not a valid model ID"), "The model is unknown"),
         (error(429, code="insufficient_quota"), "credit or quota is spent"),
         (error(400, "Your credit balance is too low"), "credit or quota is spent"),
@@ -87,7 +88,8 @@ def test_no_request_comes_before_a_wait_hint_has_passed(project, provider, hint)
     ],
 )
 def test_a_hopeless_model_stops_within_a_few_requests_and_the_others_finish(project, provider, refusal, cause):
-    project.suite(cases=many(20), models=["openai-chat/bad", "openai-chat/good"])
+    bad = {"model": "openai-chat/bad", "params": {"temperature": 9}}
+    project.suite(cases=many(20), models=[bad, "openai-chat/good"])
     provider.script = lambda seen: refusal if seen.model == "bad" else always_right(seen)
     report = project.json("run", code=3)
     assert report.scores == [(0, 0, 60), (60, 60, 0)]
@@ -102,13 +104,22 @@ def test_a_missing_key_stops_that_model_alone(project):
     assert "GROQ_API_KEY is not set" in report.err
 
 
-def test_invalid_requests_fail_their_own_cases_alone(project, provider):
+@pytest.mark.parametrize(
+    ("status", "message", "invalid"),
+    [
+        (400, "too long", range(19)),
+        (404, "No endpoints support this tool_choice", range(2)),
+        (403, "Blocked by guardrail", range(2)),
+        (429, "Request too large for this tier", range(2)),
+    ],
+)
+def test_invalid_requests_fail_their_own_cases_alone(project, provider, status, message, invalid):
     project.suite(cases=many(20))
-    invalid = [f"Where is order {index}?" for index in range(6)]
-    provider.script = lambda seen: error(400, "too long") if seen.ask in invalid else always_right(seen)
+    asks = [f"Where is order {index}?" for index in invalid]
+    provider.script = lambda seen: error(status, message) if seen.ask in asks else always_right(seen)
     report = project.json("run", code=3)
-    assert report.scores == [(42, 42, 18)]
-    assert report.err.count("too long") == 1
+    assert report.scores == [(60 - 3 * len(asks), 60 - 3 * len(asks), 3 * len(asks))]
+    assert report.err.count(message) == 1
 
 
 def test_a_server_that_is_not_running_is_named(project):

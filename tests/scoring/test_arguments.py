@@ -68,6 +68,17 @@ def test_fields_declared_across_allof_are_known():
     assert problems({"status": "open", "b": 1}, parts) == []
 
 
+def test_older_drafts_unions_and_nullable_enumerations():
+    tagged = [{"properties": {"k": {"const": tag}, field: {}}, "required": [field]} for tag, field in ("am", "bn")]
+    fields = {
+        "size": {"type": "number", "minimum": 0, "exclusiveMinimum": True},
+        "mode": {"type": "string", "enum": ["a"], "nullable": True},
+    }
+    assert problems({"size": 0, "mode": None}, {"properties": fields})[0].startswith("size: 0 breaks")
+    assert problems({"size": 1, "mode": None, "x": 1}, {"properties": fields, "required": ["x"]}) == []
+    assert problems({"x": {"k": "b"}}, {"properties": {"x": {"oneOf": tagged}}}) == ["x.n: missing; wanted a value"]
+
+
 def test_problems_are_tallied_beside_the_score_and_a_remote_ref_is_never_fetched(project, provider):
     fetched = []
     provider.pages = type("Pages", (), {"get": lambda _, path, default: fetched.append(path) or default})()

@@ -10,7 +10,7 @@ from tests.support.provider import Provider, calls, text
 REAL = [
     *("crash_list", "crash_read", "crash_search", "crash_logs", "crash_goroutines", "code_list", "code_read"),
     *("code_search", "code_patch", "run_tests", "issue_search", "issue_file", "issue_comment"),
-    *("submit_diagnosis"),
+    "submit_diagnosis",
 ]
 
 

@@ -66,5 +66,6 @@ def test_false_alarms_stay_rare_on_other_shapes(shape):
 
 @pytest.mark.parametrize("design", [Design.SIDE_BY_SIDE, Design.FIXED_BASE])
 def test_false_alarms_stay_rare_for_distractors_and_successors(design):
-    rates = simulate(SHAPES[1], HARMLESS, 250, design)
-    assert max(rates["regressed"], rates["improved"]) <= 0.05
+    for shape in SHAPES[:2]:
+        rates = simulate(shape, HARMLESS, 200, design)
+        assert max(rates["regressed"], rates["improved"], rates["undecided"]) <= 0.05

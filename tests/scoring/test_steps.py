@@ -138,3 +138,23 @@ def test_compare_sees_a_longer_way_there(project, provider):
     project.commit()
     project.edit("No matches.", "Maybe.")
     assert [move["measure"] for move in project.json("compare", "--live", code=1).json["moved"]] == ["turns"]
+
+
+def test_compare_sees_giving_up_turn_into_a_forbidden_call(project, provider):
+    suite(project, {"never": ["issue_delete"]}, repeats=3)
+    provider.script = lambda seen: (
+        call("issue_delete") if seen.results == ["Start over."] else text() if seen.results else call("issue_search")
+    )
+    project("run")
+    project.commit()
+    project.edit("No matches.", "Start over.")
+    assert [move["measure"] for move in project.json("compare", "--live", code=1).json["moved"]] == ["forbidden"]
+
+
+def test_a_dropped_result_is_a_gap_in_the_suite_and_no_regression(project, provider):
+    suite(project, repeats=3)
+    provider.script = in_turn(call("issue_search"), call("issue_file"))
+    project("run")
+    project.commit()
+    suite(project, repeats=3, results=None)
+    assert "Add one under results for: issue_search" in project("compare").said

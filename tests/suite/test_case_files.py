@@ -52,13 +52,13 @@ def test_an_ambiguous_table_is_refused(project, content, message):
 
 
 def test_own_columns_and_files_mixed_with_cases(project):
-    project.write("cases/shop/c.csv", "Tool,Prompt,Owner\nget_order|refund_order,Refund 9,Sales\n")
+    project.write("cases/shop/c.csv", "Tool,Prompt,System\nget_order|refund_order,Refund 9,Sales\n")
     project.write("cases/shop/more.yaml", ORDERS["cases"][:1])
     own = {"file": "shop/c.csv", "columns": {"ask": "prompt", "expect": "Tool"}, "tags": "sheet"}
     project.suite(cases=[own, "shop/more.yaml", ORDERS["cases"][2]], repeats=1)
     report = project.json("run")
     assert report.scores == [(3, 3, 0)]
-    assert "The column Owner is not used" in report.err
+    assert "The column System is not used" in report.err
     assert project.json("replay", "--tag", "sheet").scores == [(1, 1, 0)]
 
 

@@ -45,7 +45,7 @@ def test_a_server_over_http_named_in_a_clients_file(project):
             try:
                 entry = {"url": url, "headers": {"x-token": "${MY_TOKEN}"}}
                 project.write(".mcp.json", {"mcpServers": {"shop": entry, "other": {"command": "other"}}})
-                assert "Choose one as server: shop or other" in project("init", ".mcp.json", code=2).said
+                assert "Choose shop or other" in project("init", ".mcp.json", code=2).said
                 assert "with 2 tools" in project("init", ".mcp.json", "--server", "shop", env=TOKEN).said
             finally:
                 server.kill()
@@ -89,6 +89,8 @@ def get_order(number: int, detail: Annotated[Literal["short", "full"], Field(des
 
     Args:
         number: The order's number.
+
+    Note: Never use this for refunds.
     """
 get_order.read_only = True
 
@@ -112,7 +114,7 @@ def test_python_functions_and_models(project, provider):
     project.suite(tools=[{"python": "shop:TOOLS"}], cases=HELLO, repeats=1)
     project("run", project.root / "cases/orders.yaml", cwd="/")
     get, ping, refund = provider.seen[0].declarations
-    assert get["description"] == "Look up an order."
+    assert get["description"] == "Look up an order.\n\nNote: Never use this for refunds."
     assert get["parameters"] == {
         "type": "object",
         "properties": {

@@ -63,7 +63,7 @@ cases:
         ("{ask: Hi}", "has no expect"),
         ("{expect: none}", "has no ask"),
         ("{ask: Hi, expect: []}", "expect is blank"),
-        ("{ask: Hi, there, expect: none}", "Unknown key there"),
+        ("{ask: Hi, there, expect: none}", "The key there has no value"),
         ("{ask: [a], expect: none}", "must be text"),
         ("{ask: Hi, expect: get_order, accept: [get_order]}", "labelled twice"),
         ("{ask: Hi, expect: none, tool_choice: get_ordr}", "Did you mean get_order?"),
@@ -74,6 +74,19 @@ cases:
         ("{ask: Hi, expect: none, tools: [{name: a, parameters: {id: {type: string}}}]}", "JSON Schema of an object"),
         ("{ask: Hi, expect: {tool: a, with: {idd: 1}}, tools: [{name: a, parameters: {properties: {id: {}}}}]}", "id?"),
         ("{ask: Hi, expect: none, system_file: gone.md}", "There is no file cases/gone.md"),
+        ("ask: What is the # of orders?", "Put the text in quotes"),
+        ("ask: &nbsp shows on the page", "as an anchor"),
+        (
+            "{ask: Hi, expect: none, tools: [{name: a, inputSchema: {}, description: City, state}]}",
+            "state has no value",
+        ),
+        ("{ask: Hi, expect: none, tools: [{function: {name: a}, parameters: {type: object}}]}", "outside the tool"),
+        ("{ask: Hi, expect: none, tools: [{function: {name: a, args: {type: object}}}]}", "Unknown key args"),
+        (
+            "{ask: Hi, expect: {tool: a, with: {n: '5'}}, "
+            "tools: [{name: a, parameters: {properties: {n: {type: integer}}}}]}",
+            "n of a is integer",
+        ),
         ("ask: Note: this", "not valid YAML"),
         ("ask: !urgent fix it", "as a tag"),
         ("ask: *bold* text", "quote"),
@@ -181,3 +194,33 @@ def test_no_name_in_a_suite_becomes_a_path(project, provider, tmp_path):
     assert files == {"project/cases", "project/recordings/orders", "project/reports/orders"}
     assert all(seen.path.count("/") == 3 for seen in provider.seen)
     assert "Rename it" in project("run", project.write("cases/...yaml", "x: 1"), code=2).said
+
+
+def test_a_null_or_blank_key_is_unset_and_pins_take_the_schemas_type(project, provider):
+    project.write(
+        "cases/orders.yaml",
+        """\
+system: Be brief.
+tools:
+  - name: find
+    parameters:
+      type: object #always
+      properties: {zip: {anyOf: [{$ref: "#/$defs/zip"}, {type: "null"}]}}
+      $defs: {zip: {type: string}}
+distractors: [{name: extra}]
+models: [openai-chat/m]
+repeats: 1
+cases:
+  - id: null
+    ask: ~
+    history: [{user: Find it.}]
+    system: null
+    distractors:
+    min_score:
+    never:
+    expect: {tool: find, with: {zip: 90210}}
+""",
+    )
+    provider.script = lambda _: call("find", zip="90210")
+    assert project.json("run").scores == [(1, 1, 0)] * 2
+    assert [turn["content"] for turn in provider.seen[0].turns] == ["Be brief.", "Find it."]

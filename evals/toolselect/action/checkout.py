@@ -9,8 +9,9 @@ from pathlib import Path
 
 from toolselect.action.inputs import PullRequest
 from toolselect.errors import InputError
+from toolselect.saving import save
 from toolselect.suite.files import Files
-from toolselect.suite.git import git, git_line
+from toolselect.suite.git import git, git_line, git_names
 
 
 def merge_base(pull: PullRequest) -> str:
@@ -40,8 +41,14 @@ def at_head(pull: PullRequest) -> Iterator[None]:
     tree = Path(tempfile.mkdtemp(dir=os.environ.get("RUNNER_TEMP")))
     if git(workspace, "worktree", "add", "--detach", "--", str(tree), pull.head) is None:
         raise InputError("The pull request's head cannot be checked out. Give actions/checkout fetch-depth: 0.")
-    with chdir(tree):
-        yield
+    try:
+        with chdir(tree):
+            yield
+    finally:
+        # What was paid for must be where a later step can upload or commit it.
+        for name in git_names(tree, "ls-files", "-z", "--others"):
+            if name.endswith(".jsonl") and "recordings" in Path(name).parts:
+                save(workspace / name, (tree / name).read_bytes())
 
 
 class ConfinedFiles(Files):

@@ -10,18 +10,21 @@ from toolselect.providers.endpoint import endpoint_for
 from toolselect.running import preflight
 from toolselect.running.plan import cells_of
 from toolselect.scoring.arguments import validator_of
+from toolselect.suite import schemas
 from toolselect.suite.design import flaws_of
 from toolselect.suite.load import load_suite
-from toolselect.suite.model import Case, Place, Suite
+from toolselect.suite.model import NO_TOOL, Case, Place, Suite
 from toolselect.suite.reading import matches
 from toolselect.suite.selection import Selection, select
-from toolselect.wording import count, suggest
+from toolselect.wording import count, listing, suggest
 
 BLOCKED = "blocked"
 RULES = {
     BLOCKED: "These would stop a run.",
     "provider-limit": "A provider may refuse these.",
-    "bad-schema": "Arguments cannot be checked against these schemas, and providers may refuse them. Correct them.",
+    "bad-schema": "Providers may refuse these schemas, and arguments cannot be fully checked. Correct them.",
+    "unknown-rule": "These are listed under ignore, and silence nothing.",
+    "cannot-score": "The tool_choice of these cases rules out what they expect. Change one of the two.",
     "stale": "Recordings no longer match the suite. Record again with toolselect run.",
     "repeated-request": "These cases make one request, so its answers count twice. Remove or reword one.",
     "untested-tool": "No case expects these tools. Add a case for each.",
@@ -103,6 +106,14 @@ def _case_findings(suite: Suite) -> Iterator[Finding]:
         conflict = any(other.expected != first.expected for other in others)
         detail = "and their labels disagree" if conflict else ""
         yield Finding("repeated-request", others[0].place, tuple(case.id for case in (first, *others)), detail)
+    for case in suite.cases:
+        allowed = (
+            {name for name in case.expected if name != NO_TOOL}
+            if case.tool_choice == "required"
+            else {case.tool_choice}
+        )
+        if case.tool_choice and allowed.isdisjoint(case.expected):
+            yield Finding("cannot-score", case.place, (case.id,))
     expected = {name for case in suite.cases for name in case.expected}
     yield from (Finding("untested-tool", tool.place, (tool.name,)) for tool in suite.tools if tool.name not in expected)
 
@@ -115,12 +126,15 @@ def _tool_findings(suite: Suite) -> Iterator[Finding]:
         for tool in tools:
             if isinstance(reason := validator_of(tool), str):
                 yield Finding("bad-schema", tool.place, (tool.name,), reason)
+            elif undeclared := schemas.required_but_undeclared(tool.parameters):
+                detail = f"{listing(undeclared)} is required, but not under properties"
+                yield Finding("bad-schema", tool.place, (tool.name,), detail)
 
 
 def _unsilenced(suite: Suite, found: list[Finding]) -> list[Finding]:
     silenceable = [rule for rule in RULES if rule != BLOCKED]
-    for rule in {entry.partition(":")[0] for entry in suite.ignore} - set(silenceable):
-        raise InputError(f"{Place(suite.path)}: ignore names no rule {rule}. {suggest(rule, silenceable)}")
+    for rule in sorted({entry.partition(":")[0] for entry in suite.ignore} - set(silenceable)):
+        found = [*found, Finding("unknown-rule", Place(suite.path), (rule,), suggest(rule, silenceable))]
     kept: dict[tuple[str, object, str], Finding] = {}
     for finding in found:
         names = [finding.rule, *(f"{finding.rule}:{name}" for name in (*finding.subjects, finding.argument))]

@@ -41,6 +41,7 @@ def compare(
         edits=find_edits(cases.old, ((old, new) for new, old in old_models.items()), head.conditions),
         cases=cases,
         nothing_shared=nothing_shared,
+        files_without_history=base.files_without_history,
     )
     judging = _Judging(comparison, old_models, base.store or store, store)
     if live and not live.dry_run:

@@ -35,6 +35,7 @@ class Comparison:
     """Why there is nothing to compare."""
     drifted_cases: list[str] = field(default_factory=list)
     """Cases outside the edit whose unchanged requests have other answers now."""
+    files_without_history: list[str] = field(default_factory=list)
     to_record: list[Estimate] = field(default_factory=list)
     dry_run: bool = False
     purchase: Purchase = field(default_factory=Purchase)
@@ -42,6 +43,11 @@ class Comparison:
     @property
     def verdict(self) -> Verdict:
         return self.judgement.verdict
+
+    @property
+    def lacking_results(self) -> list[str]:
+        attempts = (answer.attempt for side in (self.base, self.head) for answer in side.answers)
+        return sorted({attempt.lacking for attempt in attempts if attempt and attempt.lacking})
 
     @property
     def exit_code(self) -> Exit:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import distribution
@@ -81,12 +82,19 @@ def write_suite(folder: Path, sources: list[Json], name: str | None, models: Seq
         "models": _listed(list(dict.fromkeys(models))) or "  # - ollama/qwen3\n  # - anthropic/claude-haiku-5.5\n",
     }
     save(path, _SUITE.format(**fields, cases=""))
+    snapshots = path.with_suffix("")
+    had_snapshots = snapshots.exists()
     try:
         suite = load_suite(path, sync=True, check_labels=False)
-    except BaseException:
+    except BaseException as error:
         path.unlink()
+        if not had_snapshots:
+            shutil.rmtree(snapshots, ignore_errors=True)
         with suppress(OSError):
             path.parent.rmdir()
+        if isinstance(error, InputError):
+            # The lines of a suite that was not written would only mislead.
+            raise InputError(re.sub(rf"{re.escape(shown(path))}( has .*\n|:\d+: )", "", str(error))) from None
         raise
     first, second = (_as_yaml(tool.name) for tool in (*suite.tools, *suite.tools)[:2]) if suite.tools else ("TOOL",) * 2
     save(path, _SUITE.format(**fields, cases=_FIRST_CASE.format(first=first, second=second)))

@@ -36,7 +36,7 @@ class Marker:
         answers = [answer for number in range(1, repeats + 1) if (answer := self.answer(cell, number))]
         return Marks(cell.model.name, cell.condition, cell.case, answers, repeats - len(answers))
 
-    def answer(self, cell: Cell, number: int, pair: str | None = None) -> Answer | None:
+    def answer(self, cell: Cell, number: int, pair: str | None = None, *, follow: bool = True) -> Answer | None:
         ask = cell.ask(number, pair)
         if known := self._finished.get((cell, ask.draw)):
             return known
@@ -52,7 +52,7 @@ class Marker:
             record_id=record.id,
             bill=record.bill,
         )
-        if case.steps:
+        if case.steps and follow:
             answer.attempt = Attempt(case, case.steps, offer)
             self._follow(answer.attempt, ask, record, reply, body)
         if not answer.attempt or answer.attempt.end is not End.UNANSWERED:

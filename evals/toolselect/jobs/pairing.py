@@ -11,6 +11,8 @@ from toolselect.scoring.credit import Answer
 from toolselect.scoring.series import Draw, Mark, Measure, Series
 from toolselect.suite.model import Json
 
+_AVOIDED = {Measure.LOOPS: End.LOOP, Measure.FORBIDDEN: End.FORBIDDEN}
+
 
 class Side(NamedTuple):
     cell: Cell
@@ -30,9 +32,10 @@ def series_of(
     base: Side, head: Side, measures: list[Measure], *, names_comparable: bool = True, occasion: str = ""
 ) -> Iterator[Series]:
     """`occasion` tells apart comparisons of the same two requests, such as one drift from the next."""
-    edited_results = [base.results, head.results] if base.results != head.results else []
-    pair = digest([base.request, head.request, occasion, *edited_results])
     for measure in measures:
+        # The first tool does not depend on canned results, so an edit to them keeps its evidence.
+        results = [] if measure is Measure.FIRST_TOOL else [base.results, head.results]
+        pair = digest([base.request, head.request, occasion, *results])
         base_marks, head_marks = ([m for a in side.answers if (m := _mark(a, measure))] for side in (base, head))
         if base_marks and head_marks:
             yield Series(
@@ -45,16 +48,22 @@ def series_of(
 
 
 def step_measures(base: Side, head: Side) -> list[Measure]:
-    """Turns are compared only where both sides always get there. Elsewhere they would count a failure twice."""
+    """Getting there, and each other measure where it would not merely count the same failures again."""
     if not head.cell.case.steps:
         return []
+
+    def change(end: End) -> int:
+        before, after = (sum(bool(a.attempt and a.attempt.end is end) for a in side.answers) for side in (base, head))
+        return abs(after - before)
+
     always = all(answer.attempt and answer.attempt.reached for answer in (*base.answers, *head.answers))
-    return [Measure.REACHED, Measure.TURNS] if always else [Measure.REACHED]
+    others = [measure for measure, end in _AVOIDED.items() if change(end) > change(End.REACHED)]
+    return [Measure.REACHED, *([Measure.TURNS] if always else others)]
 
 
 def _drawer(side: Side, pair: str, measure: Measure) -> Draw:
     def draw(number: int) -> Mark | None:
-        answer = side.marker.answer(side.cell, number, pair)
+        answer = side.marker.answer(side.cell, number, pair, follow=measure is not Measure.FIRST_TOOL)
         return _mark(answer, measure) if answer else None
 
     return draw
@@ -66,6 +75,8 @@ def _mark(answer: Answer, measure: Measure) -> Mark | None:
     attempt = answer.attempt
     if attempt is None or attempt.end is End.UNANSWERED:
         return None
+    if measure in _AVOIDED:
+        return Mark(float(attempt.end is not _AVOIDED[measure]), attempt.end)
     if measure is Measure.REACHED or not attempt.reached:
         return Mark(float(attempt.reached), attempt.end)
     turns = len(attempt.replies)

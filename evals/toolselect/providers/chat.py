@@ -31,7 +31,7 @@ _ENDINGS = {
     "malformed_function_call": Ending.MALFORMED,
     "unexpected_tool_call": Ending.MALFORMED,
 }
-_OUTAGES = ("error", "insufficient_system_resource", "abort")
+_OUTAGES = ("error", "insufficient_system_resource", "abort", "aborted", "cancelled")
 _CACHE = {"cache_control": {"type": "ephemeral"}}
 
 
@@ -114,6 +114,8 @@ def _calls(message: Json, body: Json) -> list[Call]:
     items = objects(message.get("tool_calls"), body)
     if not items and message.get("function_call"):
         items = [{"function": message["function_call"]}]
+    if not items and any("call" in key.lower() and value for key, value in message.items()):
+        raise unknown_shape(body)
     functions = [item.get("function") or item.get("custom") or item for item in items]
     return [
         call(at(function, "name"), at(function, "arguments"), item.get("id"))

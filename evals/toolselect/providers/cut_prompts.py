@@ -12,8 +12,10 @@ from toolselect.providers.request import Request
 _SMALLEST_CONTEXT = 128
 
 
-def is_ollama(endpoint: Endpoint, body: Any) -> bool:
-    return at(body, "system_fingerprint") == "fp_ollama" or urlsplit(endpoint.base).port == OLLAMA_PORT
+def may_be_ollama(endpoint: Endpoint, body: Any, read: int) -> bool:
+    """Over Responses and Messages it does not name itself, so a count the size of a context is a sign too."""
+    is_round = endpoint.is_custom and read >= 512 and read % 256 <= 4
+    return at(body, "system_fingerprint") == "fp_ollama" or urlsplit(endpoint.base).port == OLLAMA_PORT or is_round
 
 
 def context_size(running: Any, model_id: str) -> int | None:
@@ -31,9 +33,14 @@ def require_whole(request: Request, endpoint: Endpoint, read: int, context: int 
     if read < _SMALLEST_CONTEXT or not (endpoint.is_custom or endpoint.is_local):
         return
     # A cut leaves the whole context or half of it, give or take the few tokens kept from the start.
-    looks_cut = read - (1 << (read.bit_length() - 1)) <= 4
-    may_cut = bool(context) or request.model.host.cuts_prompts or looks_cut
-    if (context and read >= context) or (may_cut and read < sizes.fewest_tokens(request)):
+    mark = context // 2 if context else 1 << (read.bit_length() - 1)
+    looks_cut = 0 <= read - mark <= 4
+    is_known_to_cut = bool(context) or request.model.host.cuts_prompts
+    if (
+        (context and read >= context)
+        or (looks_cut and is_known_to_cut and sizes.shown_tokens(request) > 1.5 * read)
+        or ((looks_cut or is_known_to_cut) and read < sizes.fewest_tokens(request))
+    ):
         needed = max(sizes.request_tokens(request), read)
         raise NoAnswer(
             Fault.MODEL,

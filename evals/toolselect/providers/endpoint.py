@@ -10,6 +10,7 @@ from toolselect.providers import anthropic
 from toolselect.suite.model import Model
 
 OLLAMA_PORT = 11434
+_ACCOUNT_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _LOCAL_PORTS = frozenset(urlsplit(host.url).port for host in HOSTS.values() if host.local)
 
 
@@ -73,11 +74,12 @@ def _headers(model: Model) -> dict[str, str]:
     key = _setting(model.api_key_env) if model.api_key_env or not trusted else provider_key(host)
     if not key and (model.api_key_env or (trusted and not host.local)):
         raise ToolselectError(f"{variable} is not set. Set it to your key, or choose other models with --model.")
-    if not (key.isascii() and key.isprintable()):
-        raise ToolselectError(f"{variable} holds a character that no key has. Set it again.")
     if key:
         headers[host.key_header] = f"Bearer {key}" if host.key_header == "authorization" else key
     if trusted and host.key_env == "OPENAI_API_KEY":
-        accounts = {"openai-organization": _setting("OPENAI_ORG_ID"), "openai-project": _setting("OPENAI_PROJECT_ID")}
-        headers |= {name: value for name, value in accounts.items() if value}
+        headers |= {name: value for name, variable in _ACCOUNT_VARIABLES.items() if (value := _setting(variable))}
+    for name, value in headers.items():
+        if not (value.isascii() and value.isprintable()):
+            culprit = _ACCOUNT_VARIABLES.get(name, variable)
+            raise ToolselectError(f"{culprit} holds a character that cannot be sent. Set it again.")
     return headers

@@ -91,6 +91,8 @@ def read(body: Json) -> Reply:
     if not isinstance(candidate.get("content"), dict | None):
         raise unknown_shape(body)
     parts = objects(at(candidate, "content", "parts"), body)
+    if any("function_call" in part for part in parts):
+        raise unknown_shape(body)
     functions = [part["functionCall"] for part in parts if part.get("functionCall") is not None]
     calls = [call(at(function, "name"), at(function, "args"), at(function, "id")) for function in functions]
     text = "".join(text_of(part.get("text")) for part in parts if not part.get("thought"))
@@ -100,6 +102,8 @@ def read(body: Json) -> Reply:
     if not calls and finish == "MISSING_THOUGHT_SIGNATURE":
         raise NoAnswer(Fault.REQUEST, "Gemini wants a thought signature that this history lacks. Shorten the history.")
     ending = Ending.REFUSED if at(body, "promptFeedback", "blockReason") else _ENDINGS.get(finish, Ending.FINISHED)
+    if text and finish == "OTHER":
+        ending = Ending.TRUNCATED
     usage = body.get("usageMetadata")
     total = tokens(usage, "promptTokenCount")
     output = tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount")

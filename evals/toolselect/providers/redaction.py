@@ -13,7 +13,7 @@ from toolselect.suite.model import Model
 REMOVED = "[removed]"
 _ACCOUNT_KEYS = ("user", "user_id", "organization", "organization_id", "account_id", "project_id")
 _IN_ERRORS = re.compile(
-    r"\b(sk|gsk|xai|csk)[-_][\w*-]{8,}|\bAIza[\w-]{8,}|[\w-]*\*{4,}[\w-]*|\b(org|proj)[-_][A-Za-z0-9]{8,}"
+    r"\b(sk|gsk|xai|csk)[-_][\w*-]{8,}|\bAIza[\w-]{8,}|(?<![\w*-])[\w-]*+\*{4,}[\w-]*|\b(org|proj)[-_][A-Za-z0-9]{8,}"
     r"|(?<=:)\d{12}(?=:)|(?<=organization )[0-9a-f-]{36}|(?<=projects/)\d+"
 )
 
@@ -36,15 +36,22 @@ class Redactor:
             return self.message(body) if isinstance(body, str) else body
         dropped = (*_ACCOUNT_KEYS, *WIRES[model.host.wire].ECHOES)
         body = {key: value for key, value in body.items() if key not in dropped}
-        error = body["error"] if isinstance(body.get("error"), dict) else body
-        for name in ("message", "error"):
-            if isinstance(error.get(name), str):
-                error[name] = self.message(error[name])
-        if isinstance(error.get("metadata"), dict):
-            error["metadata"].pop("flagged_input", None)
+        body |= {key: self._error(body[key]) for key in ("error", "message") if key in body}
         text = json.dumps(body) if self._keys else ""
         # A "key" that the suite itself contains is a placeholder, and removing it could change a tool's name.
         echoed = [key for key in self._keys if json.dumps(key)[1:-1] in text and key.encode() not in request]
         for key in echoed:
             text = text.replace(json.dumps(key)[1:-1], REMOVED)
         return json.loads(text) if echoed else body
+
+    def _error(self, value: Any, depth: int = 0) -> Any:
+        if isinstance(value, dict) and depth < 10:
+            # What the model wrote must stay exactly as it is, because it is scored.
+            return {
+                key: item if key == "failed_generation" else self._error(item, depth + 1)
+                for key, item in value.items()
+                if key not in (*_ACCOUNT_KEYS, "flagged_input")
+            }
+        if isinstance(value, list) and depth < 10:
+            return [self._error(item, depth + 1) for item in value]
+        return self.message(value) if isinstance(value, str) else value

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
@@ -25,7 +26,14 @@ _UNUSABLE = re.compile(
     re.IGNORECASE,
 )
 _TOO_LONG = re.compile(r"context size|context length", re.IGNORECASE)
-_STATUS_OF_CODE = {"rate_limit_exceeded": 429, "rate_limit_error": 429, "invalid_prompt": 400}
+# Statuses that usually condemn the whole model are also used for one request's own faults.
+_THIS_REQUEST = re.compile("tool_choice|guardrail|moderation|flagged|request too large", re.IGNORECASE)
+_STATUS_OF_CODE = {
+    **dict.fromkeys(("rate_limit_exceeded", "rate_limit_error"), 429),
+    **dict.fromkeys(("invalid_api_key", "authentication_error", "permission_error"), 401),
+    **dict.fromkeys(("model_not_found", "not_found_error"), 404),
+    **dict.fromkeys(("invalid_prompt", "invalid_request_error", "context_length_exceeded"), 400),
+}
 
 
 def message_of(body: Any) -> str:
@@ -39,6 +47,10 @@ def message_of(body: Any) -> str:
 
 def model_mistake(status: int, body: Any) -> Reply | None:
     """The answer inside a rejection. Retrying these until they succeed would inflate the score."""
+    with suppress(ValueError):
+        # OpenRouter passes on the rejection of the host behind it.
+        if reply := model_mistake(status, from_json(text_of(at(body, "error", "metadata", "raw")))):
+            return reply
     code, message = at(body, "error", "code"), message_of(body)
     if code in ("tool_use_failed", "output_parse_failed"):
         return _failed_generation(text_of(at(body, "error", "failed_generation")), message)
@@ -79,6 +91,8 @@ def failure(status: int, body: Any) -> NoAnswer:
     spent = _NO_CREDIT_CODE.search(signs) or (status == 429 and "PerDay" in signs)
     if status == 402 or spent or (status == 400 and _NO_CREDIT_TEXT.search(message)):
         return NoAnswer(Fault.MODEL, f"The account's credit or quota is spent. Add to it, or wait. {said}")
+    if _THIS_REQUEST.search(message) and 400 <= status < 500:
+        return NoAnswer(Fault.REQUEST, f"The request was refused. {said}")
     if status == 429:
         return NoAnswer(Fault.RATE_LIMIT, said, _retry_delay(error))
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(signs + message)):
@@ -87,7 +101,7 @@ def failure(status: int, body: Any) -> NoAnswer:
         return NoAnswer(Fault.MODEL, f"The model is unknown at this address. Check its name. {said}")
     if 300 <= status < 400:
         return NoAnswer(Fault.MODEL, f"The address redirects (HTTP {status}), which is never followed. Correct it.")
-    if _UNUSABLE.search(signs + message) and "tool_choice" not in message:
+    if _UNUSABLE.search(signs + message):
         return NoAnswer(Fault.MODEL, f"The model or its server cannot take these requests. Check its settings. {said}")
     if status in (408, 409, 424) or (status >= 500 and not _TOO_LONG.search(message)):
         return NoAnswer(Fault.OUTAGE, said, _retry_delay(error))

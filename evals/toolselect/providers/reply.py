@@ -68,6 +68,8 @@ class NoAnswer(Exception):
         super().__init__(message)
         self.fault = fault
         self.wait = wait
+        self.charge: float | None = 0.0
+        """What the failure cost. None where it may have been billed for a sum that is not known."""
 
 
 class ErrorInside(Exception):

@@ -10,6 +10,7 @@ from toolselect.suite import schemas
 from toolselect.suite.model import Case, Offer, Tool
 
 _BYTES_A_TOKEN = 4
+_TOKENS_A_FIELD = 14
 _PIECE = re.compile(r"\w{1,14}")
 
 
@@ -39,19 +40,24 @@ def tools_share(offer: Offer, case: Case) -> float:
 
 
 def fewest_tokens(request: Request) -> int:
-    """A floor that no whole prompt goes below: about one token a word, over what every chat template shows."""
-    words = _offer_words(request.offer) + sum(len(_PIECE.findall(text)) for text in (request.system, *_said(request)))
-    return int(0.9 * words)
+    """A floor that no whole prompt goes below: about one token a word."""
+    return int(0.9 * sum(len(_PIECE.findall(text)) for text in _always_shown(request)))
 
 
-@lru_cache(maxsize=1 << 12)
-def _offer_words(offer: Offer) -> int:
-    texts = []
-    for tool in offer.tools:
-        texts += [tool.name, tool.description]
+def shown_tokens(request: Request) -> int:
+    """The likely size of the prompt on a server that drops all it may of each schema."""
+    fields = sum(1 + len(schemas.properties(tool.parameters)) for tool in request.offer.tools)
+    return sum(len(text.encode()) for text in _always_shown(request)) // _BYTES_A_TOKEN + _TOKENS_A_FIELD * fields
+
+
+def _always_shown(request: Request) -> Iterator[str]:
+    """The text that every chat template passes on."""
+    yield request.system
+    yield from _said(request)
+    for tool in request.offer.tools:
+        yield f"{tool.name} {tool.description}"
         for name, schema in schemas.properties(tool.parameters).items():
-            texts += [name, str(schema.get("description", "")) if isinstance(schema, dict) else ""]
-    return len(_PIECE.findall(" ".join(texts)))
+            yield f"{name} {schema.get('description', '') if isinstance(schema, dict) else ''}"
 
 
 def _said(request: Request) -> Iterator[str]:

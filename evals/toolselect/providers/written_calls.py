@@ -13,6 +13,7 @@ _MARK = re.compile(
 _NAMED = re.compile(r"""["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([^"'\n]{1,200})["']""")
 _ARGUMENTS = re.compile(r"""["'](arguments|parameters|args|input|action_input)["']\s*:""")
 _OPENING = re.compile(r"\A\s*(?:```\w*\s*)?\[?\s*(?:(\{)|(?:functions\.)?([\w.:-]+)(?:\(|\s*\{))")
+_ON_ITS_OWN_LINE = re.compile(r"^([\w.:-]+)\(.*\)$", re.MULTILINE)
 
 
 def without_thinking(text: str) -> tuple[str, bool]:
@@ -26,6 +27,8 @@ def is_written_call(text: str, offered: Container[str]) -> bool:
         return True
     opening = _OPENING.match(text)
     if opening and opening[2] in offered and text.rstrip("`]; \n").endswith((")", "}")):
+        return True
+    if any(name in offered for name in _ON_ITS_OWN_LINE.findall(text)):
         return True
     names = _NAMED.findall(text)
     signs = (any(name in offered for name in names), bool(opening and opening[1]), bool(_ARGUMENTS.search(text)))

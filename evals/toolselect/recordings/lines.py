@@ -89,7 +89,7 @@ def decode(line: bytes, place: Place) -> Record | Part | None:
     except ValidationError as failure:
         error = failure.errors()[0]
         if error["type"] == "json_invalid":
-            if line.endswith(b"\n"):
+            if line.endswith(b"\n") or b"\r{" in line:
                 raise damaged(place, "it is not JSON") from failure
             return None
         fields = from_json(line)

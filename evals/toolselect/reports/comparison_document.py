@@ -6,7 +6,7 @@ from toolselect.reports import phrases
 from toolselect.reports.document import Block, Fence, Item, Items, Line, Section, Table, Tone, names, quote, sections
 from toolselect.scoring.series import Direction
 from toolselect.scoring.tallies import Tally
-from toolselect.scoring.verdict import Judgement, Verdict
+from toolselect.scoring.verdict import LEVEL, Judgement, Verdict
 from toolselect.wording import count, listing, number
 
 _FENCES = {"same": Fence.UNCHANGED, "removed": Fence.REMOVED, "added": Fence.ADDED}
@@ -37,7 +37,8 @@ def verdict_sentence(comparison: Comparison) -> str:
     judgement, subject = comparison.judgement, _SUBJECTS[comparison.kind]
     match comparison.verdict:
         case Verdict.UNCHANGED:
-            return "Unchanged: both sides send the same requests, and their answers do not differ."
+            caveat = f", but {listing(caveats)}" if (caveats := _caveats(comparison)) else ""
+            return f"Unchanged: both sides send the same requests, and their answers do not differ{caveat}."
         case Verdict.UNRECORDED if comparison.nothing_shared:
             return f"Unrecorded: {comparison.nothing_shared}."
         case Verdict.UNRECORDED:
@@ -52,11 +53,34 @@ def verdict_sentence(comparison: Comparison) -> str:
             return f"Improved: with {subject}, {gains}, and nothing is shown to be worse."
         case Verdict.UNDECIDED:
             doubts = [f"{quote(move.case)} looks worse" for move in judgement.moved if not move.confirmed]
-            doubt = listing(doubts, most=3) or "the total looks worse"
+            doubt = listing(doubts, most=3) or (
+                "a loss is possible" if judgement.cut_short else "the total looks worse"
+            )
             return f"Undecided: with {subject}, {doubt}, and confirming draws have not settled it."
+    return f"Within chance: with {subject}, {_nothing_shown(judgement)}."
+
+
+def _nothing_shown(judgement: Judgement) -> str:
     if not judgement.totals:
-        return f"Within chance: with {subject}, no case's usual pick gained or lost credit."
-    return f"Within chance: with {subject}, {phrases.total_change(judgement.totals[0])}, as repeats alone could do."
+        return "no case's usual pick gained or lost credit"
+    total = min(judgement.totals, key=lambda one: one.test.p)
+    change = phrases.total_change(total)
+    if not judgement.finished and (total.test.p <= LEVEL or judgement.suspects):
+        return f"{change}, but nothing counts as shown until confirming draws are bought"
+    if total.test.p <= LEVEL and judgement.confirming_draws:
+        return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
+    return f"{change}, as repeats alone could do"
+
+
+def _caveats(comparison: Comparison) -> list[str]:
+    """What a comparison of these requests cannot have seen."""
+    cases = comparison.cases
+    reasons = {
+        "the tools of servers and modules were not refreshed": comparison.suite.has_old_snapshots,
+        f"git has no history of {names(comparison.files_without_history, most=3)}": comparison.files_without_history,
+        "new or reworded cases were asked alike on both sides": cases.added or cases.reworded,
+    }
+    return [reason for reason, applies in reasons.items() if applies]
 
 
 def _findings(judgement: Judgement, direction: Direction) -> str:
@@ -68,7 +92,8 @@ def _findings(judgement: Judgement, direction: Direction) -> str:
 
 
 def _context(judgement: Judgement) -> str:
-    total = next(iter(judgement.totals), None)
+    measures = [move.measure for move in judgement.moved] or [total.measure for total in judgement.totals]
+    total = next((total for total in judgement.totals if total.measure is measures[0]), None)
     return f", while {phrases.total_change(total)}" if total and not total.shown else ""
 
 
@@ -102,9 +127,15 @@ def _notes(comparison: Comparison) -> list[Item]:
         "Tools were renamed or merged, so each side uses its own labels, and credit is compared": cases.own_labels,
         "New cases, asked of both sides": [case for case in cases.added if case not in cases.left_out],
         "Left out, because the old tools cannot meet their labels": cases.left_out,
+        "Reworded cases, asked in their new form of both sides": cases.reworded,
         "Removed cases": cases.removed,
+        "Outside the repository, so both sides read today's file": comparison.files_without_history,
+        "Attempts ended for want of a canned result. Add one under results for": comparison.lacking_results,
         "Outside the edit, the same requests got other answers (provider drift, not judged here)": (
             comparison.drifted_cases
         ),
     }
-    return [Item(f"{text}: {names(ids, most=20)}.") for text, ids in notes.items() if ids]
+    snapshots = "The snapshots of servers and modules were not refreshed, so an edit made only in code is not seen."
+    return [Item(snapshots)] * comparison.suite.has_old_snapshots + [
+        Item(f"{text}: {names(ids, most=20)}.") for text, ids in notes.items() if ids
+    ]

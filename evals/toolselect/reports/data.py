@@ -101,6 +101,7 @@ def _comparison(comparison: Comparison) -> Json:
         "edits": _rows(comparison.edits),
         "cases": {
             "added": cases.added,
+            "reworded": cases.reworded,
             "removed": cases.removed,
             "own_labels": cases.own_labels,
             "left_out": cases.left_out,

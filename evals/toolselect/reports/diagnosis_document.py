@@ -27,10 +27,12 @@ def diagnosis_sections(result: Result) -> list[Section]:
     confusions = [found for found in diagnosis.confusions if not found.picked.startswith("(")]
     flawed = sum(tally.answers_with_argument_problems for tally in result.tallies)
     summary = f"{count(flawed, 'first call')} broke the tool's schema. That costs no points." if flawed else ""
+    if diagnosis.unchecked_tools:
+        summary += f" The schemas of {names(diagnosis.unchecked_tools)} are invalid, so their calls were not checked."
     return [
         Section("What to fix", [Items([_confusion(found, result) for found in confusions], most=6)], leads=True),
         Section("Hints", [Items(_hints(result))]),
-        Section("Argument problems", [Line(summary), Items(problems, most=5)], folded=True),
+        Section("Argument problems", [Line(summary.strip()), Items(problems, most=5)], folded=True),
         Section("Tools that were missed or mistaken", _tools(result), folded=True),
         Section("Scores by tag", [_tags(result)], folded=True),
     ]

@@ -1,5 +1,6 @@
 """The sentences that reports of runs and of comparisons share."""
 
+import json
 from collections import Counter
 
 from toolselect.reports.document import Fence, Item, Table, Tone, names, quote
@@ -31,7 +32,19 @@ _NO_PICK = {
     Outcome.REFUSED: "a refusal",
     Outcome.EMPTY: "an empty reply",
 }
-_MEASURES = {Measure.FIRST_TOOL: "", Measure.REACHED: " at getting there", Measure.TURNS: " in turns taken"}
+_MEASURES = {
+    Measure.LOOPS: " at avoiding loops",
+    Measure.FORBIDDEN: " at avoiding forbidden calls",
+    Measure.FIRST_TOOL: "",
+    Measure.REACHED: " at getting there",
+    Measure.TURNS: " in turns taken",
+}
+_TOTALS = {
+    Measure.FIRST_TOOL: "the total",
+    Measure.REACHED: "the attempts that got there",
+    Measure.LOOPS: "the attempts without a loop",
+    Measure.FORBIDDEN: "the attempts without a forbidden call",
+}
 
 
 def score(tally: Tally) -> str:
@@ -51,7 +64,7 @@ def score_cell(tally: Tally | None) -> str:
 def _label(label: Label) -> str:
     if label.tool == NO_TOOL:
         return "no tool"
-    pins = ", ".join(f"{name}={value}" for name, value in label.pins.items())
+    pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in label.pins.items())
     return quote(f"{label.tool}({pins})" if pins else label.tool)
 
 
@@ -89,7 +102,7 @@ def p_value(p: float) -> str:
 
 
 def total_change(total: Total) -> str:
-    subject = "the total" if total.measure is Measure.FIRST_TOOL else "the number of attempts that got there"
+    subject = _TOTALS[total.measure]
     if total.after == total.before:
         return f"{subject} stayed at {number(total.after)} of {total.possible}"
     return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible}"
@@ -97,17 +110,21 @@ def total_change(total: Total) -> str:
 
 def sensitivity(judgement: Judgement, confirm_with: str) -> str:
     sentences = []
-    if judgement.totals and judgement.smallest_case_drop:
-        total = judgement.totals[0]
+    if judgement.totals:
+        total, drop = judgement.totals[0], judgement.smallest_case_drop
+        case = ", but no change in a single case on one model"
+        if drop:
+            case = f", or, with confirming draws, one steady case falling to about {1 - drop:.0%}"
         sentences.append(
             f"This run could have seen a loss of about {count(round(total.smallest_visible), 'point')} in "
-            f"{total.possible} ({total.smallest_visible / total.possible:.0%}), or, with confirming draws, one steady "
-            f"case falling to about {1 - judgement.smallest_case_drop:.0%}. A smaller effect may pass unseen."
+            f"{total.possible} ({total.smallest_visible / total.possible:.0%}){case}. A smaller effect may pass unseen."
         )
     if judgement.confirming_draws:
         sentences.append(f"The verdict uses {count(judgement.confirming_draws, 'confirming draw')}.")
     if not judgement.finished:
         sentences.append(f"Some differences still call for confirming draws, which {quote(confirm_with)} buys.")
+    elif judgement.verdict is Verdict.UNDECIDED:
+        sentences.append("Only more repeats, on both sides, can settle what is left.")
     if judgement.deterministic_models:
         sentences.append(
             f"With a fixed seed or temperature 0, the repeats of {names(judgement.deterministic_models)} are not "

@@ -4,7 +4,7 @@ from toolselect.errors import InputError
 from toolselect.providers import cut_prompts, sizes, wires
 from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import Bill, Fault, NoAnswer, Reply
+from toolselect.providers.reply import Bill, Fault, NoAnswer, Reply, at, charged
 from toolselect.recordings.writer import Writer
 from toolselect.running.pace import wait_hint
 from toolselect.running.queues import Job
@@ -19,7 +19,7 @@ def take_in(
     request, queue = job.ask.request, job.queue
     body = redactor.body(request.model, response.json(), sent)
     reply = _read(job, response, body)
-    if not queue.asked_context and cut_prompts.is_ollama(queue.endpoint, body):
+    if not queue.asked_context and cut_prompts.may_be_ollama(queue.endpoint, body, reply.usage.input):
         queue.asked_context = True
         queue.context = cut_prompts.context_size(workers.get("/api/ps"), request.model.id)
     cut_prompts.require_whole(request, queue.endpoint, reply.usage.input, queue.context)
@@ -44,6 +44,8 @@ def _read(job: Job, response: Response, body: object) -> Reply:
         return wires.read(request.model, request.offer, response.status, body)
     except NoAnswer as failure:
         failure.wait = wait_hint(response.headers) or failure.wait
+        if at(body, "usage"):
+            failure.charge = charged(at(body, "usage"))
         retryable = failure.fault in (Fault.OUTAGE, Fault.RATE_LIMIT)
         advice = response.headers.get("x-should-retry")
         if response.status == 402 and failure.wait:

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
 _SLOWEST = 1.0
@@ -66,11 +67,8 @@ def wait_hint(headers: Mapping[str, str]) -> float | None:
     """In seconds. Azure sends a zero in one header beside a real wait in the other."""
     for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         value = headers.get(name, "")
-        try:
-            seconds = float(value) * scale
-        except ValueError:
+        with suppress(ValueError, OverflowError):
             date = parsedate_tz(value)
-            seconds = mktime_tz(date) - time.time() if date else 0
-        if seconds > 0:
-            return seconds
+            if (seconds := mktime_tz(date) - time.time() if date else float(value) * scale) > 0:
+                return seconds
     return None

@@ -1,6 +1,6 @@
 """The order in which one model's requests go out."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ class Prefix:
 
     waiting: deque["Job"] = field(default_factory=deque)
     landed: bool = False
-    refusals: int = 0
+    refusals: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(eq=False, slots=True)
@@ -38,8 +38,8 @@ class ModelQueue:
     open: int = 0
     """Jobs in flight or waiting to be tried again."""
     answers: int = 0
-    outages: int = 0
-    """Requests given up on since the last answer."""
+    outage: str = ""
+    """Why a request was given up, if one was since the last answer."""
     last_landed: Prefix | None = None
     stopped: bool = False
     context: int | None = None
@@ -57,7 +57,7 @@ class ModelQueue:
 
     def landed(self, job: Job) -> None:
         self.answers += 1
-        self.outages = 0
+        self.outage = ""
         job.prefix.landed, self.last_landed = True, job.prefix
         # To the front, so that they meet a warm cache.
         self.ready.extendleft(reversed(job.prefix.waiting))

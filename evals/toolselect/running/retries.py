@@ -4,7 +4,7 @@ import random
 
 from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.running.queues import Job
-from toolselect.running.transport import TimedOut, Unreachable
+from toolselect.running.transport import Abandoned, Unreachable
 
 LONGEST_HINT = 120
 # With 30% of requests failing at random, 13 failures in a row come once in six million requests.
@@ -24,7 +24,7 @@ def next_wait(job: Job, failure: NoAnswer) -> float | None:
     elif isinstance(failure, Unreachable) and not job.queue.answers:
         job.strikes += 3
     else:
-        job.strikes += 2 if isinstance(failure, TimedOut) and not host_is_answering else 1
+        job.strikes += 2 if isinstance(failure, Abandoned) and not host_is_answering else 1
     if job.strikes >= _STRIKES:
         return None
     backoff = min(0.05 * 2.0 ** min(job.retries - 1, 10), 4.5 if failure.fault is Fault.RATE_LIMIT else 3)

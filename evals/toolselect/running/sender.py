@@ -20,22 +20,20 @@ from toolselect.providers.endpoint import Endpoint, endpoint_for
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.recordings.writer import Writer
-from toolselect.running import retries
 from toolselect.running.budget import Budget
 from toolselect.running.intake import take_in
 from toolselect.running.options import Live
 from toolselect.running.pace import Pace
 from toolselect.running.plan import Ask
 from toolselect.running.queues import Job, ModelQueue
-from toolselect.running.transport import Response, TimedOut, Unreachable, Workers
+from toolselect.running.setbacks import Setbacks
+from toolselect.running.transport import Response, Workers
 from toolselect.suite.model import Model
-from toolselect.wording import listing
 
 HOSTED_CEILING, HOSTED_TIMEOUT = 64, 180.0
 LOCAL_CEILING, LOCAL_TIMEOUT = 1, 1200.0
 # Until a model has answered once, a bad key or name costs no more requests than this.
 _PROBES = 3
-_REFUSALS_OF_A_PREFIX = 5
 
 
 @dataclass(eq=False)
@@ -71,8 +69,7 @@ class Sender:
         self._delayed: list[tuple[float, int, Job, _Host, bool]] = []
         self._order = itertools.count()
         self._tried: set[tuple[str, str]] = set()
-        self._refused_requests: set[str] = set()
-        self._failures: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._setbacks = Setbacks()
         self._out_of_budget = False
 
     def untried(self, asks: Sequence[Ask]) -> list[Ask]:
@@ -101,10 +98,7 @@ class Sender:
         self._writer.close()
 
     def problems(self) -> list[str]:
-        found = [
-            f"{model}, {listing(cases)}: {message}" if cases else f"{model}: {message}"
-            for (model, message), cases in self._failures.items()
-        ]
+        found = self._setbacks.problems()
         if self._out_of_budget:
             found.append(f"{self.budget.refusal} Run the command again to go on from here.")
         if self.interrupted:
@@ -117,7 +111,7 @@ class Sender:
             try:
                 endpoint = endpoint_for(model)
             except ToolselectError as error:
-                self._failures[model.name, str(error)] = {}
+                self._setbacks.stop(model.name, str(error))
             else:
                 self._queues[model] = queue = ModelQueue(model, endpoint)
                 self._host(endpoint).queues.append(queue)
@@ -174,7 +168,7 @@ class Sender:
     def _next(self, host: _Host, unaffordable: set[ModelQueue]) -> ModelQueue | None:
         candidates = []
         for queue in host.queues:
-            while queue.ready and queue.ready[0].ask.key.id in self._refused_requests:
+            while queue.ready and queue.ready[0].ask.key.id in self._setbacks.refused_requests:
                 queue.try_another(queue.ready.popleft().prefix)
             most_open = 2 * host.ceiling + 2 if queue.answers else 1 if self.budget.limits_cost else _PROBES
             if queue.ready and not queue.stopped and queue.open < most_open and queue not in unaffordable:
@@ -185,11 +179,11 @@ class Sender:
         return min(candidates, key=lambda queue: queue.open, default=None)
 
     def _start(self, queue: ModelQueue, host: _Host, now: float) -> bool:
-        held = self.budget.hold(queue.ready[0].ask.request)
-        if held is None:
+        request = queue.ready[0].ask.request
+        path, body = wires.build(request)
+        if (held := self.budget.hold(request, body)) is None:
             return False
         job = queue.ready.popleft()
-        path, body = wires.build(job.ask.request)
         sent = to_json(body)
         queue.open += 1
         host.in_flight += 1
@@ -218,31 +212,13 @@ class Sender:
                 raise outcome
             cost = take_in(job, sent, outcome, host.workers, self._redactor, self._writer)
         except NoAnswer as failure:
-            self.budget.settle(job.queue.model, held, held if isinstance(failure, TimedOut) else 0)
-            self._fail(job, host, failure)
+            self.budget.settle(job.queue.model, held, held if failure.charge is None else failure.charge)
+            if (wait := self._setbacks.retry_after(job, failure, self._redactor.message(str(failure)))) is not None:
+                self._delay(job, host, failure, wait)
         else:
             self.budget.settle(job.queue.model, held, cost or 0)
             self.answered += 1
             job.queue.landed(job)
-
-    def _fail(self, job: Job, host: _Host, failure: NoAnswer) -> None:
-        queue, message = job.queue, self._redactor.message(str(failure))
-        if queue.stopped:
-            return
-        if failure.fault is Fault.MODEL:
-            self._stop(queue, message)
-        elif failure.fault is Fault.REQUEST:
-            self._give_up(job, message)
-        elif failure.wait and failure.wait > retries.LONGEST_HINT:
-            self._stop(queue, f"The provider asks for a wait of {failure.wait:,.0f} s. Run again then. {message}")
-        elif (wait := retries.next_wait(job, failure)) is not None:
-            self._delay(job, host, failure, wait)
-        else:
-            queue.outages += 1
-            if queue.outages > 1 or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
-                self._stop(queue, f"Gave up after {job.retries} tries. {message} Run again to resume.")
-            else:
-                self._give_up(job, f"Gave up after {job.retries} tries. {message}")
 
     def _delay(self, job: Job, host: _Host, failure: NoAnswer, wait: float) -> None:
         due = time.monotonic() + wait
@@ -253,29 +229,8 @@ class Sender:
             host.pace.pause(due)
         if failure.fault is Fault.RATE_LIMIT:
             host.pace.refused()
-        if not keeps_place and job.retries == 2:
+        if job.retries == (4 if keeps_place else 2):
             job.queue.try_another(job.prefix)
         host.told_to_wait += keeps_place
         job.queue.open += 1
         heapq.heappush(self._delayed, (due, next(self._order), job, host, keeps_place))
-
-    def _give_up(self, job: Job, message: str) -> None:
-        self._failures[job.queue.model.name, message][job.ask.case.id] = None
-        if not job.ask.request.own_turns:
-            self._refused_requests.add(job.ask.key.id)
-        job.prefix.refusals += 1
-        if job.prefix.refusals < _REFUSALS_OF_A_PREFIX:
-            job.queue.try_another(job.prefix)
-        else:
-            # So many different cases and no answer: the fault lies in the tools or the settings.
-            cases = self._failures[job.queue.model.name, message]
-            cases |= {waiting.ask.case.id: None for waiting in job.prefix.waiting}
-            job.prefix.waiting.clear()
-
-    def _stop(self, queue: ModelQueue, message: str) -> None:
-        queue.stopped = True
-        self._failures = defaultdict(
-            dict,
-            {key: cases for key, cases in self._failures.items() if not queue.outages or key[0] != queue.model.name},
-        )
-        self._failures[queue.model.name, message] = {}

@@ -16,15 +16,19 @@ from toolselect.errors import ToolselectError
 from toolselect.providers.reply import Fault, NoAnswer
 
 MAX_REPLY_BYTES = 8 << 20
-_CONNECT_SECONDS = 15
+_CONNECT_SECONDS, _LOOKUP_SECONDS = 15, 3
 
 
 class Unreachable(NoAnswer):
     """No connection could be made, so nothing was billed."""
 
 
-class TimedOut(NoAnswer):
-    """The provider may have answered, and billed, after we stopped waiting."""
+class Abandoned(NoAnswer):
+    """We stopped waiting or reading, and the provider may bill all the same."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(fault, message)
+        self.charge = None
 
 
 @dataclass(slots=True)
@@ -93,8 +97,10 @@ class Workers:
     def get(self, path: str) -> Any:
         """A small lookup beside the real work. None if it fails."""
         with self._client() as client:
+            request = self._request("GET", self._origin + path, {}, None)
+            request.extensions["timeout"] = httpx.Timeout(_LOOKUP_SECONDS).as_dict()
             try:
-                return self._exchange(client, self._request("GET", self._origin + path, {}, None)).json()
+                return self._exchange(client, request).json()
             except NoAnswer:
                 return None
 
@@ -120,7 +126,7 @@ class Workers:
                     content += chunk
                     if len(content) > MAX_REPLY_BYTES:
                         problem = f"The reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB. Set max_tokens."
-                        raise NoAnswer(Fault.REQUEST, problem)
+                        raise Abandoned(Fault.REQUEST, problem)
                     if time.monotonic() - start > self._timeout:
                         raise httpx.ReadTimeout("too slow")
             finally:
@@ -129,7 +135,8 @@ class Workers:
             problem = f"Cannot connect to {self._origin} ({error}). Check the address, and that the server runs."
             raise Unreachable(Fault.OUTAGE, problem) from None
         except httpx.TimeoutException:
-            raise TimedOut(Fault.OUTAGE, f"No reply came in {self._timeout:g} s. Raise --timeout.") from None
+            raise Abandoned(Fault.OUTAGE, f"No reply came in {self._timeout:g} s. Raise --timeout.") from None
         except httpx.HTTPError as error:
-            raise NoAnswer(Fault.OUTAGE, f"The connection broke ({type(error).__name__}).") from None
+            kind = Abandoned if content else NoAnswer
+            raise kind(Fault.OUTAGE, f"The connection broke ({type(error).__name__}).") from None
         return Response(response.status_code, response.headers, bytes(content), time.monotonic() - start)

@@ -52,10 +52,14 @@ def validator_of(tool: Tool) -> "jsonschema_rs.Validator | str":
     )
     schema = json.loads(json.dumps(tool.parameters))
     _prepare(schema, close=True, is_composed=is_composed, is_root=True)
-    try:
-        return jsonschema_rs.validator_for(schema, retriever=refuse, validate_formats=False)
-    except (ValueError, jsonschema_rs.ReferencingError) as error:
-        return excerpt(str(error).partition("\n")[0])
+    reasons = []
+    # A schema that names no draft may be written for an older one.
+    for build in (jsonschema_rs.validator_for, jsonschema_rs.Draft7Validator, jsonschema_rs.Draft4Validator):
+        try:
+            return build(schema, retriever=refuse, validate_formats=False)
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            reasons.append(excerpt(str(error).partition("\n")[0]))
+    return reasons[0]
 
 
 def _prepare(node: Json, *, close: bool, is_composed: bool, is_root: bool = False) -> None:
@@ -68,9 +72,12 @@ def _prepare(node: Json, *, close: bool, is_composed: bool, is_root: bool = Fals
         del node["required"]
     if node.get("nullable") is True and isinstance(node.get("type"), str) and node["type"] != "null":
         node["type"] = [node["type"], "null"]
+        if isinstance(node.get("enum"), list) and None not in node["enum"]:
+            node["enum"].append(None)
     declares = bool(schemas.properties(node)) or (is_root and "properties" in node)
     if close and declares and _COMPOSING.isdisjoint(node):
         node.setdefault("additionalProperties", False)
+        node["properties"] = dict.fromkeys(schemas.required_but_undeclared(node), True) | schemas.properties(node)
     for keyword, _, child in schemas.children(node):
         is_partial = keyword in _PARTIAL or (is_composed and keyword in ("anyOf", "oneOf", "$defs", "definitions"))
         _prepare(child, close=close and not is_partial, is_composed=is_composed)
@@ -90,7 +97,7 @@ def _unparsable(written: str) -> Problem:
 def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Problem]:
     kind, facts = error.kind.name, error.kind.as_dict()
     path, root = list(error.instance_path), tool.parameters
-    node = _follow(root, error.schema_path[:-1])
+    node = schemas.follow(root, error.schema_path[:-1])
     got = excerpt(json.dumps(error.instance, ensure_ascii=False), 60)
     if kind == "required":
         name = str(facts["property"])
@@ -101,7 +108,7 @@ def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Prob
         fields = f"only {listing(schemas.properties(node), most=12)}" if schemas.properties(node) else "no fields"
         names: Any = facts.get("unexpected") or [None]
         yield from (Problem(_dotted([*path, name] if name else path), "unknown field", fields) for name in names)
-    elif kind in ("anyOf", "oneOfNotValid", "oneOf") and (inner := _only_fitting_branch(error)):
+    elif kind in ("anyOf", "oneOfNotValid", "oneOf") and (inner := _nearest_branch(error)):
         for branch_error in inner:
             yield from _problems(branch_error, tool)
     elif kind in ("enum", "const", "constant"):
@@ -115,32 +122,23 @@ def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Prob
         )
 
 
-def _only_fitting_branch(error: jsonschema_rs.ValidationError) -> list[jsonschema_rs.ValidationError]:
-    """Of "an object or null", the object's own errors are the ones that help."""
+def _nearest_branch(error: jsonschema_rs.ValidationError) -> list[jsonschema_rs.ValidationError]:
+    """The errors of the alternative that was plainly meant: of the right type and, in a tagged union, tag."""
     branches: Any = error.kind.as_dict().get("context") or []
     fitting = [
         errors
         for errors in branches
         if not any(inner.kind.name == "type" and inner.instance_path == error.instance_path for inner in errors)
     ]
-    return fitting[0] if len(fitting) == 1 else []
-
-
-def _follow(root: Json, steps: list[str | int]) -> Json:
-    node: Any = root
-    for step in steps:
-        try:
-            node = node[int(step)] if isinstance(node, list) else node[str(step)]
-        except (LookupError, TypeError, ValueError):
-            return {}
-    return node if isinstance(node, dict) else {}
+    tags = ("const", "constant", "enum")
+    return min(fitting, key=lambda errors: (any(e.kind.name in tags for e in errors), len(errors)), default=[])
 
 
 def _shape(node: Any, root: Json, depth: int = 0) -> str:
     if not isinstance(node, dict) or depth > 3:
         return "a value"
     if "$ref" in node:
-        return _shape(_follow(root, list(str(node["$ref"]).split("/")[1:])), root, depth + 1)
+        return _shape(schemas.follow(root, list(str(node["$ref"]).split("/")[1:])), root, depth + 1)
     if values := node.get("enum", [node["const"]] if "const" in node else None):
         return f"one of {listing((json.dumps(value, ensure_ascii=False) for value in values), most=12, word='or')}"
     if branches := node.get("anyOf") or node.get("oneOf"):

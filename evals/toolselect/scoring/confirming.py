@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from toolselect.scoring.bets import FADES_AT, CaseBet, TotalBet, is_large
@@ -23,6 +23,8 @@ class Confirmation:
     cases: list[CaseBet] = field(default_factory=list)
     totals: dict[Measure, TotalBet] = field(default_factory=dict)
     finished: bool = True
+    cut_short: bool = False
+    """The draws began, and stopped while a loss was still being weighed."""
 
 
 def confirm(
@@ -48,10 +50,11 @@ def confirm(
         result.totals |= total_bets
         result.cases += case_bets
         stages.append((case_bets, list(total_bets.values())))
-    for case_bets, total_list in stages:
+    for direction, (case_bets, total_list) in zip(Direction, stages, strict=True):
         while wanted := _next_round(case_bets, total_list, result, _pairs_drawn(series) >= budget):
             if not _draw(wanted):
                 result.finished = False
+                result.cut_short = direction is Direction.WORSE and (_pairs_drawn(series) > 0 or _has_begun(wanted))
                 return result
             bets: list[CaseBet | TotalBet] = [*case_bets, *total_list]
             for bet in bets:
@@ -61,6 +64,10 @@ def confirm(
 
 def _pairs_drawn(series: list[Series]) -> int:
     return sum(len(one.fresh_head) for one in series)
+
+
+def _has_begun(series: Iterable[Series]) -> bool:
+    return any(one.draw_base(1) or one.draw_head(1) for one in series)
 
 
 def _case_bets(groups: list[list[Series]], direction: Direction, level: float) -> list[CaseBet]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from toolselect.scoring.arguments import validator_of
 from toolselect.scoring.credit import Answer, Outcome, labels_met
 from toolselect.scoring.tallies import Marks, points
 from toolselect.suite.model import NO_TOOL, Place
@@ -67,6 +68,8 @@ class Diagnosis:
     steady_share: float | None
     """The share of model, case and condition cells that gave one pick on every repeat."""
     argument_problems: list[ArgumentProblem]
+    unchecked_tools: list[str]
+    """Those that were called, and whose schemas are too broken to check arguments against."""
     tags: list[TagScore]
     never_calls: list[str]
 
@@ -78,6 +81,7 @@ def diagnose(marks: list[Marks]) -> Diagnosis:
     solved = {answer.case for answer in answers if answer.outcome is Outcome.BEST}
     callers = {answer.model for answer in answers if answer.reply.calls}
     problems = Counter((a.picked or "", str(problem)) for a in answers for problem in a.argument_problems)
+    called = {answer.offer.by_name.get(answer.picked or "") for answer in answers}
     return Diagnosis(
         risky=_incidents([(answer, tool) for answer in answers for tool in _risky_tools(answer)]),
         confusions=_confusions(answers),
@@ -88,6 +92,7 @@ def diagnose(marks: list[Marks]) -> Diagnosis:
         unsteady=[case for case, _ in Counter(one.case.id for one in unsteady).most_common()],
         steady_share=round(1 - len(unsteady) / len(repeated), 4) if repeated else None,
         argument_problems=[ArgumentProblem(*key, number) for key, number in problems.most_common()],
+        unchecked_tools=sorted({tool.name for tool in called if tool and isinstance(validator_of(tool), str)}),
         tags=_tag_scores(marks),
         never_calls=list(
             dict.fromkeys(a.model for a in answers if a.model not in callers and NO_TOOL not in a.case.expected)

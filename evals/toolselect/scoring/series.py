@@ -11,6 +11,8 @@ class Measure(StrEnum):
     FIRST_TOOL = "first_tool"
     REACHED = "reached"
     TURNS = "turns"
+    LOOPS = "loops"
+    FORBIDDEN = "forbidden"
 
 
 class Direction(StrEnum):

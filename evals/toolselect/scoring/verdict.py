@@ -34,7 +34,7 @@ class Design(Enum):
     FIXED_BASE = "the base cannot be asked again"
 
 
-@dataclass
+@dataclass(eq=False)
 class Move:
     series: list[Series]
     direction: Direction
@@ -105,6 +105,9 @@ class Judgement:
     confirming_draws: int = 0
     finished: bool = True
     """False while more confirming draws are called for."""
+    cut_short: bool = False
+    cleared: set[tuple[str, Measure]] = field(default_factory=set)
+    """Suspects that chance explains, although the old side cannot be asked again to show it."""
     deterministic_models: list[str] = field(default_factory=list)
     smallest_case_drop: float | None = None
 
@@ -136,15 +139,21 @@ def judge(series: list[Series], design: Design, level: float = LEVEL) -> Judgeme
     result.moved += _changed_picks(fixed)
     result.moved.sort(key=lambda move: list(Direction).index(move.direction))
     result.confirming_draws = sum(len(one.fresh_base) + len(one.fresh_head) for one in _most_drawn(sampled))
-    if sampled:
+    if sampled and design is Design.FIXED_BASE:
+        result.smallest_case_drop = _visible_against_old_repeats(sampled, level)
+    elif sampled:
         # A steady case is noticed when at least one of its repeats fails.
-        drop = max(0.4, 1 - 0.125 ** (1 / min(len(one.head) for one in sampled)))
-        result.smallest_case_drop = drop if design is not Design.FIXED_BASE else max(drop, 0.9)
+        result.smallest_case_drop = max(0.4, 1 - 0.125 ** (1 / min(len(one.head) for one in sampled)))
     result.verdict = _verdict(result)
     if result.verdict is Verdict.UNDECIDED:
-        result.moved[:0] = [move for move in result.suspects if move.direction is Direction.WORSE]
-        result.suspects = [move for move in result.suspects if move.direction is not Direction.WORSE]
+        result.moved[:0] = losses = _open_losses(result)
+        result.suspects = [move for move in result.suspects if move not in losses]
     return result
+
+
+def _open_losses(result: Judgement) -> list[Move]:
+    losses = (move for move in result.suspects if move.direction is Direction.WORSE)
+    return [move for move in losses if (move.case, move.measure) not in result.cleared]
 
 
 def _most_drawn(series: list[Series]) -> list[Series]:
@@ -156,14 +165,14 @@ def _verdict(result: Judgement) -> Verdict:
     if Direction.WORSE in shown:
         return Verdict.REGRESSED
     looks_worse = any(t.test.change < 0 and t.test.p <= _LEANS and not t.settled for t in result.totals)
-    if looks_worse or any(move.direction is Direction.WORSE for move in result.suspects):
+    if looks_worse or result.cut_short or _open_losses(result):
         return Verdict.UNDECIDED
     return Verdict.IMPROVED if Direction.BETTER in shown else Verdict.WITHIN_CHANCE
 
 
 def _totals(series: list[Series]) -> list[Total]:
     totals = []
-    for measure in (Measure.FIRST_TOOL, Measure.REACHED):
+    for measure in (one for one in Measure if one is not Measure.TURNS):
         if own := distinct(one for one in series if one.measure is measure):
             strata = [_credits(one.base, one.head) for one in own]
             before, after = (sum(sum(stratum[side]) for stratum in strata) for side in (0, 1))
@@ -201,7 +210,7 @@ def _confirm(series: list[Series], result: Judgement, level: float) -> None:
     open_totals = {total.measure: total for total in result.totals if not total.settled}
     tests = {measure: total.test for measure, total in open_totals.items()}
     confirmation = confirm(series, tests, level, result.shown)
-    result.finished = confirmation.finished
+    result.finished, result.cut_short = confirmation.finished, confirmation.cut_short
     for bet in confirmation.cases:
         if bet.shown:
             moved = [one for one in bet.series if one not in bet.dropped]
@@ -214,6 +223,10 @@ def _confirm(series: list[Series], result: Judgement, level: float) -> None:
 def _top_up(series: list[Series], result: Judgement, level: float) -> None:
     """Asks the new side alone, often enough that a case which flipped stands out against the old repeats."""
     groups, shown = by_case(series), result.shown
+    unsteady = sum(any(len({*one.base, *one.head}) > 1 for one in group) for group in groups)
+    for total in result.totals:
+        # No further draw can speak to the total, so only a near miss stays open.
+        total.settled = total.settled or total.test.p > 2 * level
     for group, direction in itertools.product(groups, (Direction.WORSE, Direction.BETTER)):
         large = [one for one in group if is_large(one, direction)]
         if not large or (group[0].case, group[0].measure, direction) in shown:
@@ -225,9 +238,20 @@ def _top_up(series: list[Series], result: Judgement, level: float) -> None:
         for one, marks in draws.items():
             one.fresh_head = [mark for mark in marks if mark]
         # The case was chosen for its move, so the correction counts every case that could have been.
-        p = total_test(_credits(one.all_base, one.all_head) for one in distinct(group)).p * len(groups)
-        if p <= level and direction_of(sum(one.change for one in group)) is direction:
-            result.moved.append(Move(large, direction, p=p))
+        p = total_test(_credits(one.all_base, one.all_head) for one in distinct(group)).p
+        if p * len(groups) <= level and direction_of(sum(one.change for one in group)) is direction:
+            result.moved.append(Move(large, direction, p=p * len(groups)))
+        elif p * unsteady > _LEANS and direction is Direction.WORSE:
+            result.cleared.add((group[0].case, group[0].measure))
+
+
+def _visible_against_old_repeats(series: list[Series], level: float) -> float | None:
+    """How far a steady case must fall on one model to be shown. None if even a fall to nothing would not be."""
+    level /= len(by_case(series))
+    old, new = len(series[0].base), len(series[0].head) + _extra_draws(series[0], level)
+    passes = [n for n in range(new) if math.comb(old + n, old) <= level * math.comb(old + new, old)]
+    # Half the passes that the test allows, since luck will often give more than the rate does.
+    return 1 - max(passes) / 2 / new if passes else None
 
 
 def _extra_draws(series: Series, level: float) -> int:

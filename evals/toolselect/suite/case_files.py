@@ -44,7 +44,7 @@ def _from_files(spec: CaseFileSpec, reading: Reading) -> Iterator[Entry]:
             raise InputError(f"{shown(path)} holds no cases. Add some, each with an ask and an expect.")
         for entry, place in entries:
             names = [entry.get("id"), *(label for label, _ in placed_items(entry.get("expect"), place))]
-            if not any(isinstance(name, str) and matches(name, spec.exclude) for name in names):
+            if not any(isinstance(name, str | int) and matches(str(name), spec.exclude) for name in names):
                 if spec.tags:
                     entry["tags"] = [*(tag for tag, _ in placed_items(entry.get("tags"), place)), *spec.tags]
                 yield entry, place

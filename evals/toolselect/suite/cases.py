@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from toolselect.suite.labels import read_labels
 from toolselect.suite.model import Case, Json, Message, Place, Steps
-from toolselect.suite.nodes import locate
+from toolselect.suite.nodes import is_blank, locate
 from toolselect.suite.reading import Reading
 from toolselect.suite.settings import Settings, override
 from toolselect.suite.spec import CaseSpec
@@ -22,7 +22,11 @@ _NEED_STEPS = ("results", "never", "goal", "max_same_calls")
 def read_cases(entries: Sequence[tuple[Json, Place]], defaults: Settings, reading: Reading) -> tuple[Case, ...]:
     named: dict[str, Place] = {}
     for raw, place in entries:
-        if isinstance(raw.get("id"), str | int | float) and (name := str(raw["id"]).strip()):
+        if (
+            isinstance(raw.get("id"), str | int | float)
+            and not is_blank(raw["id"])
+            and (name := str(raw["id"]).strip())
+        ):
             if name in named:
                 problem = f"The id {name} is repeated (first at {named[name]}). Give each case its own."
                 reading.mistakes.add(locate(raw, place, "id"), problem)
@@ -35,7 +39,7 @@ def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case
     before = len(mistakes.found)
     spec = mistakes.validate(CaseSpec, raw, place)
     messages = read_history(spec.history, locate(raw, place, "history"), mistakes)
-    if spec.ask and spec.ask.strip():
+    if spec.ask and spec.ask.strip() and not (messages and is_blank(raw["ask"])):
         messages.append(Message("user", spec.ask))
     elif len(mistakes.found) == before and not (messages and (messages[-1].calls or messages[-1].role == "user")):
         mistakes.add(locate(raw, place, "ask"), "This case has no ask. Write what the user says.")
@@ -45,7 +49,11 @@ def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case
     labels = read_labels(raw, place, settings.by_name, reading)
     if settings.by_name is not None and reading.check_labels:
         _check_tool_names(spec, settings, raw, place, reading)
-    if settings.steps is None and (stray := [key for key in _NEED_STEPS if key in raw]) and "steps" not in raw:
+    if (
+        settings.steps is None
+        and (stray := [key for key in _NEED_STEPS if key in spec.model_fields_set])
+        and "steps" not in raw
+    ):
         mistakes.add(locate(raw, place, stray[0]), f"{stray[0]} has no effect without steps. Add steps: 4.")
     if not any(message.role == "user" for message in messages):
         return None
@@ -85,7 +93,7 @@ def _check_tool_names(spec: CaseSpec, settings: Settings, raw: Json, place: Plac
 def check_names(raw: Json, place: Place, offered: set[str], reading: Reading) -> None:
     """A misspelt name under `never` or `results` would do nothing, in silence."""
     for key in ("never", "results"):
-        value = raw.get(key)
+        value = None if is_blank(raw.get(key)) else raw[key]
         for name in value if isinstance(value, list | dict) else [value] if value and key == "never" else []:
             if isinstance(name, str) and name not in offered:
                 problem = f"{key}: {name} names no offered tool. {suggest(name, sorted(offered))}"

@@ -19,7 +19,8 @@ def server_entry(text: str, path: Path, name: str | None) -> Json:
     if not servers:
         raise InputError(f"{shown(path)} has no mcpServers. Name a client's file that does.")
     if name is None and len(servers) > 1:
-        raise InputError(f"{shown(path)} has several servers. Choose one as server: {listing(servers, word='or')}.")
+        choices = listing(servers, word="or")
+        raise InputError(f"{shown(path)} has several servers. Choose {choices}, with server: or init --server.")
     name = name or next(iter(servers))
     if name not in servers:
         raise InputError(f"{shown(path)} has no server {name}. {suggest(name, servers)}")

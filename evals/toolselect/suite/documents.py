@@ -19,12 +19,14 @@ MAX_DEPTH = 100
 MAX_VALUES = 2_000_000
 MAX_EXPANDED_TEXT = 128 << 20
 
-# `#42` and `# 42` read as part of a sentence. Any other `# ` starts a real comment.
-_CUT_SHORT = re.compile(r"[ \t]+#\S| # \d")
+# `#42`, `# 42`, `# of` and `the # sign` read as part of a sentence. Any other `# ` starts a real comment.
+_CUT_SHORT = re.compile(r"[ \t]+#(\S| +\d| of\b)|(?:(?<= a)|(?<= an)|(?<= the)|(?<= my)|(?<= to)|(?<= in)) #")
 _TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 
 def parse(text: str, path: Path, mistakes: Mistakes) -> Any:
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        return [value for value, _ in json_lines(text, path)]
     if path.suffix.lower() == ".json":
         return parse_json(text, Place(path))
     try:
@@ -32,7 +34,7 @@ def parse(text: str, path: Path, mistakes: Mistakes) -> Any:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = str(getattr(error, "problem", None) or getattr(error, "reason", "unreadable"))
-        remedy = 'Indent with spaces, and put quotes round text that holds ": " or starts with a symbol.'
+        remedy = 'Use no tabs or no-break spaces, and quote text that holds ": " or starts with a symbol.'
         message = _TOO_DEEP if "nesting" in problem else f"This is not valid YAML ({problem}). {remedy}"
         raise InputError(f"{Place(path, mark and mark.line + 1)}: {message}") from error
 
@@ -52,7 +54,9 @@ def parse_json(text: str, place: Place) -> Any:
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         where = Place(place.file, place.line or (int(line[1]) if line else None))
-        problem = _TOO_DEEP if "recursion" in str(error) else f"This is not valid JSON ({error}). Correct it there."
+        cause = re.sub(r"line \d+ ", "", str(error))
+        form = "JSON Lines has one whole object a line" if place.line else "JSON has no comments and no trailing commas"
+        problem = _TOO_DEEP if "recursion" in cause else f"This is not valid JSON ({cause}). {form}."
         raise InputError(f"{where}: {problem}") from error
     return json.loads(text, object_pairs_hook=without_repeats)
 
@@ -81,6 +85,7 @@ class _Builder:
         self._path = path
         self._mistakes = mistakes
         self._anchors: dict[str, tuple[Any, _Size]] = {}
+        self._unused_anchors: dict[str, Any] = {}
         self._values = self._characters = self._deepest = 0
 
     def build(self) -> Any:
@@ -90,6 +95,8 @@ class _Builder:
                 if documents:
                     raise self._error(event, "A second YAML document starts here. Remove the --- and join them.")
                 documents.append(value)
+        for name, event in self._unused_anchors.items():
+            raise self._error(event, f"YAML reads &{name} as an anchor, which nothing uses. If it is text, quote it.")
         return documents[0] if documents else Plain("")
 
     def _error(self, event: Any, problem: str) -> InputError:
@@ -112,6 +119,7 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._error(event, f"*{event.anchor} names no finished anchor. If it is text, quote it.")
+            self._unused_anchors.pop(event.anchor, None)
             value, size = self._anchors[event.anchor]
             self._grow(event, size.values, size.characters, depth + size.depth)
             return value
@@ -124,6 +132,8 @@ class _Builder:
         value = self._fresh(event, depth)
         size = _Size(self._values - values, self._characters - characters, self._deepest - depth)
         self._anchors[event.anchor] = value, size
+        if isinstance(value, Plain):
+            self._unused_anchors[event.anchor] = event
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -148,7 +158,11 @@ class _Builder:
         items = Map(place)
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key = self._value(event, depth + 1)
-            value = self._value(next(self._events), depth + 1)
+            value = self._value(start := next(self._events), depth + 1)
+            if isinstance(key, Plain) and ":" not in self._text[event.end_mark.index : start.start_mark.index]:
+                problem = f"The key {key} has no value. If it belongs to the text before the comma, quote that text."
+                self._mistakes.add(Place(self._path, event.start_mark.line + 1), problem)
+                continue
             if not isinstance(key, str):
                 raise self._error(event, "A key must be text. If the value starts with { or [, quote it.")
             line = event.start_mark.line + 1

@@ -44,6 +44,7 @@ class Commit(Files):
             )
         self.top = Path(top).resolve()
         self.sha = self._resolve(ref)
+        self.read_from_disk: set[str] = set()
         self._contents: dict[Path, bytes | None] = {}
 
     def _resolve(self, ref: str) -> str:
@@ -72,8 +73,13 @@ class Commit(Files):
 
     def _content(self, path: Path) -> bytes | None:
         if path not in self._contents:
-            feed = os.fsencode(f"{self.sha}:{self._name(path)}\n")
-            output = git(self.top, "cat-file", "--batch", "--follow-symlinks", feed=feed) or b""
+            top, sha = self.top, self.sha
+            for folder in reversed([up for up in path.parents if self._name(up) not in (None, ".")]):
+                if (folder / ".git").exists():
+                    # A submodule, at the commit that this one pins.
+                    top, sha = folder, git_line(top, "rev-parse", f"{sha}:{folder.relative_to(top).as_posix()}")
+            feed = os.fsencode(f"{sha or self.sha}:{Path(os.path.relpath(path, top)).as_posix()}\n")
+            output = git(top, "cat-file", "--batch", "--follow-symlinks", feed=feed) or b""
             header, _, rest = output.partition(b"\n")
             self._contents[path] = rest[:-1] if re.fullmatch(rb"\w+ blob \d+", header) else None
         return self._contents[path]
@@ -86,7 +92,10 @@ class Commit(Files):
         return super().exists(path) if self._name(path) is None else self._content(path) is not None
 
     def open(self, path: Path) -> io.BufferedIOBase:
-        return super().open(path) if self._name(path) is None else io.BytesIO(self._content(path) or b"")
+        if self._name(path) is None:
+            self.read_from_disk.add(path.name)
+            return super().open(path)
+        return io.BytesIO(self._content(path) or b"")
 
     def matching(self, folder: Path, pattern: str) -> list[Path]:
         inside = self._name(folder / pattern)

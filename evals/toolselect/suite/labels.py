@@ -1,5 +1,6 @@
 """Reads `expect` and `accept`."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from toolselect.suite.model import NO_TOOL, Json, Label, Place, Tool
 from toolselect.suite.nodes import CUT_SHORT, cut_path, is_blank, locate, placed_items
 from toolselect.suite.reading import Reading
 from toolselect.suite.spec import LabelSpec
-from toolselect.wording import nearest, suggest
+from toolselect.wording import listing, nearest, suggest
 
 HALF_CREDIT = 0.5
 
@@ -77,7 +78,11 @@ def _check_pins(pins: Json, tool: Tool, place: Place, reading: Reading) -> None:
     for name, value in pins.items():
         if declared and name not in declared and not is_open:
             reading.mistakes.add(place, f"{tool.name} has no argument {name}. {suggest(name, declared)}")
-        options = declared[name].get("enum") if isinstance(declared.get(name), dict) else None
-        if isinstance(options, list) and value not in options:
+        forms = schemas.alternatives(declared.get(name), tool.parameters)
+        options = forms[0].get("enum") if len(forms) == 1 else None
+        if value is not None and not schemas.fits(value, types := schemas.types_of(forms)):
+            problem = f"{name} of {tool.name} is {listing(sorted(types), word='or')}, which {json.dumps(value)} is not."
+            reading.mistakes.add(place, f"{problem} Check its quotes.")
+        elif isinstance(options, list) and value not in options:
             remedy = suggest(str(value), map(str, options))
             reading.mistakes.add(place, f"{name} of {tool.name} cannot be {value}. {remedy}")

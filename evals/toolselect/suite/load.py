@@ -58,6 +58,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, check_lab
         repeats=spec.repeats,
         shuffled=spec.order == "shuffled",
         ignore=tuple(spec.ignore),
+        has_old_snapshots=bool(reading.snapshots) and not sync,
         notes=tuple(dict.fromkeys(mistakes.notes)),
     )
 

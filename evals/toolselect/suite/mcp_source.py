@@ -58,8 +58,7 @@ def list_mcp_tools(spec: SourceSpec, reading: Reading, environment: dict[str, st
             for secret in server.secrets:
                 detail = detail.replace(secret, "[removed]")
             raise InputError(
-                f"Cannot list the tools of {server.shown}: {excerpt(detail, 600)} "
-                "Check that it starts by itself, or pass --no-sync to use its snapshot."
+                f"Cannot list the tools of {server.shown}: {excerpt(detail, 600)} Check that it starts by itself."
             ) from None
 
 
@@ -96,6 +95,8 @@ def _server(spec: SourceSpec, reading: Reading, environment: dict[str, str]) -> 
     server.env = inherited | expanded(entry.get("env", {}) | spec.env)
     server.headers = expanded(entry.get("headers", {}) | spec.headers)
     server.folder = root / _VARIABLE.sub(value_of, str(entry.get("cwd", ".")))
+    if not server.folder.is_dir():
+        raise InputError(f"The server's cwd, {entry.get('cwd')}, is not a folder. Correct it.")
     return server
 
 

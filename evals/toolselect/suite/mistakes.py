@@ -9,18 +9,20 @@ from pydantic_core import ErrorDetails
 
 from toolselect.errors import InputError
 from toolselect.suite.model import Place, shown
-from toolselect.suite.nodes import locate
+from toolselect.suite.nodes import is_blank, locate
 from toolselect.wording import count, excerpt, suggest
 
 MOST_SHOWN = 100
 Spec = TypeVar("Spec", bound=BaseModel)
 
+# Under any other key, a blank or null means that the key is not set.
+_MAY_SAY_NULL = frozenset({"ask", "user", "assistant", "result", "error", "tool"})
 _SHAPES = {
     "string_type": "must be text. If it starts with { or [, or holds a colon, quote it",
     "dict_type": "must be a mapping of keys to values",
     "list_type": "must be a list",
     "int_parsing": "must be a whole number",
-    "float_parsing": "must be a number, such as 0.5",
+    "float_parsing": "must be a number with a decimal point, such as 0.5",
 }
 
 
@@ -49,14 +51,20 @@ class Mistakes:
             keys = ", ".join(list(spec.model_fields)[:3])
             self.add(place, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
             return spec()
+        blank = [key for key, value in raw.items() if is_blank(value) and key not in _MAY_SAY_NULL]
+        given = (
+            {key: value for key, value in raw.items() if key not in blank or key not in spec.model_fields}
+            if blank
+            else raw
+        )
         try:
-            return spec.model_validate(raw)
+            return spec.model_validate(given)
         except ValidationError as failure:
             errors = failure.errors()
         for error in errors:
             self.add(locate(raw, place, *error["loc"]), _explain(spec, error))
         wrong = {error["loc"][0] for error in errors}
-        return spec.model_validate({key: value for key, value in raw.items() if key not in wrong})
+        return spec.model_validate({key: value for key, value in given.items() if key not in wrong})
 
     def raise_any(self, place: Place) -> None:
         if found := sorted(dict.fromkeys(self.found), key=_file_and_line):

@@ -179,6 +179,8 @@ class Suite:
     ignore: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was skipped while reading, for standard error."""
+    has_old_snapshots: bool = False
+    """Whether it has servers or modules that were not asked for their tools just now."""
     narrowed: bool = False
 
     @property

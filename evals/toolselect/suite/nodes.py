@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Container
 from typing import Any
 
 from toolselect.suite.model import Place
@@ -54,7 +55,7 @@ def placed_items(value: Any, place: Place) -> list[tuple[Any, Place]]:
 
 
 def is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, Plain) and value in ("", "~", "null"))
+    return value is None or (type(value) is Plain and value in ("", "~", "null"))
 
 
 def typed(value: Any) -> Any:
@@ -72,12 +73,12 @@ def typed(value: Any) -> Any:
     return value
 
 
-def cut_path(value: Any) -> tuple[str | int, ...] | None:
-    """The path to the first text inside `value` that a `#` cut short."""
+def cut_path(value: Any, *, besides: Container[str | int] = ()) -> tuple[str | int, ...] | None:
+    """The path to the first text inside `value` that a `#` cut short, apart from scalars under some keys."""
     if isinstance(value, Cut):
         return ()
     if isinstance(value, Map | Seq):
         for step, item in value.items() if isinstance(value, Map) else enumerate(value):
-            if (rest := cut_path(item)) is not None:
+            if (rest := cut_path(item, besides=besides)) is not None and (rest or step not in besides):
                 return (step, *rest)
     return None

@@ -3,11 +3,11 @@
 import inspect
 import json
 import pkgutil
+import re
 import sys
 import typing
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import docstring_parser
@@ -16,6 +16,9 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from toolselect.suite import schemas
 from toolselect.suite.model import Json
+
+# Google's style, then Sphinx's.
+_ARGUMENT_LISTS = re.compile(r"^(Args|Arguments|Parameters):\n( +.*\n)+|^:(param|type) .*\n( +.*\n)*", re.MULTILINE)
 
 
 class _Closed(GenerateJsonSchema):
@@ -33,10 +36,7 @@ class _Closed(GenerateJsonSchema):
 
 
 def _members(found: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(found, ModuleType):
-        own = {name: item for name, item in vars(found).items() if getattr(item, "__module__", "") == found.__name__}
-        yield from ((name, item) for name, item in own.items() if name[0] != "_" and inspect.isfunction(item))
-    elif isinstance(found, Mapping) and "name" not in found:
+    if isinstance(found, Mapping) and "name" not in found:
         yield from found.items()
     else:
         items = found if isinstance(found, list | tuple) else [found]
@@ -46,6 +46,7 @@ def _members(found: Any) -> Iterator[tuple[str, Any]]:
 def _tool(name: str, item: Any) -> Json:
     if isinstance(item, dict):
         return item
+    item = inspect.unwrap(item) if callable(item) and not inspect.ismethod(item) else item
     is_model = isinstance(item, type) and issubclass(item, BaseModel)
     if not is_model and not inspect.isroutine(item):
         sys.exit(f"{name} is neither a function nor a pydantic model. Name those, or a list of them.")
@@ -59,16 +60,17 @@ def _tool(name: str, item: Any) -> Json:
         # A recursive model comes as a bare reference, which providers refuse at the root.
         schema = schema["$defs"][schema.pop("$ref").rpartition("/")[2]] | schema
     schema.pop("description", None)
-    documentation = docstring_parser.parse(inspect.cleandoc(item.__doc__ or ""))
+    description = inspect.cleandoc(item.__doc__ or "")
     properties = schema.get("properties", {})
-    for argument in documentation.params:
-        if argument.arg_name in properties and argument.description:
-            properties[argument.arg_name].setdefault("description", argument.description)
-    returned = documentation.returns and documentation.returns.description
-    paragraphs = [(documentation.description or "").strip(), f"Returns: {returned}" if returned else ""]
+    described = {entry.arg_name: entry.description for entry in docstring_parser.parse(description).params}
+    for key in described.keys() & properties.keys():
+        properties[key].setdefault("description", described[key] or "")
+    # Only what has moved into the schema leaves the description, so that no edit to a docstring goes unseen.
+    if described and all(properties.get(key, {}).get("description") == text for key, text in described.items()):
+        description = _ARGUMENT_LISTS.sub("", description + "\n")
     return {
         "name": name,
-        "description": "\n\n".join(filter(None, paragraphs)),
+        "description": re.sub(r"\n{3,}", "\n\n", description).strip(),
         "parameters": {"type": "object", "properties": properties, "required": []} | schema,
         **{mark: True for mark in ("read_only", "idempotent") if getattr(item, mark, None) is True},
     }

@@ -23,7 +23,7 @@ class Reading:
     mistakes: Mistakes = field(default_factory=Mistakes)
     key_variables: frozenset[str] = frozenset()
     tool_files: dict[Path, Tools] = field(default_factory=dict)
-    synced: set[Path] = field(default_factory=set)
+    snapshots: set[Path] = field(default_factory=set)
     tool_lists: dict[Any, Tools] = field(default_factory=dict)
 
     def resolve(self, name: str) -> Path:

@@ -47,6 +47,10 @@ def override(outer: Settings, spec: SharedSpec, raw: Json, place: Place, reading
         before = len(mistakes.found)
         tools = read_tools(spec.tools, locate(raw, place, "tools"), reading)
         readable = bool(tools) or len(mistakes.found) == before
+        if readable and not tools and spec.tools:
+            mistakes.add(
+                locate(raw, place, "tools"), "These sources leave no tool to offer. Check include and exclude."
+            )
         changes |= {"tools": tools, "has_tools": True}
         changes["by_name"] = {tool.name: tool for tool in tools} if readable else None
     if spec.distractors is not None:

@@ -17,12 +17,12 @@ from toolselect.suite.spec import SourceSpec
 def current(spec: SourceSpec, reading: Reading) -> Path:
     """The snapshot's path, after refreshing it if this command does so."""
     path = reading.path.parent / reading.path.stem / _file_name(spec)
-    if reading.sync and path not in reading.synced:
-        reading.synced.add(path)
+    if reading.sync and path not in reading.snapshots:
         text = json.dumps({"tools": _list_tools(spec, reading)}, indent=2, ensure_ascii=False) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != text:
             save(path, text)
             reading.mistakes.notes.append(f"Saved the current tools to {shown(path)}. Commit it.")
+    reading.snapshots.add(path)
     if not reading.files.exists(path):
         raise InputError(f"This source has no snapshot {shown(path)}. To make it, run: toolselect check")
     return path

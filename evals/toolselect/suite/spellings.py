@@ -19,6 +19,9 @@ _VENDOR_KEYS = frozenset(
     {"type", "title", "annotations", "_meta", "icons", "outputSchema", "output_schema", "execution", "cache_control"}
     | {"defer_loading", "input_examples", "behavior", "response", "responseJsonSchema", "response_json_schema"}
 )
+_NEVER_SENTENCES = frozenset(
+    {"type", "minimum", "maximum", "strict", "read_only", "idempotent", "additionalProperties"}
+)
 _ROOT_KEYWORDS = frozenset({"type", "properties", "$ref", "anyOf", "oneOf", "allOf"})
 _NAME_IN_JSON = re.compile(r'"name"\s*:\s*"([^"\n]*)"|\n')
 
@@ -50,6 +53,8 @@ class ToolReader:
 
     def _tool(self, entry: Json, place: Place) -> Tool | None:
         inner = next((entry[key] for key in _WRAPPERS if isinstance(entry.get(key), dict)), entry)
+        for key in entry.keys() & {"description", *_SCHEMA_KEYS} if inner is not entry else ():
+            self._mistakes.add(locate(entry, place, key), f"{key} stands outside the tool. Move it beside the name.")
         name, description = inner.get("name"), inner.get("description")
         if not isinstance(name, str) or not name.strip():
             self._mistakes.add(place, "This tool has no name. Give it a name, a description and parameters.")
@@ -58,11 +63,11 @@ class ToolReader:
             place = Place(place.file, self._name_lines[name].popleft())
         if name == NO_TOOL:
             self._mistakes.add(place, "A tool cannot be called none, which in a label means no tool. Rename it.")
-        if (cut := cut_path(entry)) is not None:
+        if (cut := cut_path(entry, besides=_NEVER_SENTENCES)) is not None:
             self._mistakes.add(locate(entry, place, *cut), CUT_SHORT)
         if not isinstance(description, str | None):
             self._mistakes.add(locate(inner, place, "description"), "A description must be text. Quote it.")
-        self._check_keys(inner, place, foreign=inner is not entry or any(key in inner for key in _SCHEMA_KEYS[1:]))
+        self._check_keys(inner, place, foreign=inner is not entry or bool(inner.keys() & {"type", *_SCHEMA_KEYS[1:]}))
         hints = typed(entry.get("annotations"))
         hints = hints if isinstance(hints, dict) else {}
         return Tool(
@@ -79,7 +84,8 @@ class ToolReader:
         """Vendors keep adding keys, so in their spellings only a near miss counts as a mistake."""
         for key in entry:
             known = key in _OWN_KEYS or key in _SCHEMA_KEYS or key in _VENDOR_KEYS
-            if not known and (not foreign or nearest(key, ("description", *_SCHEMA_KEYS), 0.85)):
+            holds_the_schema = isinstance(entry[key], dict) and not entry.keys() & set(_SCHEMA_KEYS)
+            if not known and (not foreign or holds_the_schema or nearest(key, ("description", *_SCHEMA_KEYS), 0.8)):
                 self._mistakes.add(locate(entry, place, key), f"Unknown key {key}. {suggest(key, _OWN_KEYS)}")
 
     def _flag(self, entry: Json, key: str, place: Place) -> bool:
@@ -111,8 +117,8 @@ def _container(entry: Json) -> str | None:
 def _never_offered(entry: Json) -> str | None:
     if "cachePoint" in entry:
         return "it is a cache marker, not a tool"
-    has_schema = any(key in entry for key in _SCHEMA_KEYS)
-    if isinstance(kind := entry.get("type"), str) and kind not in ("function", "object") and not has_schema:
+    has_schema = any(key in entry for key in (*_SCHEMA_KEYS, *_WRAPPERS))
+    if isinstance(kind := entry.get("type"), str) and not nearest(kind, ("function", "object"), 0.8) and not has_schema:
         return f"it is a provider's own kind of tool ({kind}), not a function"
     if len(entry) == 1 and not entry.keys() & {*_WRAPPERS, *_OWN_KEYS} and isinstance(next(iter(entry.values())), dict):
         inside = next(iter(entry.values()))

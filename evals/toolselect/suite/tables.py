@@ -24,7 +24,9 @@ def _folded(name: str) -> str:
 class Columns:
     def __init__(self, mapping: dict[str, str], path: Path, mistakes: Mistakes) -> None:
         self._mapping = mapping
-        self._keys = {key: key for key in CaseSpec.model_fields if key not in mapping}
+        # In a file with its own column names, System or Steps may mean anything, and must not reach the model.
+        by_name = ("ask", "expect", "accept", "id", "note", "tags") if mapping else CaseSpec.model_fields
+        self._keys = {key: key for key in by_name if key not in mapping}
         self._keys |= {_folded(column): key for key, column in mapping.items()}
         self._path = path
         self._seen: set[str] = set()
@@ -52,7 +54,7 @@ class Columns:
             return
         self._seen.add(column)
         # A misspelt label would change the score. Other columns are the user's own.
-        if meant := nearest(column, {"accept", "history", "system", "tool_choice"} - self._mapping.keys(), 0.8):
+        if meant := nearest(column, {"accept", "history", "system", "tool_choice"} & self._keys.keys(), 0.8):
             self.mistakes.add(place, f"Unknown column {column}. Did you mean {meant}?")
         else:
             self.mistakes.note(Place(self._path), f"The column {column} is not used.")
@@ -69,7 +71,10 @@ def read_table(text: str, path: Path, columns: Columns) -> Iterator[tuple[Json, 
         if any(cells[max(index for index, name in enumerate(header) if name) + 1 :]):
             columns.mistakes.add(place, "This row has more cells than the header. Quote text that holds a separator.")
             continue
-        case = columns.rename({name: cell or None for name, cell in zip(header, cells, strict=False) if name}, place)
+        case = columns.rename(
+            {name or "with no name": cell or None for name, cell in zip(header, cells, strict=False) if name or cell},
+            place,
+        )
         for key in case.keys() & set(_LISTS):
             case[key] = [item.strip() for item in re.split("[,;|\n]", case[key]) if item.strip()]
         yield case, place
@@ -101,5 +106,6 @@ def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[list[str], Pl
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{Place(path, line)}: This row is not valid CSV ({error}). Close its quotes, and double those inside."
+            f"{Place(path, line)}: This row is not valid CSV ({error}). Close its quotes, double those inside, "
+            "and keep a cell under 128 KB."
         ) from error

@@ -52,10 +52,11 @@ def _from_source(spec: SourceSpec, place: Place, reading: Reading) -> list[Tool]
         raise InputError(f"A tool source needs exactly one of {listing(_KINDS, word='or')}.")
     paths = reading.expand(spec.file) if spec.file is not None else [snapshots.current(spec, reading)]
     tools = [tool for path in paths for tool in _from_file(path, reading)]
-    for pattern in spec.include:
-        if tools and not any(matches(tool.name, [pattern]) for tool in tools):
-            remedy = suggest(pattern, (tool.name for tool in tools))
-            reading.mistakes.add(place, f"include: {pattern} matches no tool. {remedy}")
+    for key in ("include", "exclude", "read_only", "idempotent"):
+        for pattern in getattr(spec, key):
+            if tools and not any(matches(tool.name, [pattern]) for tool in tools):
+                report = reading.mistakes.add if key == "include" else reading.mistakes.note
+                report(place, f"{key}: {pattern} matches no tool. {suggest(pattern, (tool.name for tool in tools))}")
     kept = [tool for tool in tools if matches(tool.name, spec.include or "*") and not matches(tool.name, spec.exclude)]
     if not spec.read_only and not spec.idempotent:
         return kept
