@@ -9,8 +9,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
+from toolselect.scoring.judgement import Design
 from toolselect.scoring.series import Mark, Measure, Series
-from toolselect.scoring.verdict import Design, judge
+from toolselect.scoring.verdict import judge
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from tests.benchmarks.verdicts import DRIFTED, EDITS, HARMLESS, SHAPES, simulate
+from toolselect.scoring.judgement import Design
 from toolselect.scoring.permutation import pick_test, total_test, westfall_young
 from toolselect.scoring.tallies import interval
-from toolselect.scoring.verdict import Design
 
 
 def shuffles(strata):

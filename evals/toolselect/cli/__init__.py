@@ -46,4 +46,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    commands(prog_name="toolselect")
+    try:
+        commands(prog_name="toolselect")
+    finally:
+        # Spares the exit one last scan of everything.
+        gc.freeze()

@@ -12,6 +12,7 @@ import click
 
 from toolselect.cli.options import Options
 from toolselect.errors import ToolselectError
+from toolselect.reports import load
 from toolselect.wording import printable
 
 if TYPE_CHECKING:
@@ -52,7 +53,12 @@ def live_options(options: Options) -> Iterator["Live"]:
 
     with _bar() if sys.stderr.isatty() else _occasional_lines() as show_progress:
         limits = {name: options[name] for name in ("concurrency", "max_requests", "max_cost", "timeout", "dry_run")}
-        yield Live(**limits, tell=tell, show_progress=show_progress)
+        yield Live(
+            **limits,
+            tell=tell,
+            show_progress=show_progress,
+            meanwhile=lambda: load(options["format"], "markdown", "json"),
+        )
 
 
 @contextmanager

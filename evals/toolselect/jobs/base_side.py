@@ -18,7 +18,7 @@ class Base:
     name: str
     suite: Suite | None
     """None where the suite did not exist yet."""
-    store: Store | None
+    store: Store
     files_without_history: list[str] = field(default_factory=list)
 
 
@@ -29,7 +29,7 @@ def load_base(head: Suite, named: str) -> Base:
     commit = Commit(head.path.parent, named)
     name = commit.sha[:7] if commit.sha.startswith(named) else f"{named} ({commit.sha[:7]})"
     if (path := commit.former_path(head.path)) is None:
-        return Base(name, None, None)
+        return Base(name, None, Store(head.recordings, ()))
     try:
         suite = load_suite(path, commit, check_labels=False)
         return Base(name, suite, Store.read(suite.recordings, commit), sorted(commit.read_from_disk))

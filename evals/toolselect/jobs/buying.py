@@ -1,7 +1,8 @@
-"""Buys what a job finds missing, until it finds nothing more."""
+"""Buys the answers that a job finds missing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
 
 from toolselect.errors import InputError
 from toolselect.recordings.store import Store
@@ -11,6 +12,9 @@ from toolselect.running.plan import Ask
 from toolselect.suite.model import Model
 from toolselect.wording import count, dollars
 
+if TYPE_CHECKING:
+    from toolselect.running.sender import Sender
+
 
 @dataclass
 class Purchase:
@@ -18,38 +22,56 @@ class Purchase:
     interrupted: bool = False
 
 
-def require_sendable(asks: Sequence[Ask], live: Live) -> None:
-    obstacles = preflight.obstacles(asks)
-    lines = {
-        obstacle: f"{obstacle.place}: {obstacle.text}" if obstacle.place else obstacle.text for obstacle in obstacles
-    }
+class Buyer:
+    """With no `live`, it buys nothing, so that a replay takes the very same path as a run."""
+
+    def __init__(self, store: Store, models: Sequence[Model], live: Live | None, fresh: str | None = None) -> None:
+        self.wanted: dict[tuple[str, str], Ask] = {}
+        """Where markers note what they could not find."""
+        self.purchase = Purchase()
+        self._store = store
+        self._models = models
+        self._live = live
+        self._fresh = fresh
+        self._sender: Sender | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if (sender := self._sender) and self._live:
+            sender.close()
+            self.purchase = Purchase(sender.problems(), sender.interrupted)
+            if sender.budget.requests:
+                cost = f", for {dollars(sender.budget.spent)}" if sender.budget.spent else ""
+                requests = count(sender.budget.requests, "request")
+                self._live.tell(f"Recorded {count(sender.answered, 'answer')} in {requests}{cost}.")
+
+    def fetch(self) -> bool:
+        """Tries for what is wanted. True if it is worth looking in the store again."""
+        asks = list(self.wanted.values())
+        if not asks or self._live is None:
+            return False
+        if self._sender is None:
+            _require_sendable(asks, self._live)
+            if self._live.dry_run:
+                return False
+            # Replays never pay for importing httpx.
+            from toolselect.recordings.writer import Writer
+            from toolselect.running.sender import Sender
+
+            self._sender = Sender(Writer(self._store, self._fresh), self._live, self._models)
+            self._sender.budget.require_prices(dict.fromkeys(ask.request.model for ask in asks))
+        if not (asks := self._sender.untried(asks)):
+            return False
+        self._sender.send(asks)
+        self.wanted.clear()
+        return True
+
+
+def _require_sendable(asks: Sequence[Ask], live: Live) -> None:
+    lines = {one: f"{one.place}: {one.text}" if one.place else one.text for one in preflight.obstacles(asks)}
     if blocking := [line for obstacle, line in lines.items() if obstacle.blocks]:
         raise InputError("\n".join(["Nothing was sent, because of:", *blocking]))
     for line in list(lines.values())[:5]:
         live.tell(line)
-
-
-def buy(
-    find_missing: Callable[[], list[Ask]], store: Store, models: Sequence[Model], live: Live, fresh: str | None = None
-) -> Purchase:
-    """Later turns and confirming draws depend on the answers before them, so this goes in rounds."""
-    missing = find_missing()
-    if not missing:
-        return Purchase()
-    require_sendable(missing, live)
-    # Replays never pay for importing httpx.
-    from toolselect.recordings.writer import Writer
-    from toolselect.running.sender import Sender
-
-    sender = Sender(Writer(store, fresh), live, models)
-    sender.budget.require_prices(dict.fromkeys(ask.request.model for ask in missing))
-    try:
-        while missing := sender.untried(missing):
-            sender.send(missing)
-            missing = find_missing()
-    finally:
-        sender.close()
-    if sender.budget.requests:
-        cost = f", for {dollars(sender.budget.spent)}" if sender.budget.spent else ""
-        live.tell(f"Recorded {count(sender.answered, 'answer')} in {count(sender.budget.requests, 'request')}{cost}.")
-    return Purchase(sender.problems(), sender.interrupted)

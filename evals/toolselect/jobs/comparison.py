@@ -8,8 +8,8 @@ from toolselect.jobs.base_side import Counterparts
 from toolselect.jobs.buying import Purchase
 from toolselect.jobs.edits import Edit
 from toolselect.running.preflight import Estimate
+from toolselect.scoring.judgement import Judgement, Verdict
 from toolselect.scoring.tallies import Scores
-from toolselect.scoring.verdict import Judgement, Verdict
 from toolselect.suite.model import Suite
 
 _EXITS = {Verdict.REGRESSED: Exit.GATE_FAILED, Verdict.UNDECIDED: Exit.UNMEASURED, Verdict.UNRECORDED: Exit.UNMEASURED}

@@ -1,7 +1,7 @@
 """`replay` and `run`. A run fills the gaps in the recordings and then replays them."""
 
 from toolselect.errors import InputError
-from toolselect.jobs.buying import Purchase, buy, require_sendable
+from toolselect.jobs.buying import Buyer
 from toolselect.jobs.fresh import fresh_pass, within_pass
 from toolselect.jobs.gaps import find_gaps
 from toolselect.jobs.marking import Marker
@@ -9,11 +9,12 @@ from toolselect.jobs.pairing import Side, series_of
 from toolselect.jobs.result import Result
 from toolselect.recordings.store import Store
 from toolselect.running.options import Live
-from toolselect.running.plan import Ask, Cell, cells_of
+from toolselect.running.plan import Cell, cells_of
 from toolselect.running.preflight import estimate
-from toolselect.scoring.series import Measure
+from toolselect.scoring.judgement import LEVEL, Design, Judgement, Verdict
+from toolselect.scoring.series import Fetch, Measure
 from toolselect.scoring.tallies import Marks
-from toolselect.scoring.verdict import LEVEL, Design, Judgement, Verdict, judge
+from toolselect.scoring.verdict import judge
 from toolselect.suite.model import PLAIN, Suite
 
 
@@ -29,30 +30,20 @@ def measure(
         raise InputError("--min-score is a share between 0 and 1, such as 0.8.")
     store, cells = Store.read(suite.recordings), list(cells_of(suite))
     pass_name = fresh_pass(cells, suite.repeats, store, live) if live and fresh else None
-    marker = Marker(within_pass(store, pass_name) if pass_name else store.find)
-    marked: dict[Cell, Marks] = {}
-
-    def find_missing() -> list[Ask]:
-        marker.wanted.clear()
-        marked.update({cell: marker.marks(cell, suite.repeats) for cell in cells})
-        if confirm and not marker.wanted:
-            _distractor_effects(suite, marked, marker)
-        return list(marker.wanted.values())
-
-    purchase, estimates = Purchase(), None
-    if live and not live.dry_run:
-        purchase = buy(find_missing, store, suite.models, live, pass_name)
-    else:
-        missing = find_missing()
-        if live:
-            require_sendable(missing, live)
-            estimates = estimate(missing)
+    with Buyer(store, suite.models, live, pass_name) as buyer:
+        marker = Marker(within_pass(store, pass_name) if pass_name else store.find, buyer.wanted)
+        # Later turns depend on the answers before them, so this goes in rounds.
+        while (marked := {cell: marker.marks(cell, suite.repeats) for cell in cells}) and buyer.fetch():
+            pass
+        estimates = estimate(buyer.wanted.values()) if live and live.dry_run else None
+        effects = _distractor_effects(suite, marked, marker, buyer.fetch if confirm and not buyer.wanted else None)
     gaps = find_gaps(marked, store, suite.repeats)
-    effects = _distractor_effects(suite, marked, marker)
-    return Result(list(marked.values()), suite, gaps, effects, min_score, purchase, estimates)
+    return Result(list(marked.values()), suite, gaps, effects, min_score, buyer.purchase, estimates)
 
 
-def _distractor_effects(suite: Suite, marked: dict[Cell, Marks], marker: Marker) -> dict[str, Judgement]:
+def _distractor_effects(
+    suite: Suite, marked: dict[Cell, Marks], marker: Marker, fetch: Fetch | None
+) -> dict[str, Judgement]:
     if PLAIN not in suite.conditions:
         return {}
     sides = {(c.model, c.case, c.condition): Side(c, marker, marks.answers) for c, marks in marked.items()}
@@ -64,5 +55,5 @@ def _distractor_effects(suite: Suite, marked: dict[Cell, Marks], marker: Marker)
             effects[name] = Judgement(Verdict.UNRECORDED)
         else:
             series = [one for plain, crowded in pairs for one in series_of(plain, crowded, [Measure.FIRST_TOOL])]
-            effects[name] = judge(series, Design.SIDE_BY_SIDE, LEVEL / len(sets))
+            effects[name] = judge(series, Design.SIDE_BY_SIDE, LEVEL / len(sets), fetch)
     return effects

@@ -8,8 +8,8 @@ from toolselect.jobs.buying import Purchase
 from toolselect.jobs.gaps import Gap
 from toolselect.running.preflight import Estimate
 from toolselect.scoring import contrasts, diagnosis, losses
+from toolselect.scoring.judgement import Judgement, Verdict
 from toolselect.scoring.tallies import Marks, Scores, Tally, is_below
-from toolselect.scoring.verdict import Judgement, Verdict
 from toolselect.suite.model import Case, Suite
 
 

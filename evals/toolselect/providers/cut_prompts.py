@@ -14,7 +14,7 @@ _SMALLEST_CONTEXT = 128
 
 def may_be_ollama(endpoint: Endpoint, body: Any, read: int) -> bool:
     """Over Responses and Messages it does not name itself, so a count the size of a context is a sign too."""
-    is_round = endpoint.is_custom and read >= 512 and read % 256 <= 4
+    is_round = endpoint.is_custom and read > 0 and read % 512 == 0 and not at(body, "choices")
     return at(body, "system_fingerprint") == "fp_ollama" or urlsplit(endpoint.base).port == OLLAMA_PORT or is_round
 
 

@@ -113,8 +113,9 @@ def text_of(value: Any) -> str:
 
 
 def tokens(value: Any, *keys: str) -> int:
-    found = at(value, *keys)
-    return int(found) if isinstance(found, int | float) and 0 < found < 1e12 else 0
+    for key in keys:
+        value = value.get(key) if type(value) is dict else None
+    return int(value) if type(value) in (int, float) and 0 < value < 1e12 else 0
 
 
 def objects(value: Any, body: Json) -> list[Json]:

@@ -1,6 +1,7 @@
 """One result, one renderer a format."""
 
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 FORMATS = {"terminal": "txt", "json": "json", "markdown": "md", "html": "html", "junit": "xml", "csv": "csv"}
 
 
+def load(*formats: str) -> list[ModuleType]:
+    return [import_module(f"{__name__}.as_{format}") for format in formats]
+
+
 def render(result: "Result | Comparison", format: str) -> str:
-    text: str = import_module(f"{__name__}.as_{format}").render(result)
+    text: str = load(format)[0].render(result)
     return text

@@ -11,8 +11,8 @@ from toolselect.reports.as_terminal import item_lines, plain
 from toolselect.reports.check_messages import failure_message, missing_message
 from toolselect.reports.comparison_document import verdict_sentence
 from toolselect.reports.outline import Report
+from toolselect.scoring.judgement import Verdict
 from toolselect.scoring.series import Direction
-from toolselect.scoring.verdict import Verdict
 from toolselect.wording import printable
 
 _VERDICT_STATES = {Verdict.REGRESSED: "failure", Verdict.UNDECIDED: "error", Verdict.UNRECORDED: "error"}

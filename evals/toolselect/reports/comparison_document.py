@@ -4,9 +4,9 @@ from toolselect.jobs.comparison import Comparison, Kind
 from toolselect.jobs.edits import Edit
 from toolselect.reports import phrases
 from toolselect.reports.document import Block, Fence, Item, Items, Line, Section, Table, Tone, names, quote, sections
+from toolselect.scoring.judgement import LEVEL, Judgement, Verdict
 from toolselect.scoring.series import Direction
 from toolselect.scoring.tallies import Tally
-from toolselect.scoring.verdict import LEVEL, Judgement, Verdict
 from toolselect.wording import count, listing, number
 
 _FENCES = {"same": Fence.UNCHANGED, "removed": Fence.REMOVED, "added": Fence.ADDED}

@@ -7,8 +7,8 @@ from toolselect.jobs.comparison import Comparison
 from toolselect.jobs.result import Result
 from toolselect.reports.outline import Report
 from toolselect.scoring.credit import Answer
+from toolselect.scoring.judgement import Judgement, Move
 from toolselect.scoring.tallies import Scores, Tally
-from toolselect.scoring.verdict import Judgement, Move
 from toolselect.suite.model import Json
 
 FORMAT = 1

@@ -6,10 +6,10 @@ from collections import Counter
 from toolselect.reports.document import Fence, Item, Table, Tone, names, quote
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.credit import Outcome
+from toolselect.scoring.judgement import Judgement, Move, Total, Verdict
 from toolselect.scoring.losses import Loss
 from toolselect.scoring.series import Direction, Measure
 from toolselect.scoring.tallies import Tally
-from toolselect.scoring.verdict import Judgement, Move, Total, Verdict
 from toolselect.suite.model import NO_TOOL, Case, Label
 from toolselect.wording import count, dollars, number
 

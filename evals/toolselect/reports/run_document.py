@@ -5,9 +5,9 @@ from toolselect.reports import phrases
 from toolselect.reports.diagnosis_document import diagnosis_sections, risky_section
 from toolselect.reports.document import Block, Fence, Item, Items, Line, Section, Table, Tone, names, quote, sections
 from toolselect.scoring.attempts import End
+from toolselect.scoring.judgement import Judgement, Verdict
 from toolselect.scoring.losses import FailedPath
 from toolselect.scoring.series import Direction
-from toolselect.scoring.verdict import Judgement, Verdict
 from toolselect.wording import count, dollars, number
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3

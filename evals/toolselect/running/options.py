@@ -15,6 +15,8 @@ class Live:
     dry_run: bool = False
     tell: Callable[[str], None] = lambda _: None
     show_progress: Callable[[int, int], None] = lambda _done, _total: None
+    meanwhile: Callable[[], object] = lambda: None
+    """Called once, while the first request is out."""
 
     def __post_init__(self) -> None:
         for name, value, lowest, highest in (

@@ -12,13 +12,16 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+import httpx
 from pydantic_core import to_json
 
 from toolselect.errors import ToolselectError
 from toolselect.providers import wires
 from toolselect.providers.endpoint import Endpoint, endpoint_for
+from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import Fault, NoAnswer
+from toolselect.providers.reply import Fault, NoAnswer, Usage
+from toolselect.providers.request import Request
 from toolselect.recordings.writer import Writer
 from toolselect.running.budget import Budget
 from toolselect.running.intake import take_in
@@ -28,7 +31,7 @@ from toolselect.running.plan import Ask
 from toolselect.running.queues import Job, ModelQueue
 from toolselect.running.setbacks import Setbacks
 from toolselect.running.transport import Response, Workers
-from toolselect.suite.model import Model
+from toolselect.suite.model import Json, Model
 
 HOSTED_CEILING, HOSTED_TIMEOUT = 64, 180.0
 LOCAL_CEILING, LOCAL_TIMEOUT = 1, 1200.0
@@ -69,8 +72,9 @@ class Sender:
         self._delayed: list[tuple[float, int, Job, _Host, bool]] = []
         self._order = itertools.count()
         self._tried: set[tuple[str, str]] = set()
+        self._last: tuple[Request, Json, httpx.Request] | None = None
         self._setbacks = Setbacks()
-        self._out_of_budget = False
+        self._out_of_budget = self._is_warm = False
 
     def untried(self, asks: Sequence[Ask]) -> list[Ask]:
         return [] if self.interrupted or self._out_of_budget else [ask for ask in asks if ask.slot not in self._tried]
@@ -87,10 +91,22 @@ class Sender:
         with self._catching_interrupts():
             while not self.interrupted and (timeout := self._dispatch()) is not None:
                 self._live.show_progress(self.answered, len(self._tried))
+                if not self._is_warm:
+                    self._warm_up()
+                    continue
                 self._receive(timeout)
             while not self._arrivals.empty():
                 self._receive(0)
         self._live.show_progress(self.answered, len(self._tried))
+
+    def _warm_up(self) -> None:
+        """Uses the wait for the first answer to do what would otherwise hold up all the others."""
+        self._is_warm = True
+        for host in self._hosts.values():
+            host.workers.hire(min(host.ceiling, len(self._tried)))
+            for queue in host.queues:
+                cost_of(queue.model, Usage(input=1))
+        self._live.meanwhile()
 
     def close(self) -> None:
         for host in self._hosts.values():
@@ -180,21 +196,20 @@ class Sender:
 
     def _start(self, queue: ModelQueue, host: _Host, now: float) -> bool:
         request = queue.ready[0].ask.request
-        path, body = wires.build(request)
+        # Repeats follow each other, so remembering one request saves building most of them.
+        if self._last is None or self._last[0] is not request:
+            path, body = wires.build(request)
+            url, headers = queue.endpoint.url(path), queue.endpoint.headers
+            self._last = request, body, host.workers.prepare("POST", url, headers, to_json(body))
+        _, body, prepared = self._last
         if (held := self.budget.hold(request, body)) is None:
             return False
         job = queue.ready.popleft()
-        sent = to_json(body)
         queue.open += 1
         host.in_flight += 1
         host.pace.sent(now)
-        host.workers.post(
-            queue.endpoint.url(path),
-            queue.endpoint.headers,
-            sent,
-            lambda outcome: self._arrivals.put(_Arrival(job, host, sent, held, outcome)),
-            at_once=host.in_flight,
-        )
+        host.workers.hire(host.in_flight)
+        host.workers.send(prepared, lambda got: self._arrivals.put(_Arrival(job, host, prepared.content, held, got)))
         return True
 
     def _receive(self, timeout: float) -> None:

@@ -29,7 +29,7 @@ class Setbacks:
     def retry_after(self, job: Job, failure: NoAnswer, message: str) -> float | None:
         """Seconds until the job's next try. None when it, or its whole model, is given up."""
         queue = job.queue
-        if queue.stopped:
+        if queue.stopped or job.ask.key.id in self.refused_requests:
             return None
         if failure.fault is Fault.MODEL:
             self._stop_queue(queue, message)

@@ -50,6 +50,17 @@ class Response:
 Done = Callable[[Response | Exception], None]
 
 
+class _NoCookies(httpx.Cookies):
+    """Requests are built outside the client and carry no cookies. Looking for them costs a tenth of the CPU."""
+
+    def extract_cookies(self, response: httpx.Response) -> None:
+        pass
+
+
+class _Client(httpx.Client):
+    cookies: Any = _NoCookies()
+
+
 class Workers:
     """The connections to one host. Each thread has its own client, since a shared pool costs ten times the CPU."""
 
@@ -69,14 +80,14 @@ class Workers:
 
     def _client(self) -> httpx.Client:
         try:
-            return httpx.Client(verify=self._tls)
+            return _Client(verify=self._tls)
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             raise ToolselectError(
                 f"Cannot set up a connection ({type(error).__name__}). Check SSL_CERT_FILE, SSL_CERT_DIR and the "
                 "proxy variables. A SOCKS proxy needs: pip install 'httpx[socks]'"
             ) from None
 
-    def _request(self, method: str, url: str, headers: Mapping[str, str], content: bytes | None) -> httpx.Request:
+    def prepare(self, method: str, url: str, headers: Mapping[str, str], content: bytes | None) -> httpx.Request:
         if url not in self._urls:
             try:
                 self._urls[url] = httpx.URL(url)
@@ -87,17 +98,19 @@ class Workers:
             method, self._urls[url], headers=headers, content=content, extensions={"timeout": self._limits}
         )
 
-    def post(self, url: str, headers: Mapping[str, str], content: bytes, done: Done, *, at_once: int) -> None:
-        while self._threads < at_once:
+    def hire(self, threads: int) -> None:
+        while self._threads < threads:
             # Daemons, so that Ctrl-C need not wait for a slow reply.
             threading.Thread(target=self._work, args=(self._client(),), daemon=True).start()
             self._threads += 1
-        self._tasks.put((self._request("POST", url, headers, content), done))
+
+    def send(self, request: httpx.Request, done: Done) -> None:
+        self._tasks.put((request, done))
 
     def get(self, path: str) -> Any:
         """A small lookup beside the real work. None if it fails."""
         with self._client() as client:
-            request = self._request("GET", self._origin + path, {}, None)
+            request = self.prepare("GET", self._origin + path, {}, None)
             request.extensions["timeout"] = httpx.Timeout(_LOOKUP_SECONDS).as_dict()
             try:
                 return self._exchange(client, request).json()

@@ -7,7 +7,18 @@ from dataclasses import dataclass, field
 
 from toolselect.scoring.bets import FADES_AT, CaseBet, TotalBet, is_large
 from toolselect.scoring.permutation import TotalTest
-from toolselect.scoring.series import EPSILON, Direction, Mark, Measure, Series, by_case, direction_of, distinct, mean
+from toolselect.scoring.series import (
+    EPSILON,
+    Direction,
+    Fetch,
+    Mark,
+    Measure,
+    Series,
+    by_case,
+    direction_of,
+    distinct,
+    mean,
+)
 from toolselect.scoring.suspicion import suspicion
 
 _SHARE_FOR_CASES = 0.3
@@ -32,12 +43,13 @@ def confirm(
     totals: dict[Measure, TotalTest],
     level: float,
     already_shown: set[tuple[str, Measure, Direction]],
+    fetch: Fetch,
 ) -> Confirmation:
     """`level` bounds the chance of a false finding, in each direction."""
     result = Confirmation()
     all_groups, moved = by_case(series), {(case, measure) for case, measure, _ in already_shown}
     budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series))
-    stages = []
+    stages, drawn = [], 0
     for direction in Direction:
         groups = [
             group
@@ -51,19 +63,18 @@ def confirm(
         result.cases += case_bets
         stages.append((case_bets, list(total_bets.values())))
     for direction, (case_bets, total_list) in zip(Direction, stages, strict=True):
-        while wanted := _next_round(case_bets, total_list, result, _pairs_drawn(series) >= budget):
-            if not _draw(wanted):
+        while wanted := _next_round(case_bets, total_list, result, drawn >= budget):
+            while not _draw(wanted):
+                if fetch():
+                    continue
                 result.finished = False
-                result.cut_short = direction is Direction.WORSE and (_pairs_drawn(series) > 0 or _has_begun(wanted))
+                result.cut_short = direction is Direction.WORSE and (drawn > 0 or _has_begun(wanted))
                 return result
+            drawn += sum(wanted.values())
             bets: list[CaseBet | TotalBet] = [*case_bets, *total_list]
-            for bet in bets:
+            for bet in (bet for bet in bets if not wanted.keys().isdisjoint(bet.series)):
                 bet.update()
     return result
-
-
-def _pairs_drawn(series: list[Series]) -> int:
-    return sum(len(one.fresh_head) for one in series)
 
 
 def _has_begun(series: Iterable[Series]) -> bool:

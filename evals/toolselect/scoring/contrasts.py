@@ -5,9 +5,9 @@ from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
 
+from toolselect.scoring.judgement import LEVEL
 from toolselect.scoring.permutation import total_test
 from toolselect.scoring.tallies import Marks
-from toolselect.scoring.verdict import LEVEL
 from toolselect.suite.model import Offer
 
 

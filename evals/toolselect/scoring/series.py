@@ -28,6 +28,8 @@ class Mark(NamedTuple):
 
 
 Draw = Callable[[int], Mark | None]
+Fetch = Callable[[], bool]
+"""Tries to record the draws that were just found missing, and says whether to look again."""
 EPSILON = 1e-9
 
 
@@ -65,6 +67,10 @@ class Series:
     @property
     def change(self) -> float:
         return mean(self.all_head) - mean(self.all_base)
+
+    @property
+    def values(self) -> tuple[list[float], list[float]]:
+        return [mark.value for mark in self.all_base], [mark.value for mark in self.all_head]
 
     def kinds(self, marks: Iterable[Mark]) -> list[str]:
         return [mark.choice if self.names_comparable else str(mark.value) for mark in marks]
