@@ -57,7 +57,7 @@ def test_the_verdict_meets_its_targets():
     assert spread["requests"] <= 350
 
 
-@pytest.mark.parametrize("shape", SHAPES[1:4], ids=lambda shape: shape.name)
+@pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda shape: shape.name)
 def test_false_alarms_stay_rare_on_other_shapes(shape):
     rates = simulate(shape, HARMLESS, 250)
     assert max(rates["regressed"], rates["improved"], simulate(shape, DRIFTED, 150)["regressed"]) <= 0.05

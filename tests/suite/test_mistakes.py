@@ -87,6 +87,7 @@ cases:
             "tools: [{name: a, parameters: {properties: {n: {type: integer}}}}]}",
             "n of a is integer",
         ),
+        ("{ask: Hi, expect: none, system_file: empty.md}", "empty.md is empty"),
         ("ask: Note: this", "not valid YAML"),
         ("ask: !urgent fix it", "as a tag"),
         ("ask: *bold* text", "quote"),
@@ -95,6 +96,7 @@ cases:
 )
 def test_a_mistake_in_a_case(project, case, message):
     project.write("cases/orders.yaml", f"{HEAD}cases:\n  - {case}\n")
+    project.write("cases/empty.md", "\n")
     said = project("replay", code=2).said
     assert message in said
     assert "cases/orders.yaml:7:" in said

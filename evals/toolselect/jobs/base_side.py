@@ -24,14 +24,14 @@ class Base:
 
 def load_base(head: Suite, named: str) -> Base:
     if Path(named).suffix.lower() in (".yaml", ".yml", ".json"):
-        suite = load_suite(find_suite(named), check_labels=False)
+        suite = load_suite(find_suite(named), strict=False)
         return Base(suite.path.name, suite, Store.read(suite.recordings))
     commit = Commit(head.path.parent, named)
     name = commit.sha[:7] if commit.sha.startswith(named) else f"{named} ({commit.sha[:7]})"
     if (path := commit.former_path(head.path)) is None:
         return Base(name, None, Store(head.recordings, ()))
     try:
-        suite = load_suite(path, commit, check_labels=False)
+        suite = load_suite(path, commit, strict=False)
         return Base(name, suite, Store.read(suite.recordings, commit), sorted(commit.read_from_disk))
     except InputError as error:
         raise InputError(f"The base, {name}, cannot be read. Choose a commit where it can.\n{error}") from error

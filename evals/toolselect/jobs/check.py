@@ -66,7 +66,7 @@ def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
     except InputError as error:
         # Wrong labels, or no cases yet, need not hide what can be said of the tools.
         try:
-            suite = load_suite(path, check_labels=False)
+            suite = load_suite(path, strict=False)
         except InputError:
             raise error from None
         return Findings(suite, _unsilenced(suite, list(_tool_findings(suite))), [], error)

@@ -85,7 +85,7 @@ def write_suite(folder: Path, sources: list[Json], name: str | None, models: Seq
     snapshots = path.with_suffix("")
     had_snapshots = snapshots.exists()
     try:
-        suite = load_suite(path, sync=True, check_labels=False)
+        suite = load_suite(path, sync=True, strict=False)
     except BaseException as error:
         path.unlink()
         if not had_snapshots:

@@ -88,7 +88,7 @@ def move_summary(move: Move) -> str:
     if move.direction is Direction.SIDEWAYS:
         return f"{quote(move.case)} moved to {quote(move.gainer)}, for much the same credit"
     size = "" if move.measure is Measure.TURNS else f" ({before:.0%} to {after:.0%})"
-    return f"{quote(move.case)} is {move.direction}{_MEASURES[move.measure]}{size}"
+    return f"{quote(move.case)} {'is' if move.confirmed else 'looks'} {move.direction}{_MEASURES[move.measure]}{size}"
 
 
 def move_item(move: Move) -> Item:

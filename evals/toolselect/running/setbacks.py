@@ -42,7 +42,7 @@ class Setbacks:
         elif queue.outage or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
             # The case that was given up before was not at fault after all.
             self._cases.pop((queue.model.name, queue.outage), None)
-            self._stop_queue(queue, f"Gave up after {job.retries} tries. {message} Run again to resume.")
+            self._stop_queue(queue, f"Gave up after {job.retries} tries. Run again to resume. {message}")
         else:
             queue.outage = f"Gave up after {job.retries} tries. {message}"
             self._give_up(job, queue.outage)

@@ -111,4 +111,9 @@ class TotalBet:
         # A real change of this size would have made the bet grow by now.
         patience = min(2.6, -0.6 * math.log(self.first_p + EPSILON)) / (1 if self.direction is Direction.WORSE else 2)
         stalled = wealth - 0.3 * stake * min(self.size, 0.1) * self._pairs < -patience
-        self.faded = not self.shown and (stalled or (self._is_spent and gap < self.size * self._pairs / 2))
+        self.faded = not self.shown and (stalled or (self._is_spent and not self._leans(gap)))
+
+    def _leans(self, gap: float) -> bool:
+        """Whether the fresh pairs, taken alone, still point this way."""
+        pairs = (pair for one in self.series for pair in zip(*sides(one, self.direction, fresh=True), strict=True))
+        return gap > 1.645 * math.sqrt(sum((high - low) ** 2 for high, low in pairs))

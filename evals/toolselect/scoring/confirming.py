@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from toolselect.scoring.bets import FADES_AT, CaseBet, TotalBet, is_large
@@ -21,7 +21,7 @@ from toolselect.scoring.series import (
 )
 from toolselect.scoring.suspicion import suspicion
 
-_SHARE_FOR_CASES = 0.3
+_SHARE_FOR_CASES, _SHARE_FOR_LATE_CASES = 0.3, 0.02
 _PLAIN_TOTAL = 0.12
 _CASES_AT_ONCE = 8
 _SERIES_A_CASE = 8
@@ -38,43 +38,51 @@ class Confirmation:
     """The draws began, and stopped while a loss was still being weighed."""
 
 
+Shown = set[tuple[str, Measure, Direction]]
+
+
 def confirm(
-    series: list[Series],
-    totals: dict[Measure, TotalTest],
-    level: float,
-    already_shown: set[tuple[str, Measure, Direction]],
-    fetch: Fetch,
+    series: list[Series], totals: dict[Measure, TotalTest], level: float, shown: Shown, fetch: Fetch
 ) -> Confirmation:
-    """`level` bounds the chance of a false finding, in each direction."""
+    """`level` bounds the chance of a false finding, in each direction. `shown` needs no more evidence."""
     result = Confirmation()
-    all_groups, moved = by_case(series), {(case, measure) for case, measure, _ in already_shown}
-    budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series))
-    stages, drawn = [], 0
-    for direction in Direction:
-        groups = [
-            group
-            for group in all_groups
-            if (group[0].case, group[0].measure, direction) not in already_shown
-            and (direction is not Direction.SIDEWAYS or (group[0].case, group[0].measure) not in moved)
-        ]
-        total_bets = _total_bets(series, totals, direction, level * (1 - _SHARE_FOR_CASES))
-        case_bets = _case_bets(groups, direction, level * _SHARE_FOR_CASES if total_bets else level)
-        result.totals |= total_bets
-        result.cases += case_bets
-        stages.append((case_bets, list(total_bets.values())))
-    for direction, (case_bets, total_list) in zip(Direction, stages, strict=True):
-        while wanted := _next_round(case_bets, total_list, result, drawn >= budget):
+    budget, drawn = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series)), 0
+    for direction, case_bets, total_bets in _stages(series, totals, level, shown, result):
+        while wanted := _next_round(case_bets, total_bets, result, drawn >= budget):
             while not _draw(wanted):
-                if fetch():
-                    continue
-                result.finished = False
-                result.cut_short = direction is Direction.WORSE and (drawn > 0 or _has_begun(wanted))
-                return result
+                if not fetch():
+                    result.finished = False
+                    result.cut_short = direction is Direction.WORSE and (drawn > 0 or _has_begun(wanted))
+                    return result
             drawn += sum(wanted.values())
-            bets: list[CaseBet | TotalBet] = [*case_bets, *total_list]
+            bets: list[CaseBet | TotalBet] = [*case_bets, *total_bets]
             for bet in (bet for bet in bets if not wanted.keys().isdisjoint(bet.series)):
                 bet.update()
     return result
+
+
+def _stages(
+    series: list[Series], totals: dict[Measure, TotalTest], level: float, shown: Shown, result: Confirmation
+) -> Iterator[tuple[Direction, list[CaseBet], list[TotalBet]]]:
+    """Losses, gains and sideways moves as the first pass nominates them, then any large loss that came up since."""
+    groups, stages = by_case(series), []
+    for direction in Direction:
+        settled = {key[:2] for key in shown if direction in (key[2], Direction.SIDEWAYS)}
+        open_groups = [group for group in groups if (group[0].case, group[0].measure) not in settled]
+        own_level = level * (1 - _SHARE_FOR_LATE_CASES)
+        total_bets = _total_bets(series, totals, direction, own_level * (1 - _SHARE_FOR_CASES))
+        case_bets = _case_bets(open_groups, direction, own_level * (_SHARE_FOR_CASES if total_bets else 1))
+        result.totals |= total_bets
+        result.cases += case_bets
+        stages.append((direction, case_bets, list(total_bets.values())))
+    yield from stages
+    # These were picked with fresh draws in view, so the level is shared by every set that could have been.
+    if not any(bet.shown for bet in stages[0][1]) and not any(key[2] is Direction.WORSE for key in shown):
+        losers = ([one for one in distinct(group) if is_large(one, Direction.WORSE)] for group in groups)
+        share = level * _SHARE_FOR_LATE_CASES / max(1, sum(2 ** min(len(group), 60) - 1 for group in groups))
+        late = [CaseBet(own[:_SERIES_A_CASE], Direction.WORSE, share) for own in losers if own]
+        result.cases += late
+        yield Direction.WORSE, late, []
 
 
 def _has_begun(series: Iterable[Series]) -> bool:

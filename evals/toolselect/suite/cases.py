@@ -47,7 +47,7 @@ def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case
     if not settings.has_tools:
         mistakes.add(Place(reading.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
     labels = read_labels(raw, place, settings.by_name, reading)
-    if settings.by_name is not None and reading.check_labels:
+    if settings.by_name is not None and reading.strict:
         _check_tool_names(spec, settings, raw, place, reading)
     if (
         settings.steps is None

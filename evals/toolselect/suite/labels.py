@@ -51,7 +51,7 @@ def _label(entry: Any, place: Place, tools: Mapping[str, Tool] | None, reading: 
         name = NO_TOOL
     elif not name:
         mistakes.add(place, "This label is blank. Name a tool, or write none.")
-    elif tool is None and tools is not None and reading.check_labels:
+    elif tool is None and tools is not None and reading.strict:
         mistakes.add(place, f"The label {name} names no offered tool. {suggest(name, [*tools, NO_TOOL])}")
     if expected and spec.credit is not None:
         mistakes.add(place, "An expected tool earns a whole point. Put a weighted label under accept.")
@@ -63,7 +63,7 @@ def _label(entry: Any, place: Place, tools: Mapping[str, Tool] | None, reading: 
             mistakes.add(place, CUT_SHORT)
         else:
             pins = schemas.value_for(tool.parameters if tool else None, spec.pins)
-    if tool and reading.check_labels:
+    if tool and reading.strict:
         _check_pins(pins, tool, place, reading)
     credit = 1.0 if expected else HALF_CREDIT if spec.credit is None else spec.credit
     return Label(name, credit, pins, expected)

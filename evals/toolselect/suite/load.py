@@ -27,10 +27,10 @@ def find_suite(named: str | Path | None) -> Path:
     raise InputError("There is no cases/*.yaml here. Name a suite file, or start one with: toolselect init")
 
 
-def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, check_labels: bool = True) -> Suite:
+def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: bool = True) -> Suite:
     if not path.stem.strip("."):
         raise InputError(f"{shown(path)} has no name before its extension. Rename it.")
-    reading = Reading(path, files, sync, check_labels)
+    reading = Reading(path, files, sync, strict)
     mistakes, place = reading.mistakes, Place(path, 1)
     raw = documents.parse(files.text(path), path, mistakes)
     if not isinstance(raw, dict):
@@ -40,9 +40,9 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, check_lab
     reading.key_variables = frozenset(model.api_key_env for model in models if model.api_key_env)
     defaults = override(Settings(), spec, raw, place, reading)
     cases = read_cases(case_entries(spec.cases, locate(raw, place, "cases"), reading), defaults, reading)
-    if not cases and not mistakes.found and check_labels:
+    if not cases and not mistakes.found and strict:
         mistakes.add(locate(raw, place, "cases"), _no_cases(defaults))
-    if (spec.results or spec.never) and not mistakes.found and check_labels:
+    if (spec.results or spec.never) and not mistakes.found and strict:
         offered = {tool.name for case in cases for tools in (case.tools, *case.distractors.values()) for tool in tools}
         check_names(raw, place, offered, reading)
     mistakes.raise_any(place)

@@ -19,7 +19,8 @@ class Reading:
     files: Files
     sync: bool
     """Whether servers and modules are asked for their tools before their snapshots are read."""
-    check_labels: bool
+    strict: bool
+    """False for the base of a comparison, whose labels and gaps are no longer anyone's to fix."""
     mistakes: Mistakes = field(default_factory=Mistakes)
     key_variables: frozenset[str] = frozenset()
     tool_files: dict[Path, Tools] = field(default_factory=dict)

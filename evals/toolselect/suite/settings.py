@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from toolselect.errors import InputError
 from toolselect.suite.model import Json, Place, Tool, ToolResult, Tools
 from toolselect.suite.nodes import is_blank, locate
 from toolselect.suite.reading import Reading
@@ -41,6 +42,8 @@ def override(outer: Settings, spec: SharedSpec, raw: Json, place: Place, reading
     if spec.system is not None or spec.system_file:
         with mistakes.caught(locate(raw, place, "system_file")):
             text = reading.files.text(reading.resolve(spec.system_file)) if spec.system_file else spec.system
+            if spec.system_file and not (text or "").strip() and reading.strict:
+                raise InputError(f"{spec.system_file} is empty. Write the prompt there, or remove system_file.")
             # Editors add and remove the last newline, which must not make recordings stale.
             changes["system"] = (text or "").rstrip("\n")
     if not is_blank(spec.tools):
