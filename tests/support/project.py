@@ -139,7 +139,7 @@ class Project:
     def commit(self):
         if not (self.root / ".git").exists():
             self.git("init", "-b", "main")
-            self.write(".gitignore", "reports/\n")
+            self.write(".gitignore", "/reports/\n")
         self.git("add", "-A")
         self.git("commit", "--allow-empty", "-m", "step")
 
