@@ -26,6 +26,7 @@ def pytest_configure(config: pytest.Config) -> None:
             if not path.is_file():
                 raise pytest.UsageError(f"--toolselect: there is no file {path}. Check the path.")
         others = config.args if config.args_source is pytest.Config.ArgsSource.ARGS or not typed else []
+        # Before pytest 9, naming a file inside a folder that is named too drops the rest of that folder.
         listed = {find_suite(folder / argument.partition("::")[0]) for argument in others}
-        config.args = [*others, *(str(path) for path in paths if path not in listed)]
+        config.args = [*others, *(str(path) for path in paths if listed.isdisjoint([path, *path.parents]))]
         config.pluginmanager.register(SuiteCollector(paths))

@@ -303,3 +303,11 @@ def test_files_that_git_keeps_elsewhere_or_not_at_all(project, tmp_path):
     project.commit()
     project.edit(GOOD, BAD, "lib/tools.yaml")
     assert [edit["before"] for edit in project.json(*COMPARE, code=3).json["edits"]] == [GOOD]
+
+
+def test_folding_a_tool_into_one_that_stays_is_no_improvement(branch, provider):
+    cases = [ORDERS["cases"][0], {"id": "refund", "ask": "Refund order 7.", "expect": "get_order"}]
+    branch.suite(tools=ORDERS["tools"][:1], cases=cases)
+    provider.script = lambda seen: always_right(seen) if "refund_order" in seen.tools else call("get_order")
+    report = branch.json(*COMPARE, "--live").json
+    assert (report["verdict"], report["moved"], report["cases"]["own_labels"]) == ("within_chance", [], ["refund"])

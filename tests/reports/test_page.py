@@ -23,9 +23,8 @@ def open_page(browser, tmp_path):
     def opened(html, **options):
         (tmp_path / "page.html").write_text(html)
         page = browser.new_page(offline=True, **options)
-        page.on("pageerror", trouble.append)
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("dialog", trouble.append)
+        for event in ("pageerror", "console", "dialog"):
+            page.on(event, lambda detail: trouble.append(str(detail)))
         page.on("request", lambda request: request.url.endswith("page.html") or trouble.append(request.url))
         page.goto((tmp_path / "page.html").as_uri())
         return page

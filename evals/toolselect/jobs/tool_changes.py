@@ -29,11 +29,12 @@ class ToolChanges:
             self.renamed = {}
 
     def old_labels(self, new_labels: tuple[Label, ...], former: tuple[Label, ...]) -> tuple[Label, ...]:
-        """The new labels wherever the old tools can meet them, so that a relabelling is never an improvement."""
+        """The new labels that the old tools can meet, and the old ones that only they can.
+
+        So neither a relabelling nor the removal of a tool that did its job passes for an improvement.
+        """
         carried = [replace(label, tool=self.renamed.get(label.tool, label.tool)) for label in new_labels]
         usable = [label for label in carried if self._can_meet(label)]
-        if len(usable) == len(carried):
-            return tuple(usable)
         needs_best = not any(label.expected for label in usable)
         still_there = {*self.new, *self.renamed.values(), NO_TOOL}
         # With a tool gone for good, a label that left a surviving tool may be a relabelling in disguise.
