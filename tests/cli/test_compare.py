@@ -228,6 +228,21 @@ def test_fixed_sampling_reports_changed_picks_and_claims_no_error_rate(project, 
     assert "no error rate is claimed" in project(*COMPARE, code=1).said
 
 
+@pytest.mark.parametrize("kind", ["successor", "drift"])
+def test_fixed_sampling_is_judged_against_a_base_that_cannot_be_asked_again(project, provider, kind):
+    provider.script = always_right
+    project.suite(models=[{"model": "openai-chat/m", "params": {"temperature": 0}}])
+    project("run")
+    project.commit()
+    provider.script = lambda seen: call("refund_order") if seen.ask.startswith("Where") else always_right(seen)
+    if kind == "drift":
+        project("run", "--fresh")
+    command = COMPARE if kind == "drift" else ("compare", "--model", "openai-chat/m=openai-chat/next")
+    report = project.json(*command, "--live", code=1)
+    assert (report.json["kind"], report.moved, report.json["totals"]) == (kind, [("where", "worse")], [])
+    assert len(provider.seen) == 18
+
+
 def test_a_dry_run_sends_nothing(branch, provider):
     branch.edit(GOOD, BAD)
     assert branch.json(*COMPARE, "--live", "--dry-run").json["estimates"][0]["requests"] == 9

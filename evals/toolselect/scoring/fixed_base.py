@@ -12,6 +12,8 @@ _MOST_EXTRA_DRAWS = 40
 
 def top_up(series: list[Series], result: Judgement, level: float, fetch: Fetch) -> None:
     """Asks the new side alone, often enough that a case which flipped stands out against the old repeats."""
+    if not series:
+        return
     groups, shown = by_case(series), result.shown
     unsteady = sum(any(len({*one.base, *one.head}) > 1 for one in group) for group in groups)
     for total in result.totals:
