@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+INTERRUPTED = "Interrupted. Every answer that arrived is kept. Run the same command again to resume."
+
 
 class Exit(IntEnum):
     OK = 0

@@ -11,7 +11,7 @@ from toolselect.action.inputs import PullRequest
 from toolselect.errors import InputError
 from toolselect.saving import save
 from toolselect.suite.files import Files
-from toolselect.suite.git import git, git_line, git_names
+from toolselect.suite.git import git, git_line, git_names, is_shallow
 
 
 def merge_base(pull: PullRequest) -> str:
@@ -22,10 +22,11 @@ def merge_base(pull: PullRequest) -> str:
             here, "merge-base", "--", pull.base, pull.head
         )
 
-    is_shallow = git_line(here, "rev-parse", "--is-shallow-repository") == "true"
-    if is_shallow or not find():
-        refs = (f"+refs/heads/{pull.base_branch}:{tip}", f"refs/pull/{pull.number}/head")
-        git(here, "fetch", "--no-tags", *(["--unshallow"] if is_shallow else []), "origin", *refs)
+    shallow = is_shallow(here)
+    if not shallow and (found := find()):
+        return found
+    refs = (f"+refs/heads/{pull.base_branch}:{tip}", f"refs/pull/{pull.number}/head")
+    git(here, "fetch", "--no-tags", *(["--unshallow"] if shallow else []), "origin", *refs)
     if found := find():
         return found
     raise InputError("The merge base cannot be fetched. Run actions/checkout first, with fetch-depth: 0.")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from toolselect.cli import check, compare, init, models, prune, replay, run, schema, show
-from toolselect.errors import Exit, ToolselectError
+from toolselect.errors import INTERRUPTED, Exit, ToolselectError
 
 
 class _Commands(click.Group):
@@ -21,7 +21,7 @@ class _Commands(click.Group):
             tell(f"Error: {error}")
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
-            tell("Interrupted. Every answer that arrived is kept. Run the same command again to resume.")
+            tell(INTERRUPTED)
             ctx.exit(Exit.UNMEASURED)
 
 

@@ -72,7 +72,7 @@ def find_edits(cases: dict[Case, Case], models: Iterable[tuple[Model, Model]], c
         if case.steps and was.steps:
             for name, results in case.steps.results.items():
                 before, after = (
-                    " then ".join(("error: " if result.is_error else "") + result.text for result in canned)
+                    " then ".join(result.written for result in canned)
                     for canned in (was.steps.results.get(name, ()), results)
                 )
                 edits.append(Edit(name, "canned result", before, after))

@@ -49,11 +49,12 @@ def plan_pruning(suite: Suite) -> Pruning:
             current = store.find(record.request, record.draw)
             reason = pruning.superseded if current and current.id in alive else pruning.unused
             reason[_model_of(record, store)] += 1
+    in_use = alive.keys() | needed
     untouched: set[str] = set()
     for path, items in contents.items():
         ids = {item.id for item in items}
         answers = {item.id for item in items if isinstance(item, Record)}
-        if not ids <= alive.keys() | needed or answers & untouched:
+        if not ids <= in_use or answers & untouched:
             pruning.files.append(path)
         else:
             untouched |= ids
@@ -120,9 +121,10 @@ def _model_of(record: Record, store: Store) -> str:
 def require_restorable(pruning: Pruning) -> None:
     """Refuses unless git could bring every file back, on the branch from which others start."""
     folder, force = pruning.folder, "or pass --force"
-    if not git.git_line(folder, "rev-parse", "--verify", "-q", "HEAD"):
+    sha = git.git_line(folder, "rev-parse", "--verify", "-q", "HEAD")
+    if not sha:
         raise InputError(f"Git could not restore these recordings. Commit them first, {force}.")
-    head = git.Commit(folder, git.git_line(folder, "rev-parse", "HEAD"))
+    head = git.Commit(folder, sha)
     loose = [
         shown(path)
         for path in pruning.files

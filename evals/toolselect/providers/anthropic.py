@@ -7,10 +7,10 @@ from toolselect.suite.model import Json
 ECHOES = ()
 # The newer version refuses temperature on every model, and changes nothing about tools.
 HEADERS = {"anthropic-version": "2023-06-01"}
+CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 
 # Thinking spends the limit too, and a tight one would pass for a model that calls nothing.
 _GENEROUS_LIMIT = 8192
-_CACHE = {"cache_control": {"type": "ephemeral"}}
 _CHOICES = {"required": "any", "none": "none"}
 _ENDINGS = {
     "max_tokens": Ending.TRUNCATED,
@@ -34,10 +34,10 @@ def build(request: Request) -> tuple[str, Json]:
     limit = _GENEROUS_LIMIT + tokens(params, "thinking", "budget_tokens")
     body: Json = {"model": request.model.id, "max_tokens": limit, "messages": alternating(turns)}
     if request.system:
-        body["system"] = [{"type": "text", "text": request.system, **_CACHE}]
+        body["system"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
     if request.offer.tools:
         body["tools"] = [request.declaration(tool, "input_schema") for tool in request.offer.tools]
-        body["tools"][-1] |= _CACHE
+        body["tools"][-1] |= CACHE_MARK
     if request.choice:
         name = request.forced_name
         body["tool_choice"] = {"type": "tool", "name": name} if name else {"type": _CHOICES[request.choice]}

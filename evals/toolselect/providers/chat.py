@@ -2,6 +2,7 @@
 
 import json
 
+from toolselect.providers.anthropic import CACHE_MARK
 from toolselect.providers.reply import (
     Call,
     Ending,
@@ -32,7 +33,6 @@ _ENDINGS = {
     "unexpected_tool_call": Ending.MALFORMED,
 }
 _OUTAGES = ("error", "insufficient_system_resource", "abort", "aborted", "cancelled")
-_CACHE = {"cache_control": {"type": "ephemeral"}}
 
 
 def build(request: Request) -> tuple[str, Json]:
@@ -43,9 +43,9 @@ def build(request: Request) -> tuple[str, Json]:
     if is_openrouter and "claude" in model.id.lower():
         # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
         if request.system:
-            messages[0]["content"] = [{"type": "text", "text": request.system, **_CACHE}]
+            messages[0]["content"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
         elif tools:
-            tools[-1] |= _CACHE
+            tools[-1] |= CACHE_MARK
     for turn in request.turns():
         if turn.role == "assistant":
             messages.append(_assistant(turn, request))

@@ -10,7 +10,7 @@ from toolselect.providers import anthropic
 from toolselect.suite.model import Model
 
 OLLAMA_PORT = 11434
-_ACCOUNT_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
+ACCOUNT_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _LOCAL_PORTS = frozenset(urlsplit(host.url).port for host in HOSTS.values() if host.local)
 
 
@@ -77,9 +77,9 @@ def _headers(model: Model) -> dict[str, str]:
     if key:
         headers[host.key_header] = f"Bearer {key}" if host.key_header == "authorization" else key
     if trusted and host.key_env == "OPENAI_API_KEY":
-        headers |= {name: value for name, variable in _ACCOUNT_VARIABLES.items() if (value := _setting(variable))}
+        headers |= {name: value for name, variable in ACCOUNT_VARIABLES.items() if (value := _setting(variable))}
     for name, value in headers.items():
         if not (value.isascii() and value.isprintable()):
-            culprit = _ACCOUNT_VARIABLES.get(name, variable)
+            culprit = ACCOUNT_VARIABLES.get(name, variable)
             raise ToolselectError(f"{culprit} holds a character that cannot be sent. Set it again.")
     return headers

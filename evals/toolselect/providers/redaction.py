@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from toolselect.hosts import KEY_VARIABLES, SHORTEST_KEY
+from toolselect.providers.endpoint import ACCOUNT_VARIABLES
 from toolselect.providers.wires import WIRES
 from toolselect.suite.model import Model
 
@@ -20,7 +21,7 @@ _IN_ERRORS = re.compile(
 
 class Redactor:
     def __init__(self, models: Iterable[Model]) -> None:
-        variables = {*KEY_VARIABLES, "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", *(m.api_key_env or "" for m in models)}
+        variables = {*KEY_VARIABLES, *ACCOUNT_VARIABLES.values(), *(m.api_key_env or "" for m in models)}
         keys = {key for name in variables if len(key := os.environ.get(name, "").strip()) >= SHORTEST_KEY}
         self._keys = sorted(keys, key=len, reverse=True)
 

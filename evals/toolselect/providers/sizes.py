@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from toolselect.providers.request import Request
@@ -41,20 +41,28 @@ def tools_share(offer: Offer, case: Case) -> float:
 
 def fewest_tokens(request: Request) -> int:
     """A floor that no whole prompt goes below: about one token a word."""
-    return int(0.9 * sum(len(_PIECE.findall(text)) for text in _always_shown(request)))
+    return int(0.9 * (_offer_pieces(request.offer) + _pieces((request.system, *_said(request)))))
+
+
+@lru_cache(maxsize=1 << 12)
+def _offer_pieces(offer: Offer) -> int:
+    return _pieces(_tool_texts(offer))
+
+
+def _pieces(texts: Iterable[str]) -> int:
+    return sum(len(_PIECE.findall(text)) for text in texts)
 
 
 def shown_tokens(request: Request) -> int:
     """The likely size of the prompt on a server that drops all it may of each schema."""
     fields = sum(1 + len(schemas.properties(tool.parameters)) for tool in request.offer.tools)
-    return sum(len(text.encode()) for text in _always_shown(request)) // _BYTES_A_TOKEN + _TOKENS_A_FIELD * fields
+    texts = (request.system, *_said(request), *_tool_texts(request.offer))
+    return sum(len(text.encode()) for text in texts) // _BYTES_A_TOKEN + _TOKENS_A_FIELD * fields
 
 
-def _always_shown(request: Request) -> Iterator[str]:
-    """The text that every chat template passes on."""
-    yield request.system
-    yield from _said(request)
-    for tool in request.offer.tools:
+def _tool_texts(offer: Offer) -> Iterator[str]:
+    """What every chat template passes on of the tools."""
+    for tool in offer.tools:
         yield f"{tool.name} {tool.description}"
         for name, schema in schemas.properties(tool.parameters).items():
             yield f"{name} {schema.get('description', '') if isinstance(schema, dict) else ''}"

@@ -17,7 +17,7 @@ _MOST_PIECES = 30
 def comparison_document(comparison: Comparison) -> list[Section]:
     judgement = comparison.judgement
     edits = Items([_edit(edit) for edit in comparison.edits], most=50)
-    limits = phrases.sensitivity(judgement, "compare --live")
+    limits = phrases.sensitivity(judgement)
     verdict = Line(verdict_sentence(comparison), phrases.TONES.get(comparison.verdict, Tone.NEUTRAL))
     against = f"{quote(comparison.suite.name)} against {quote(comparison.base_name)}"
     moved, suspects = (Items(list(map(phrases.move_item, moves))) for moves in (judgement.moved, judgement.suspects))

@@ -48,7 +48,7 @@ def flat_rows(scores: Scores) -> list[Json]:
         row, usage = answer_row(answer), answer.reply.usage
         row["argument_problems"] = "; ".join(map(str, answer.argument_problems))
         row |= {key: " > ".join(row[key]) for key in ("calls", "path") if key in row}
-        row |= {"expected": " or ".join(answer.case.expected), "ask": answer.case.ask, "text": answer.reply.text}
+        row |= {"expected": answer.case.wanted, "ask": answer.case.ask, "text": answer.reply.text}
         row |= {"input_tokens": usage.input, "cached_tokens": usage.cached, "output_tokens": usage.output}
         rows.append(row | {"cost": answer.bill.cost, "latency": answer.bill.latency})
     return rows

@@ -29,8 +29,8 @@ def quote(text: str, fence: Fence = Fence.NAME, limit: int = 200) -> str:
     return f"{fence.value}{printable(excerpt(text, limit))}\x06"
 
 
-def names(items: Iterable[str], most: int = 6, word: str = "and") -> str:
-    return listing(map(quote, items), most=most, word=word)
+def names(items: Iterable[str], most: int = 6) -> str:
+    return listing(map(quote, items), most=most)
 
 
 def fill(text: str, fenced: Callable[[Fence, str], str]) -> str:

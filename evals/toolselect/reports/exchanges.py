@@ -40,7 +40,7 @@ def said(reply: Reply) -> list[str]:
 def later_turns(answer: Answer) -> Iterator[str]:
     if attempt := answer.attempt:
         for index, results in enumerate(attempt.results, 1):
-            yield from (f"< {'error: ' * result.is_error}{result.text}" for result in results)
+            yield from (f"< {result.written}" for result in results)
             yield from (line for reply in attempt.replies[index : index + 1] for line in said(reply))
         yield f"Ended: {attempt.end}"
 

@@ -9,7 +9,7 @@ from toolselect.reports import phrases
 from toolselect.reports.exchanges import later_turns, said
 from toolselect.reports.outline import Report
 from toolselect.scoring.tallies import Marks, Scores, Tally
-from toolselect.suite.model import Case, Json, Tool
+from toolselect.suite.model import PLAIN, Case, Json, Tool
 from toolselect.wording import printable
 
 
@@ -34,7 +34,7 @@ def chart_rows(report: Report) -> list[ChartRow]:
             printable(f"{tally.condition}, {side}" if side else tally.condition),
             phrases.score_cell(tally),
             tally,
-            side == "before" or (not side and tally.condition == "plain"),
+            side == "before" or (not side and tally.condition == PLAIN),
         )
         for _, side, tally in sorted(placed, key=lambda entry: entry[0])
     ]
@@ -74,7 +74,7 @@ def _cell(marks: Marks, texts: _Index, tools: _Index) -> Json:
     return {
         "score": marks.score,
         "unanswered": marks.unanswered,
-        "wanted": texts[" or ".join(case.expected)],
+        "wanted": texts[case.wanted],
         "expected": [tools[offered[name]] for name in case.expected if name in offered],
         "system": texts[case.system],
         "tools": [tools[offered[name]] for name in dict.fromkeys(named) if name in offered],

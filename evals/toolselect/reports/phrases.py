@@ -108,7 +108,7 @@ def total_change(total: Total) -> str:
     return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible}"
 
 
-def sensitivity(judgement: Judgement, confirm_with: str) -> str:
+def sensitivity(judgement: Judgement) -> str:
     sentences = []
     if judgement.totals:
         total, drop = judgement.totals[0], judgement.smallest_case_drop
@@ -122,7 +122,7 @@ def sensitivity(judgement: Judgement, confirm_with: str) -> str:
     if judgement.confirming_draws:
         sentences.append(f"The verdict uses {count(judgement.confirming_draws, 'confirming draw')}.")
     if not judgement.finished:
-        sentences.append(f"Some differences still call for confirming draws, which {quote(confirm_with)} buys.")
+        sentences.append(f"Some differences still call for confirming draws, which {quote('compare --live')} buys.")
     elif judgement.verdict is Verdict.UNDECIDED:
         sentences.append("Only more repeats, on both sides, can settle what is left.")
     if judgement.deterministic_models:

@@ -7,7 +7,7 @@ from toolselect.reports.document import Block, Fence, Item, Items, Line, Section
 from toolselect.scoring.attempts import End
 from toolselect.scoring.judgement import Judgement, Verdict
 from toolselect.scoring.losses import FailedPath
-from toolselect.scoring.series import Direction
+from toolselect.suite.model import DISTRACTORS
 from toolselect.wording import count, dollars, number
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3
@@ -93,7 +93,7 @@ def _contrasts(result: Result) -> list[Block]:
 
 
 def _distractor_effect(name: str, judgement: Judgement) -> list[Block]:
-    subject = "The distractors" if name == "distractors" else f"The distractors {quote(name)}"
+    subject = "The distractors" if name == DISTRACTORS else f"The distractors {quote(name)}"
     text = f"{subject} {_DISTRACTOR_VERDICTS[judgement.verdict]} ({judgement.verdict})."
     for total in judgement.totals:
         finding = f"shown to be {total.shown}" if total.shown else "within chance"
@@ -102,8 +102,7 @@ def _distractor_effect(name: str, judgement: Judgement) -> list[Block]:
         text += f" To settle it, use {quote('run --confirm')}."
     if judgement.deterministic_models:
         text += " With a fixed seed or temperature 0, changed picks are reported and no error rate is claimed."
-    moves = [move for move in judgement.moved if move.confirmed or move.direction is Direction.WORSE]
-    items = Items([phrases.move_item(move) for move in moves], most=10)
+    items = Items([phrases.move_item(move) for move in judgement.moved], most=10)
     return [Line(text, phrases.TONES.get(judgement.verdict, Tone.NEUTRAL)), items]
 
 

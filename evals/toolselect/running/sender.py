@@ -15,7 +15,7 @@ from typing import NamedTuple
 import httpx
 from pydantic_core import to_json
 
-from toolselect.errors import ToolselectError
+from toolselect.errors import INTERRUPTED, ToolselectError
 from toolselect.providers import wires
 from toolselect.providers.endpoint import Endpoint, endpoint_for
 from toolselect.providers.prices import cost_of
@@ -118,7 +118,7 @@ class Sender:
         if self._out_of_budget:
             found.append(f"{self.budget.refusal} Run the command again to go on from here.")
         if self.interrupted:
-            found.append("Interrupted. Every answer that arrived is kept. Run the same command again to resume.")
+            found.append(INTERRUPTED)
         return found
 
     def _queue(self, model: Model) -> ModelQueue | None:

@@ -49,7 +49,7 @@ class Answer:
             return f"{self.picked} (wrong arguments)"
         if self.picked:
             return self.picked
-        return NO_TOOL if self.reply.text and is_finished_text(self.reply) else f"({self.outcome})"
+        return NO_TOOL if is_finished_text(self.reply) else f"({self.outcome})"
 
 
 def is_finished_text(reply: Reply) -> bool:

@@ -124,16 +124,12 @@ def _incidents(events: list[tuple[Answer, str]]) -> list[Incident]:
     return sorted(found, key=lambda incident: -incident.count)
 
 
-def wanted_of(answer: Answer) -> str:
-    return " or ".join(answer.case.expected)
-
-
 def _confusions(answers: list[Answer]) -> list[Confusion]:
-    meant = Counter(map(wanted_of, answers))
+    meant = Counter(answer.case.wanted for answer in answers)
     groups: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
     for answer in answers:
         if answer.credit < 1:
-            groups[wanted_of(answer), answer.choice].append(answer)
+            groups[answer.case.wanted, answer.choice].append(answer)
     found = []
     for (wanted, picked), group in groups.items():
         tools = (group[0].offer.by_name.get(name or "") for name in (*group[0].case.expected, group[0].picked))

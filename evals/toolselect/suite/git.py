@@ -32,6 +32,10 @@ def git_names(folder: Path, *arguments: str) -> list[str]:
     return [os.fsdecode(name) for name in (git(folder, *arguments) or b"").split(b"\0") if name]
 
 
+def is_shallow(folder: Path) -> bool:
+    return git_line(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
 class Commit(Files):
     """The files of one commit, addressed by the paths that they have in the working tree."""
 
@@ -59,7 +63,7 @@ class Commit(Files):
         raise self._unreachable(ref, f"git does not know {ref}", "Check its spelling, or run: git fetch origin")
 
     def _unreachable(self, ref: str, cause: str, remedy: str) -> InputError:
-        if git_line(self.top, "rev-parse", "--is-shallow-repository") != "true":
+        if not is_shallow(self.top):
             return InputError(f"{cause}. {remedy}")
         return InputError(
             f"{cause} in this shallow clone. Run: git fetch --unshallow origin "

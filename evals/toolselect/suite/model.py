@@ -66,6 +66,11 @@ class ToolResult(NamedTuple):
     text: str
     is_error: bool = False
 
+    @property
+    def written(self) -> str:
+        """As reports show it."""
+        return f"error: {self.text}" if self.is_error else self.text
+
 
 @dataclass(frozen=True)
 class PastCall:
@@ -125,6 +130,11 @@ class Case:
     @cached_property
     def expected(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(label.tool for label in self.labels if label.expected))
+
+    @property
+    def wanted(self) -> str:
+        """The expected tools, as reports name them."""
+        return " or ".join(self.expected)
 
 
 class Price(NamedTuple):
