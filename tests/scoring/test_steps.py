@@ -158,3 +158,16 @@ def test_a_dropped_result_is_a_gap_in_the_suite_and_no_regression(project, provi
     project.commit()
     suite(project, repeats=3, results=None)
     assert "Add one under results for: issue_search" in project("compare").said
+
+
+def test_turns_that_two_cases_share_are_counted_once(project, provider):
+    provider.script = in_turn(call("issue_search"), call("issue_file"))
+    settings = {"tools": TOOLS, "steps": 5, "results": {"issue_search": "No matches."}, "repeats": 2}
+    settings["models"] = [{"model": "openai-chat/m", "price": {"input": 1, "output": 2}}]
+    project.suite(cases=[CASE], **settings)
+    (alone,) = project.json("run").json["tallies"]
+    project.suite(cases=[CASE, CASE | {"id": "twin"}], **settings)
+    (twins,) = project.json("run").json["tallies"]
+    assert (len(provider.seen), twins["possible"]) == (4, 4)
+    for spent in ("input_tokens", "output_tokens", "cost"):
+        assert twins[spent] == alone[spent] > 0

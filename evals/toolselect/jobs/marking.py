@@ -74,4 +74,4 @@ class Marker:
                 return
             record = following
             reply, body = read_record(ask, record)
-            attempt.later_bills.append(record.bill)
+            attempt.bought_later[record.id] = (reply.usage, record.bill)

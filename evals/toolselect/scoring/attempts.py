@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from toolselect.providers.reply import Bill, Call, Ending, Reply
+from toolselect.providers.reply import Bill, Call, Ending, Reply, Usage
 from toolselect.scoring.arguments import check_arguments
 from toolselect.scoring.credit import is_finished_text, labels_met
 from toolselect.suite.model import NO_TOOL, Case, Offer, Steps, ToolResult
@@ -34,7 +34,8 @@ class Attempt:
     end: End = End.UNANSWERED
     replies: list[Reply] = field(default_factory=list)
     results: list[tuple[ToolResult, ...]] = field(default_factory=list)
-    later_bills: list[Bill] = field(default_factory=list)
+    bought_later: dict[str, tuple[Usage, Bill]] = field(default_factory=dict)
+    """The turns after the first, by the id of their record."""
     lacking: str | None = None
     """The tool that needs a canned result."""
     _same_calls: Counter[str] = field(default_factory=Counter)

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from toolselect.providers.sizes import tools_share
-from toolselect.scoring.attempts import End
+from toolselect.scoring.attempts import Attempt, End
 from toolselect.scoring.credit import Answer, Outcome
 from toolselect.suite.model import Case
 
@@ -112,8 +112,9 @@ def _tally(model: str, condition: str, group: list[Marks]) -> Tally:
     # Cases that make the same request share its answers, which were paid for once.
     bought = list({answer.record_id: answer for answer in answers}.values())
     attempts = [answer.attempt for answer in answers if answer.attempt]
-    usages = [answer.reply.usage for answer in bought] + [r.usage for a in attempts for r in a.replies[1:]]
-    bills = [answer.bill for answer in bought] + [bill for attempt in attempts for bill in attempt.later_bills]
+    later = {record_id: turn for attempt in attempts for record_id, turn in attempt.bought_later.items()}.values()
+    usages = [answer.reply.usage for answer in bought] + [usage for usage, _ in later]
+    bills = [answer.bill for answer in bought] + [bill for _, bill in later]
     shares = {one.case: tools_share(one.answers[0].offer, one.case) for one in answered}
     counted = [answer for answer in bought if answer.reply.usage.input]
     list_tokens = _mean([shares[answer.case] * answer.reply.usage.input for answer in counted])
@@ -135,12 +136,11 @@ def _tally(model: str, condition: str, group: list[Marks]) -> Tally:
         median_latency=round(median(bill.latency for bill in bills), 3) if bills else None,
         tool_list_tokens=None if list_tokens is None else round(list_tokens),
         tool_list_cost=_mean([a.bill.input_cost and a.bill.input_cost * shares[a.case] for a in bought]),
-        steps=_step_tally(answers) if attempts else None,
+        steps=_step_tally(attempts) if attempts else None,
     )
 
 
-def _step_tally(answers: list[Answer]) -> StepTally:
-    attempts = [answer.attempt for answer in answers if answer.attempt]
+def _step_tally(attempts: list[Attempt]) -> StepTally:
     ends = Counter(attempt.end for attempt in attempts)
     turns = [len(attempt.replies) for attempt in attempts if attempt.reached]
     return StepTally(
