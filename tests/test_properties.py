@@ -14,18 +14,21 @@ from hypothesis import strategies as st
 
 from tests.support.project import REPOSITORY
 from tests.support.provider import PROVIDERS, Say, Seen, reply_body
+from toolselect.core.location import Place
+from toolselect.core.messages import Message, ToolResult
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer, Tool
 from toolselect.errors import InputError
-from toolselect.jobs.check import check
-from toolselect.jobs.measure import measure
+from toolselect.evaluation.plan import cells_of
+from toolselect.jobs.check.job import check
+from toolselect.jobs.run.job import measure
 from toolselect.providers import wires
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import NoAnswer, call
 from toolselect.providers.request import OwnTurn, Request
 from toolselect.reports import render
-from toolselect.running.plan import cells_of
 from toolselect.scoring.arguments import check_arguments
 from toolselect.suite.load import load_suite
-from toolselect.suite.model import Message, Model, Offer, Place, Tool, ToolResult
 
 FIRST = REPOSITORY / "tests/recordings/format-1"
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)

@@ -10,17 +10,18 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import click
 
 from toolselect import reports
+from toolselect.core.json_values import Json
+from toolselect.core.suite import Suite
 from toolselect.errors import InputError
-from toolselect.jobs import compare as comparing
-from toolselect.jobs.comparison import Comparison
-from toolselect.jobs.measure import measure
-from toolselect.jobs.result import Result
+from toolselect.jobs.compare import job as comparing
+from toolselect.jobs.compare.result import Comparison
+from toolselect.jobs.run.job import measure
+from toolselect.jobs.run.result import Result
 from toolselect.reports.data import FLAT_COLUMNS, flat_rows, tally_row
-from toolselect.reports.saved import save_reports
+from toolselect.reports.save import save_reports
 from toolselect.running.options import Live
 from toolselect.scoring.tallies import Scores, Tally
 from toolselect.suite.load import find_suite, load_suite
-from toolselect.suite.model import Json, Suite
 from toolselect.suite.selection import Selection, select
 from toolselect.wording import suggest
 

@@ -7,9 +7,9 @@ from typing import Any
 import pytest
 
 from toolselect.errors import ToolselectError
-from toolselect.jobs.measure import measure
-from toolselect.jobs.result import CaseCheck, Result
-from toolselect.reports.check_messages import failure_message, missing_message
+from toolselect.jobs.run.job import measure
+from toolselect.jobs.run.result import CaseCheck, Result
+from toolselect.reports.formats.case_failures import failure_message, missing_message
 from toolselect.suite.load import load_suite
 from toolselect.suite.selection import Selection, select
 from toolselect.wording import printable

@@ -9,9 +9,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
-from toolselect.scoring.judgement import Design
-from toolselect.scoring.series import Mark, Measure, Series
-from toolselect.scoring.verdict import judge
+from toolselect.stats.decide import judge
+from toolselect.stats.paired import Mark, Measure, Series
+from toolselect.stats.verdict import Design
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import pytest
 
 from tests.support.project import tool
 from tests.support.provider import RESET, Http, Say, call, error, text
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer
 from toolselect.providers import wires
 from toolselect.providers.reply import Usage
-from toolselect.providers.written_calls import is_written_call
-from toolselect.suite.model import Model, Offer
+from toolselect.providers.text_calls import is_written_call
 
 
 def one_case(project, provider_name, expect="none"):

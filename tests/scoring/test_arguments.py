@@ -2,9 +2,10 @@ import pytest
 
 from tests.support.project import tool
 from tests.support.provider import Say
+from toolselect.core.location import Place
+from toolselect.core.tools import Tool
 from toolselect.providers.reply import call
 from toolselect.scoring.arguments import check_arguments
-from toolselect.suite.model import Place, Tool
 
 GROUP = {"type": "object", "properties": {"status": {"enum": ["open", "closed"]}}, "required": ["status"]}
 SCHEMA = {

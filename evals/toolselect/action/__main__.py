@@ -7,14 +7,15 @@ from pathlib import Path
 from toolselect.action.checkout import ConfinedFiles, at_head, merge_base
 from toolselect.action.comment import keep_comment
 from toolselect.action.inputs import Inputs, read_inputs
+from toolselect.core.hosts import OWN_KEY_PREFIX
 from toolselect.errors import InputError, ToolselectError
-from toolselect.hosts import OWN_KEY_PREFIX
-from toolselect.jobs.compare import compare
-from toolselect.jobs.comparison import Comparison
-from toolselect.reports import as_markdown, render
-from toolselect.reports.document import Fence, Item, Items, Line, Section, Tone, quote
+from toolselect.files.disk import DISK
+from toolselect.jobs.compare.job import compare
+from toolselect.jobs.compare.result import Comparison
+from toolselect.reports import render
+from toolselect.reports.formats import markdown
+from toolselect.reports.prose.blocks import Fence, Item, Items, Line, Section, Tone, quote
 from toolselect.running.options import Live
-from toolselect.suite.files import DISK
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection
 from toolselect.wording import printable
@@ -67,7 +68,7 @@ def _compare(inputs: Inputs) -> Comparison:
 
 def _listed(heading: str, messages: list[str]) -> str:
     lines = [Item(quote(line, Fence.UNCHANGED, 300)) for message in messages for line in message.splitlines()]
-    return as_markdown.draw([Section("", [Line(heading, Tone.WARNING), Items(lines[:10])])])
+    return markdown.draw([Section("", [Line(heading, Tone.WARNING), Items(lines[:10])])])
 
 
 def _append(variable: str, text: str) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from toolselect.action.inputs import PullRequest
 from toolselect.errors import InputError
-from toolselect.saving import save
-from toolselect.suite.files import Files
-from toolselect.suite.git import git, git_line, git_names, is_shallow
+from toolselect.files.atomic_write import save
+from toolselect.files.disk import Files
+from toolselect.files.git import git, git_line, git_names, is_shallow
 
 
 def merge_base(pull: PullRequest) -> str:

@@ -6,7 +6,7 @@ import os
 
 import httpx
 
-from toolselect.providers.reply import at, text_of
+from toolselect.core.json_values import at, text_of
 
 _PAGE = 100
 

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from toolselect.core.json_values import at
 from toolselect.errors import InputError
-from toolselect.providers.reply import at
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ def command(**given: Any) -> None:
     """Find mistakes and weak descriptions, with no key and no model."""
     from toolselect.cli import output
     from toolselect.errors import Exit
-    from toolselect.jobs.check import check
-    from toolselect.reports.as_terminal import draw
-    from toolselect.reports.check_document import check_document
+    from toolselect.jobs.check.job import check
+    from toolselect.reports.formats.terminal import draw
+    from toolselect.reports.prose.check import check_document
     from toolselect.suite.load import find_suite
 
     findings = check(find_suite(given["suite"]), given["models"], sync=not given["no_sync"])

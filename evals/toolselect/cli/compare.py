@@ -27,7 +27,7 @@ def command(**given: Any) -> None:
     With --model OLD=NEW, judge a successor against the old model's recordings.
     """
     from toolselect.cli import output
-    from toolselect.jobs.compare import compare
+    from toolselect.jobs.compare.job import compare
 
     suite = output.open_suite(given, sync=True)
     with output.live_options(given) if given["live"] or given["dry_run"] else nullcontext() as live:

@@ -30,8 +30,8 @@ def command(**given: Any) -> None:
     from pathlib import Path
 
     from toolselect.cli import output
+    from toolselect.core.location import shown
     from toolselect.jobs import init
-    from toolselect.suite.model import shown
     from toolselect.wording import count, printable
 
     if given["example"]:

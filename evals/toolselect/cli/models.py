@@ -15,10 +15,10 @@ _WIRE_NAMES = {
 def command() -> None:
     """List the providers, and which of them have a key set."""
     from toolselect.cli import output
-    from toolselect.hosts import HOSTS
+    from toolselect.core.hosts import HOSTS
     from toolselect.providers.endpoint import provider_key
-    from toolselect.reports.as_terminal import draw
-    from toolselect.reports.document import Line, Section, Table
+    from toolselect.reports.formats.terminal import draw
+    from toolselect.reports.prose.blocks import Line, Section, Table
 
     rows = [
         [name, _WIRE_NAMES[host.wire], host.key_env or "", "set" if provider_key(host) else _unset(host.local)]

@@ -16,9 +16,9 @@ from toolselect.reports import load
 from toolselect.wording import printable
 
 if TYPE_CHECKING:
-    from toolselect.reports.outline import Report
+    from toolselect.core.suite import Suite
+    from toolselect.reports.prose.document import Report
     from toolselect.running.options import Live
-    from toolselect.suite.model import Suite
 
 _SECONDS_BETWEEN_PIPED_NOTES = 20
 _NARROWING = {"models": "--model", "conditions": "--condition", "cases": "--case", "tags": "--tag"}
@@ -87,7 +87,7 @@ def _occasional_lines() -> Iterator[Callable[[int, int], None]]:
 
 def command_line(name: str, suite: "Suite", options: Options, *extra: str) -> str:
     """The command that would record what this one found missing."""
-    from toolselect.suite.model import shown
+    from toolselect.core.location import shown
 
     words = ["toolselect", name, shown(suite.path), *extra]
     words += [word for key, flag in _NARROWING.items() for value in options[key] for word in (flag, value)]
@@ -97,9 +97,9 @@ def command_line(name: str, suite: "Suite", options: Options, *extra: str) -> st
 
 
 def finish(report: "Report", options: Options, *, save: bool, advice: str | None) -> None:
+    from toolselect.core.location import shown
     from toolselect.reports import render
-    from toolselect.reports.saved import save_reports
-    from toolselect.suite.model import shown
+    from toolselect.reports.save import save_reports
 
     show(render(report, options["format"]))
     for problem in report.purchase.problems:

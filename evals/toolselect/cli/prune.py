@@ -13,8 +13,8 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Delete superseded answers, and those that no case asks for."""
     from toolselect.cli import output
+    from toolselect.core.location import shown
     from toolselect.jobs import prune
-    from toolselect.suite.model import shown
     from toolselect.wording import count, printable
 
     pruning = prune.plan_pruning(output.open_suite(given))

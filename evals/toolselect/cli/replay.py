@@ -13,7 +13,7 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Score the recorded answers, with no key and no network."""
     from toolselect.cli import output
-    from toolselect.jobs.measure import measure
+    from toolselect.jobs.run.job import measure
     from toolselect.suite.selection import select
 
     suite = select(output.open_suite(given), options.selected(given))

@@ -17,7 +17,7 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Ask the models for what is not yet recorded, then score."""
     from toolselect.cli import output
-    from toolselect.jobs.measure import measure
+    from toolselect.jobs.run.job import measure
     from toolselect.suite.selection import select
 
     suite = select(output.open_suite(given, sync=True), options.selected(given))

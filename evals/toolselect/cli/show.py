@@ -24,7 +24,7 @@ def command(names: tuple[str, ...], **given: Any) -> None:
 
     from toolselect.cli import output
     from toolselect.jobs.show import exchanges_of
-    from toolselect.reports.exchanges import describe, request_body
+    from toolselect.reports.formats.transcript import describe, request_body
     from toolselect.suite.selection import select
     from toolselect.wording import printable
 

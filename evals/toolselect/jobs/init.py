@@ -11,16 +11,18 @@ from pathlib import Path
 
 import yaml
 
+from toolselect.core.json_values import Json
+from toolselect.core.location import Place, shown
+from toolselect.core.suite import Suite
 from toolselect.errors import InputError
-from toolselect.saving import save, unwritable
-from toolselect.suite import documents
-from toolselect.suite.client_config import servers_in
+from toolselect.files.atomic_write import save, unwritable
+from toolselect.files.disk import DISK
 from toolselect.suite.editor_schema import editor_schema
-from toolselect.suite.files import DISK
 from toolselect.suite.load import load_suite
-from toolselect.suite.model import Json, Place, Suite, shown
-from toolselect.suite.models import split_model
-from toolselect.suite.python_source import TARGET
+from toolselect.suite.model_entries import split_model
+from toolselect.suite.parsing import yaml_json
+from toolselect.suite.tools.mcp_config import servers_in
+from toolselect.suite.tools.python import TARGET
 
 _SCHEMA_FILE = "suite.schema.json"
 _SUITE = """\
@@ -58,7 +60,7 @@ def source_of(text: str, server: str | None) -> Json:
         return {"mcp": text}
     if len(text) < 255 and path.is_file() and path.suffix.lower() == ".json":
         file = path.absolute()
-        if servers_in(documents.parse_json(DISK.text(file), Place(file))):
+        if servers_in(yaml_json.parse_json(DISK.text(file), Place(file))):
             return {"mcp_config": text} | ({"server": server} if server else {})
     if re.search(r"\.(json|ya?ml)$|\*", text, re.IGNORECASE) and " -" not in text:
         return {"file": text}

@@ -5,19 +5,23 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from toolselect.core.case import Case
+from toolselect.core.hosts import HOSTS
+from toolselect.core.json_values import Json
+from toolselect.core.location import shown
+from toolselect.core.model import Model
+from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
-from toolselect.hosts import HOSTS
-from toolselect.jobs.marking import Marker
-from toolselect.recordings import keys, lines
+from toolselect.evaluation.plan import Cell
+from toolselect.evaluation.scorer import Marker
+from toolselect.files import git
+from toolselect.files.atomic_write import save, unwritable
+from toolselect.files.disk import DISK, Files
+from toolselect.recordings import file_format, keys
+from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Part
-from toolselect.recordings.lines import Record
 from toolselect.recordings.store import Store, files_in, read_file
 from toolselect.recordings.writer import new_file
-from toolselect.running.plan import Cell
-from toolselect.saving import save, unwritable
-from toolselect.suite import git
-from toolselect.suite.files import DISK, Files
-from toolselect.suite.model import PLAIN, Case, Json, Model, Suite, shown
 from toolselect.wording import listing
 
 
@@ -63,7 +67,7 @@ def plan_pruning(suite: Suite) -> Pruning:
         if isinstance(item, Record) and item.id in alive:
             pruning.survivors.append(item.line.rstrip() + b"\n")
         elif isinstance(item, Part) and item.id in needed:
-            pruning.survivors.append(lines.encode_part(item))
+            pruning.survivors.append(file_format.encode_part(item))
     return pruning
 
 
@@ -143,7 +147,7 @@ def require_restorable(pruning: Pruning) -> None:
 
 
 def _bare_lines(files: Files, path: Path) -> list[bytes]:
-    return [line.rstrip() for line in files.lines(path, lines.MAX_LINE_BYTES)]
+    return [line.rstrip() for line in files.lines(path, file_format.MAX_LINE_BYTES)]
 
 
 def carry_out(pruning: Pruning) -> None:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from toolselect.jobs.marking import Marker
+from toolselect.core.suite import Suite
+from toolselect.evaluation.plan import cells_of
+from toolselect.evaluation.scorer import Marker
 from toolselect.providers.request import Request
-from toolselect.recordings.lines import Record
+from toolselect.recordings.file_format import Record
 from toolselect.recordings.store import Store
-from toolselect.running.plan import cells_of
 from toolselect.scoring.credit import Answer
-from toolselect.suite.model import Suite
 
 
 @dataclass(frozen=True)

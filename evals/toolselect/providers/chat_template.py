@@ -10,13 +10,13 @@ from typing import Any, NoReturn
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from toolselect.core.json_values import Json, at
+from toolselect.core.location import Place, shown
 from toolselect.errors import InputError
-from toolselect.providers import chat
-from toolselect.providers.reply import at
+from toolselect.files.disk import DISK, MAX_FILE_BYTES
 from toolselect.providers.request import Request
-from toolselect.suite import documents
-from toolselect.suite.files import DISK, MAX_FILE_BYTES
-from toolselect.suite.model import Json, Place, shown
+from toolselect.providers.wires import openai_chat
+from toolselect.suite.parsing import yaml_json
 from toolselect.wording import excerpt
 
 # Marks the assistant's part for training, and renders nothing.
@@ -56,7 +56,7 @@ def _read(path: Path) -> tuple[str, dict[str, str]]:
     text = DISK.text(path)
     if path.suffix.lower() != ".json":
         return text, {}
-    config = documents.parse_json(text, Place(path))
+    config = yaml_json.parse_json(text, Place(path))
     template = at(config, "chat_template")
     if isinstance(template, list):
         named = {str(at(entry, "name")): at(entry, "template") for entry in template}
@@ -68,7 +68,7 @@ def _read(path: Path) -> tuple[str, dict[str, str]]:
 
 
 def _variables(request: Request) -> Json:
-    _, body = chat.build(replace(request, model=replace(request.model, provider="vllm", params={})))
+    _, body = openai_chat.build(replace(request, model=replace(request.model, provider="vllm", params={})))
     messages: list[Any] = body["messages"]
     for message in messages:
         message["content"] = message["content"] or ""

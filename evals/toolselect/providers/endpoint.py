@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from toolselect.core.hosts import HOSTS, Host
+from toolselect.core.model import Model
 from toolselect.errors import ToolselectError
-from toolselect.hosts import HOSTS, Host
-from toolselect.providers import anthropic
-from toolselect.suite.model import Model
+from toolselect.providers.wires import anthropic
 
 OLLAMA_PORT = 11434
 ACCOUNT_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}

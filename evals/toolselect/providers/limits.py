@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toolselect.providers.names import real_names, wire_name
+from toolselect.core import json_schema
+from toolselect.core.location import Place
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer
 from toolselect.providers.request import Request
-from toolselect.suite import schemas
-from toolselect.suite.model import Model, Offer, Place
+from toolselect.providers.tool_names import real_names, wire_name
 
 _MOST_STRICT_TOOLS_ON_ANTHROPIC = 20
 _COMBINED_ROOT = ("anyOf", "oneOf", "allOf", "enum", "not")
@@ -51,7 +53,7 @@ def offer_obstacles(model: Model, offer: Offer) -> Iterator[Obstacle]:
             text = f"{model.provider} may refuse the schema of {tool.name}. Make its root a plain type: object."
             yield Obstacle(text, blocks=False, place=tool.place)
         if host.wire == "anthropic":
-            for name in schemas.properties(tool.parameters):
+            for name in json_schema.properties(tool.parameters):
                 if not re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name):
                     text = f"anthropic may refuse the argument name {name} of {tool.name}. Use letters, digits and _."
                     yield Obstacle(text, blocks=False, place=tool.place)

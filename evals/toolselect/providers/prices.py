@@ -3,8 +3,8 @@
 import warnings
 from functools import lru_cache
 
+from toolselect.core.model import Model
 from toolselect.providers.reply import Usage
-from toolselect.suite.model import Model
 
 
 def cost_of(model: Model, usage: Usage) -> float | None:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from toolselect.hosts import KEY_VARIABLES, SHORTEST_KEY
+from toolselect.core.hosts import KEY_VARIABLES, SHORTEST_KEY
+from toolselect.core.model import Model
 from toolselect.providers.endpoint import ACCOUNT_VARIABLES
 from toolselect.providers.wires import WIRES
-from toolselect.suite.model import Model
 
 REMOVED = "[removed]"
 _ACCOUNT_KEYS = ("user", "user_id", "organization", "organization_id", "account_id", "project_id")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from toolselect.suite.model import Json
+from toolselect.core.json_values import Json, at, text_of
 from toolselect.wording import excerpt
 
 
@@ -98,18 +98,6 @@ def call(name: Any, arguments: Any, call_id: Any) -> Call:
     if parsed is None or isinstance(parsed, dict):
         return Call(name, name, text_of(call_id), parsed or {})
     return Call(name, name, text_of(call_id), None, json.dumps(parsed, ensure_ascii=False))
-
-
-def at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(key)
-    return value
-
-
-def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def tokens(value: Any, *keys: str) -> int:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
-from toolselect.providers.names import wire_name
+from toolselect.core.json_values import Json
+from toolselect.core.messages import Message, ToolResult
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer, Tool
 from toolselect.providers.reply import Reply
-from toolselect.suite.model import Json, Message, Model, Offer, Tool, ToolResult
+from toolselect.providers.tool_names import wire_name
 
 
 class OwnTurn(NamedTuple):

@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from toolselect.core.json_values import Json
+from toolselect.core.messages import Message, ToolResult
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer, Tool
 from toolselect.providers.request import Request
-from toolselect.suite.model import Json, Message, Model, Offer, Tool, ToolResult
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 

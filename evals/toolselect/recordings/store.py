@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from toolselect.recordings import lines
+from toolselect.core.location import Place
+from toolselect.files.disk import DISK, Files
+from toolselect.recordings import file_format
+from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Part, digest
-from toolselect.recordings.lines import Record
-from toolselect.suite.files import DISK, Files
-from toolselect.suite.model import Place
 
 
 def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Part]:
-    for number, line in enumerate(files.lines(path, lines.MAX_LINE_BYTES), 1):
+    for number, line in enumerate(files.lines(path, file_format.MAX_LINE_BYTES), 1):
         line = line.removeprefix(codecs.BOM_UTF8)
-        if line.strip() and (item := lines.decode(line, Place(path, number))):
+        if line.strip() and (item := file_format.decode(line, Place(path, number))):
             if isinstance(item, Part) and digest(item.value) != item.id:
-                raise lines.damaged(Place(path, number), "its value does not match its id")
+                raise file_format.damaged(Place(path, number), "its value does not match its id")
             yield item
 
 

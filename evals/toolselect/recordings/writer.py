@@ -8,14 +8,15 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from toolselect.core.location import Place
+from toolselect.core.tools import Offer
+from toolselect.files.atomic_write import unwritable
 from toolselect.providers.reply import Bill
 from toolselect.providers.request import Request
-from toolselect.recordings import keys, lines
+from toolselect.recordings import file_format, keys
+from toolselect.recordings.file_format import TIME_FORMAT, Record
 from toolselect.recordings.keys import Part
-from toolselect.recordings.lines import TIME_FORMAT, Record
 from toolselect.recordings.store import Store
-from toolselect.saving import unwritable
-from toolselect.suite.model import Offer, Place
 
 
 def new_file(folder: Path) -> Path:
@@ -61,10 +62,10 @@ class Writer:
             "status": status,
             "body": body,
         }
-        line = lines.encode("answer", fields)
+        line = file_format.encode("answer", fields)
         # Scores come from the stored line, so a live run and its replay cannot differ.
-        record = lines.decode(line, Place(self._path, self._lines + len(parts) + 1))
-        self._append(b"".join([*map(lines.encode_part, parts.values()), line]))
+        record = file_format.decode(line, Place(self._path, self._lines + len(parts) + 1))
+        self._append(b"".join([*map(file_format.encode_part, parts.values()), line]))
         self._lines += len(parts) + 1
         self._requests.add(key.id)
         self._prefixes.add((request.system, request.offer))

@@ -5,15 +5,15 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from toolselect.jobs.comparison import Comparison
-    from toolselect.jobs.result import Result
+    from toolselect.jobs.compare.result import Comparison
+    from toolselect.jobs.run.result import Result
 
-# Each format is a module of this package with a function `render`, imported only when it is asked for.
+# Each format is a module under formats/ with a function `render`, imported only when it is asked for.
 FORMATS = {"terminal": "txt", "json": "json", "markdown": "md", "html": "html", "junit": "xml", "csv": "csv"}
 
 
 def load(*formats: str) -> list[ModuleType]:
-    return [import_module(f"{__name__}.as_{format}") for format in formats]
+    return [import_module(f"{__name__}.formats.{format}") for format in formats]
 
 
 def render(result: "Result | Comparison", format: str) -> str:

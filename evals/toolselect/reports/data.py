@@ -3,13 +3,13 @@
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
-from toolselect.jobs.comparison import Comparison
-from toolselect.jobs.result import Result
-from toolselect.reports.outline import Report
+from toolselect.core.json_values import Json
+from toolselect.jobs.compare.result import Comparison
+from toolselect.jobs.run.result import Result
+from toolselect.reports.prose.document import Report
 from toolselect.scoring.credit import Answer
-from toolselect.scoring.judgement import Judgement, Move
 from toolselect.scoring.tallies import Scores, Tally
-from toolselect.suite.model import Json
+from toolselect.stats.verdict import Judgement, Move
 
 FORMAT = 1
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from toolselect.core.json_values import Json
+from toolselect.core.model import Model
 from toolselect.errors import InputError
-from toolselect.providers import sizes
+from toolselect.providers import token_estimates
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage, tokens
 from toolselect.providers.request import Request
 from toolselect.running.options import Live
-from toolselect.suite.model import Json, Model
 from toolselect.wording import dollars
 
 _USUAL_REPLY, _LONG_REPLY = 1024, 8192
@@ -75,5 +76,5 @@ def _output_limit(settings: Json) -> int:
 
 
 def _cost(request: Request, output: int) -> float:
-    size = int(sizes.request_tokens(request) * _MARGIN)
+    size = int(token_estimates.request_tokens(request) * _MARGIN)
     return cost_of(request.model, Usage(size, 0, size, output)) or 0.0

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from toolselect.providers import limits, sizes
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer
+from toolselect.evaluation.plan import Ask
+from toolselect.providers import limits, token_estimates
 from toolselect.providers.limits import Obstacle
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage
-from toolselect.running.plan import Ask
-from toolselect.suite.model import Model, Offer
 
 _TYPICAL_OUTPUT = 150
 _SHORTEST_CACHED_PREFIX = 1024
@@ -45,10 +46,10 @@ def estimate(asks: Iterable[Ask]) -> list[Estimate]:
     seen = set()
     for ask in asks:
         request = ask.request
-        prefix = sizes.prefix_tokens(request)
+        prefix = token_estimates.prefix_tokens(request)
         is_warm = (request.model, request.system, request.offer) in seen and prefix >= _SHORTEST_CACHED_PREFIX
         seen.add((request.model, request.system, request.offer))
-        usage = Usage(sizes.request_tokens(request), prefix if is_warm else 0, 0, _TYPICAL_OUTPUT)
+        usage = Usage(token_estimates.request_tokens(request), prefix if is_warm else 0, 0, _TYPICAL_OUTPUT)
         usages[request.model.name].append((request.model, usage))
     return [
         Estimate(

@@ -4,9 +4,10 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from toolselect.core.model import Model
+from toolselect.core.tools import Offer
+from toolselect.evaluation.plan import Ask
 from toolselect.providers.endpoint import Endpoint
-from toolselect.running.plan import Ask
-from toolselect.suite.model import Model, Offer
 
 
 @dataclass(eq=False, slots=True)

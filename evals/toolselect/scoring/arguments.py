@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, NoReturn
 
 import jsonschema_rs
 
+from toolselect.core import json_schema
+from toolselect.core.json_values import Json
+from toolselect.core.tools import Tool
 from toolselect.providers.reply import Call
-from toolselect.suite import schemas
-from toolselect.suite.model import Json, Tool
 from toolselect.wording import excerpt, listing
 
 _MOST_PROBLEMS = 20
@@ -47,7 +48,7 @@ def validator_of(tool: Tool) -> "jsonschema_rs.Validator | str":
 
     is_composed = any(
         len(node.get("allOf") or ()) > 1 or ("properties" in node and not _COMPOSING.isdisjoint(node))
-        for _, node in schemas.walk(tool.parameters)
+        for _, node in json_schema.walk(tool.parameters)
         if isinstance(node.get("allOf", []), list)
     )
     schema = json.loads(json.dumps(tool.parameters))
@@ -74,11 +75,13 @@ def _prepare(node: Json, *, close: bool, is_composed: bool, is_root: bool = Fals
         node["type"] = [node["type"], "null"]
         if isinstance(node.get("enum"), list) and None not in node["enum"]:
             node["enum"].append(None)
-    declares = bool(schemas.properties(node)) or (is_root and "properties" in node)
+    declares = bool(json_schema.properties(node)) or (is_root and "properties" in node)
     if close and declares and _COMPOSING.isdisjoint(node):
         node.setdefault("additionalProperties", False)
-        node["properties"] = dict.fromkeys(schemas.required_but_undeclared(node), True) | schemas.properties(node)
-    for keyword, _, child in schemas.children(node):
+        node["properties"] = dict.fromkeys(json_schema.required_but_undeclared(node), True) | json_schema.properties(
+            node
+        )
+    for keyword, _, child in json_schema.children(node):
         is_partial = keyword in _PARTIAL or (is_composed and keyword in ("anyOf", "oneOf", "$defs", "definitions"))
         _prepare(child, close=close and not is_partial, is_composed=is_composed)
 
@@ -97,15 +100,17 @@ def _unparsable(written: str) -> Problem:
 def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Problem]:
     kind, facts = error.kind.name, error.kind.as_dict()
     path, root = list(error.instance_path), tool.parameters
-    node = schemas.follow(root, error.schema_path[:-1])
+    node = json_schema.follow(root, error.schema_path[:-1])
     got = excerpt(json.dumps(error.instance, ensure_ascii=False), 60)
     if kind == "required":
         name = str(facts["property"])
-        yield Problem(_dotted([*path, name]), "missing", _shape(schemas.properties(node).get(name), root))
+        yield Problem(_dotted([*path, name]), "missing", _shape(json_schema.properties(node).get(name), root))
     elif kind == "additionalProperties" or (
         kind == "falseSchema" and error.schema_path[-1:] == ["additionalProperties"]
     ):
-        fields = f"only {listing(schemas.properties(node), most=12)}" if schemas.properties(node) else "no fields"
+        fields = (
+            f"only {listing(json_schema.properties(node), most=12)}" if json_schema.properties(node) else "no fields"
+        )
         names: Any = facts.get("unexpected") or [None]
         yield from (Problem(_dotted([*path, name] if name else path), "unknown field", fields) for name in names)
     elif kind in ("anyOf", "oneOfNotValid", "oneOf") and (inner := _nearest_branch(error)):
@@ -138,7 +143,7 @@ def _shape(node: Any, root: Json, depth: int = 0) -> str:
     if not isinstance(node, dict) or depth > 3:
         return "a value"
     if "$ref" in node:
-        return _shape(schemas.follow(root, list(str(node["$ref"]).split("/")[1:])), root, depth + 1)
+        return _shape(json_schema.follow(root, list(str(node["$ref"]).split("/")[1:])), root, depth + 1)
     if values := node.get("enum", [node["const"]] if "const" in node else None):
         return f"one of {listing((json.dumps(value, ensure_ascii=False) for value in values), most=12, word='or')}"
     if branches := node.get("anyOf") or node.get("oneOf"):
@@ -146,8 +151,8 @@ def _shape(node: Any, root: Json, depth: int = 0) -> str:
     kind = node.get("type", "a value")
     if kind == "array" and "items" in node:
         return f"array of {_shape(node['items'], root, depth + 1)}"
-    if kind == "object" and schemas.properties(node):
-        return f"object with {listing(schemas.properties(node))}"
+    if kind == "object" and json_schema.properties(node):
+        return f"object with {listing(json_schema.properties(node))}"
     return " or ".join(kind) if isinstance(kind, list) else str(kind)
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
+from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.core.tools import Offer
 from toolselect.providers.reply import Bill, Call, Ending, Reply
 from toolselect.scoring.arguments import Problem
-from toolselect.suite.model import NO_TOOL, Case, Label, Offer
 
 if TYPE_CHECKING:
-    from toolselect.scoring.attempts import Attempt
+    from toolselect.scoring.steps import Attempt
 
 
 class Outcome(StrEnum):

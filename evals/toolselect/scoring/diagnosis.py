@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from toolselect.core.case import NO_TOOL
+from toolselect.core.location import Place
 from toolselect.scoring.arguments import validator_of
 from toolselect.scoring.credit import Answer, Outcome, labels_met
 from toolselect.scoring.tallies import Marks, points
-from toolselect.suite.model import NO_TOOL, Place
 
 
 @dataclass(frozen=True)

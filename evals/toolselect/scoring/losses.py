@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from toolselect.scoring.attempts import End
+from toolselect.core.case import Case
 from toolselect.scoring.credit import Answer, Outcome
+from toolselect.scoring.steps import End
 from toolselect.scoring.tallies import Marks
-from toolselect.suite.model import Case
 
 
 @dataclass(frozen=True)

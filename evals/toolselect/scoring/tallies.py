@@ -8,10 +8,10 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-from toolselect.providers.sizes import tools_share
-from toolselect.scoring.attempts import Attempt, End
+from toolselect.core.case import Case
+from toolselect.providers.token_estimates import tools_share
 from toolselect.scoring.credit import Answer, Outcome
-from toolselect.suite.model import Case
+from toolselect.scoring.steps import Attempt, End
 
 _Z = 1.96
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from toolselect.core.json_values import Json
 from toolselect.suite import spec
-from toolselect.suite.model import Json
 
 _TEXT = {"type": "string"}
 _SPECS = (

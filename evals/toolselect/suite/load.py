@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
+from toolselect.core.location import Place, shown
+from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
-from toolselect.suite import documents
-from toolselect.suite.case_files import case_entries
-from toolselect.suite.cases import check_names, read_cases
-from toolselect.suite.files import DISK, Files
-from toolselect.suite.model import PLAIN, Place, Suite, shown
-from toolselect.suite.models import read_models
-from toolselect.suite.nodes import locate
-from toolselect.suite.reading import Reading
-from toolselect.suite.settings import Settings, override
+from toolselect.files.disk import DISK, Files
+from toolselect.suite.cases.build import check_names, read_cases
+from toolselect.suite.cases.files import case_entries
+from toolselect.suite.context import Reading
+from toolselect.suite.defaults import Settings, override
+from toolselect.suite.model_entries import read_models
+from toolselect.suite.parsing import yaml_json
+from toolselect.suite.parsing.located import locate
 from toolselect.suite.spec import SuiteSpec
 
 
@@ -32,7 +33,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
         raise InputError(f"{shown(path)} has no name before its extension. Rename it.")
     reading = Reading(path, files, sync, strict)
     mistakes, place = reading.mistakes, Place(path, 1)
-    raw = documents.parse(files.text(path), path, mistakes)
+    raw = yaml_json.parse(files.text(path), path, mistakes)
     if not isinstance(raw, dict):
         raise InputError(f"{place}: This is not a suite. A suite is a mapping with tools, models and cases.")
     spec = mistakes.validate(SuiteSpec, raw, place)

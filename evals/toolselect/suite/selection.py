@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from toolselect.core.model import Model
+from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
-from toolselect.suite.model import PLAIN, Model, Suite
-from toolselect.suite.models import split_model
+from toolselect.suite.model_entries import split_model
 from toolselect.suite.spec import MAX_REPEATS
 from toolselect.wording import suggest
 

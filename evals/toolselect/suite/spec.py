@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from toolselect.suite.nodes import CUT_SHORT, Cut, is_blank, typed
+from toolselect.suite.parsing.located import CUT_SHORT, Cut, is_blank, typed
 
 MAX_REPEATS = 10_000
 MAX_STEPS = 100

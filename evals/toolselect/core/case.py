@@ -1,0 +1,63 @@
+"""One request to a model, with the labels that say what is right."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from toolselect.core.json_values import Json
+from toolselect.core.location import Place
+from toolselect.core.messages import Message, ToolResult
+from toolselect.core.tools import Tools
+
+NO_TOOL = "none"
+
+
+@dataclass(frozen=True)
+class Label:
+    tool: str
+    """A tool's name, or NO_TOOL."""
+    credit: float = 1.0
+    pins: Json = field(default_factory=dict)
+    expected: bool = True
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How a case is followed past its first call."""
+
+    limit: int
+    results: Mapping[str, tuple[ToolResult, ...]]
+    must_stop: bool
+    never: frozenset[str]
+    max_same_calls: int
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A case with the suite's defaults filled in."""
+
+    id: str
+    messages: tuple[Message, ...]
+    labels: tuple[Label, ...]
+    system: str
+    tools: Tools
+    distractors: Mapping[str, Tools]
+    place: Place
+    tool_choice: str | None = None
+    steps: Steps | None = None
+    note: str = ""
+    tags: tuple[str, ...] = ()
+    min_score: float = 1.0
+
+    @cached_property
+    def ask(self) -> str:
+        return next(message.text for message in reversed(self.messages) if message.role == "user")
+
+    @cached_property
+    def expected(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label.tool for label in self.labels if label.expected))
+
+    @property
+    def wanted(self) -> str:
+        """The expected tools, as reports name them."""
+        return " or ".join(self.expected)

@@ -1,0 +1,1 @@
+"""One module for each output format, and the text that several of them share."""

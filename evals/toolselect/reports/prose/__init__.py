@@ -1,0 +1,1 @@
+"""A result in words, as blocks that any format can draw."""

@@ -1,0 +1,1 @@
+"""Reads cases from the suite and from the files that it names."""

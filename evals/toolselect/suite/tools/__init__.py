@@ -1,0 +1,1 @@
+"""Reads tools from files, MCP servers and Python."""

@@ -1,0 +1,71 @@
+import itertools
+import random
+from collections import Counter
+
+import pytest
+
+from tests.benchmarks.verdicts import DRIFTED, EDITS, HARMLESS, SHAPES, simulate
+from toolselect.scoring.tallies import interval
+from toolselect.stats.permutation import pick_test, total_test, westfall_young
+from toolselect.stats.verdict import Design
+
+
+def shuffles(strata):
+    """Every way to deal each stratum out to its two sides, as the heads' values."""
+    each = [list(itertools.combinations([*base, *head], len(head))) for base, head in strata]
+    return [[value for head in heads for value in head] for heads in itertools.product(*each)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_exact_tests_agree_with_counting_every_shuffle(seed):
+    rng = random.Random(seed)
+    strata = [
+        ([rng.choice([0, 0.5, 1]) for _ in range(3)], [rng.choice([0, 0, 0.5, 1]) for _ in range(3)]) for _ in "abc"
+    ]
+    seen, everything = [value for _, head in strata for value in head], shuffles(strata)
+    pool = Counter(value for base, head in strata for value in (*base, *head))
+
+    def tail(statistic):
+        return sum(statistic(head) >= statistic(seen) - 1e-9 for head in everything) / len(everything)
+
+    assert total_test(strata).p == pytest.approx(tail(lambda head: abs(sum(head) - sum(pool.elements()) / 2)))
+    assert pick_test(strata).p == pytest.approx(
+        tail(lambda head: sum(abs(head.count(v) - n / 2) for v, n in pool.items()))
+    )
+
+
+def test_steady_cases_cost_nothing_in_the_correction_and_unsteady_ones_do():
+    flipped, steady = pick_test([("aaa", "bbb")] * 2), pick_test([("aaa", "aaa")] * 2)
+    assert westfall_young([flipped, *[steady] * 99])[0] == pytest.approx(2 / 400)
+    assert westfall_young([flipped, pick_test([("aab", "abb")] * 2)])[0] == pytest.approx(1 - (1 - 2 / 400) ** 2)
+
+
+def test_the_interval_is_wilsons():
+    assert interval(0.8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert interval(1, 15)[0] == pytest.approx(0.7961, abs=1e-4)
+
+
+def test_the_verdict_meets_its_targets():
+    harmless, drifted, broken, halved, mended, spread = (simulate(SHAPES[0], edit, 600) for edit in EDITS)
+    assert max(harmless["regressed"], harmless["improved"], drifted["regressed"]) <= 0.05
+    assert harmless["undecided"] <= 0.02
+    assert broken["regressed, named"] >= 0.95
+    assert halved["regressed, named"] >= 0.8
+    assert mended["improved, named"] >= 0.9
+    assert spread["regressed"] >= 0.8
+    assert max(rates["requests"] for rates in (harmless, broken, halved, mended)) <= 240
+    assert spread["requests"] <= 350
+
+
+@pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda shape: shape.name)
+def test_false_alarms_stay_rare_on_other_shapes(shape):
+    rates = simulate(shape, HARMLESS, 250)
+    assert max(rates["regressed"], rates["improved"], simulate(shape, DRIFTED, 150)["regressed"]) <= 0.05
+    assert rates["undecided"] <= 0.02
+
+
+@pytest.mark.parametrize("design", [Design.SIDE_BY_SIDE, Design.FIXED_BASE])
+def test_false_alarms_stay_rare_for_distractors_and_successors(design):
+    for shape in SHAPES[:2]:
+        rates = simulate(shape, HARMLESS, 200, design)
+        assert max(rates["regressed"], rates["improved"], rates["undecided"]) <= 0.05
