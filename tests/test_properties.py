@@ -14,18 +14,18 @@ from hypothesis import strategies as st
 
 from tests.support.project import REPOSITORY
 from tests.support.provider import PROVIDERS, Say, Seen, reply_body
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer, Tool
+from toolselect.core.tools import Tool, Toolset
 from toolselect.errors import InputError
 from toolselect.evaluation.plan import cells_of
 from toolselect.jobs.check.job import check
-from toolselect.jobs.run.job import measure
+from toolselect.jobs.run.job import evaluate
 from toolselect.providers import wires
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import NoAnswer, call
-from toolselect.providers.request import OwnTurn, Request
+from toolselect.providers.request import RecordedTurn, Request
 from toolselect.reports import render
 from toolselect.scoring.arguments import check_arguments
 from toolselect.suite.load import load_suite
@@ -76,7 +76,7 @@ def read_suite(text):
         path.write_text(text, errors="replace")
         check(path, [], sync=False)
         for cell in cells_of(load_suite(path)):
-            assert json.dumps(wires.build(cell.ask().request), allow_nan=False)
+            assert json.dumps(wires.build(cell.request().request), allow_nan=False)
             assert cell.case.expected
 
 
@@ -106,18 +106,18 @@ def test_any_request_is_read_as_written(ask):
 @seeded
 @given(data=st.data(), status=st.sampled_from([200, 200, 200, 400, 429, 500]))
 def test_a_damaged_reply(wire, data, status):
-    request = Request(Model(PROVIDERS[wire], "m", "m"), "", Offer(()), (Message("user", "Hi"),))
+    request = Request(Model(PROVIDERS[wire], "m", "m"), "", Toolset(()), (Message("user", "Hi"),))
     path, sent = wires.build(request)
     good = reply_body(Seen(path, {}, json.dumps(sent), 0), Say([("get", {"id": 1}), ("put", {})], "Hm"))
     failed = {"error": {"code": "tool_use_failed", "message": "m", "failed_generation": "{}", "metadata": {}}}
     body = Redactor([]).body(request.model, data.draw(damaged(good) | damaged(failed) | VALUES), b"")
     with suppress(NoAnswer):
-        reply = wires.read(request.model, request.offer, status, body)
+        reply = wires.read(request.model, request.toolset, status, body)
         assert all(json.dumps(made.name)[1:-1] in json.dumps(body) for made in reply.calls)
         assert min(reply.usage[:4]) >= 0
         if reply.calls and status == 200 and not body.get("error"):
-            turn = OwnTurn(reply, body, (ToolResult("ok"),) * len(reply.calls))
-            assert wires.build(Request(request.model, "", request.offer, request.messages, None, (turn,)))
+            turn = RecordedTurn(reply, body, (ToolResult("ok"),) * len(reply.calls))
+            assert wires.build(Request(request.model, "", request.toolset, request.messages, None, (turn,)))
 
 
 SCHEMA = {
@@ -129,7 +129,7 @@ SCHEMA = {
 @seeded
 @given(damaged(SCHEMA), st.dictionaries(WORDS, VALUES))
 def test_any_arguments_against_any_schema(schema, arguments):
-    problems = check_arguments(call("t", arguments, ""), Tool("t", "", schema, Place(Path())))
+    problems = check_arguments(call("t", arguments, ""), Tool("t", "", schema, Location(Path())))
     assert all(problem.problem and problem.wanted for problem in problems)
 
 
@@ -142,7 +142,7 @@ def replayed(lines):
         for index in range(3):
             Path(folder, f"recordings/first/{index}.jsonl").write_text("\n".join([*lines[index::3], ""]))
         Path(folder, "first.yaml").write_text((FIRST / "cases/first.yaml").read_text())
-        return measure(load_suite(Path(folder, "first.yaml")))
+        return evaluate(load_suite(Path(folder, "first.yaml")))
 
 
 @settings(seeded, max_examples=150)

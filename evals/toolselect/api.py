@@ -15,11 +15,11 @@ from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.jobs.compare import job as comparing
 from toolselect.jobs.compare.result import Comparison
-from toolselect.jobs.run.job import measure
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.job import evaluate
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.data import FLAT_COLUMNS, flat_rows, tally_row
 from toolselect.reports.save import save_reports
-from toolselect.running.options import Live
+from toolselect.running.options import SendOptions
 from toolselect.scoring.tallies import Scores, Tally
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection, select
@@ -49,13 +49,13 @@ class LiveOptions(Narrowing, total=False):
 
 
 class _Report:
-    def __init__(self, report: Result | Comparison, sides: dict[str, Scores]) -> None:
-        if report.purchase.interrupted:
+    def __init__(self, report: RunResult | Comparison, sides: dict[str, Scores]) -> None:
+        if report.sending.interrupted:
             raise KeyboardInterrupt
         self._report = report
         self._sides = sides
         self.exit_code = int(report.exit_code)
-        self.problems = report.purchase.problems
+        self.problems = report.sending.problems
 
     @cached_property
     def tallies(self) -> "pandas.DataFrame":
@@ -83,7 +83,7 @@ class _Report:
 
 
 class RunReport(_Report):
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: RunResult) -> None:
         super().__init__(result, {"": result})
         self.complete = not result.gaps
 
@@ -101,7 +101,7 @@ class CompareReport(_Report):
 def replay(suite: str | Path | None = None, *, min_score: float | None = None, **only: Unpack[Narrowing]) -> RunReport:
     """Scores the recorded answers, with no key and no network."""
     selection = _selection(only, Narrowing)
-    return RunReport(measure(select(_open(suite, sync=False), selection), min_score=min_score))
+    return RunReport(evaluate(select(_open(suite, sync=False), selection), min_score=min_score))
 
 
 def run(
@@ -116,7 +116,7 @@ def run(
     """Asks the models for what is not yet recorded, then scores."""
     selection = _selection(options, LiveOptions)
     chosen = select(_open(suite, sync=sync), selection)
-    result = measure(chosen, _live(options), min_score=min_score, fresh=fresh, confirm=confirm)
+    result = evaluate(chosen, _live(options), min_score=min_score, fresh=fresh, confirm=confirm)
     if result.is_whole:
         save_reports(result)
     return RunReport(result)
@@ -154,9 +154,9 @@ def _selection(options: Any, known: type) -> Selection:
     return Selection(**chosen)
 
 
-def _live(options: Any) -> Live:
+def _live(options: Any) -> SendOptions:
     limits = {name: value for name, value in options.items() if name not in Narrowing.__annotations__}
-    return Live(**limits, tell=_log.info)
+    return SendOptions(**limits, log=_log.info)
 
 
 def _frame(sides: dict[str, list[Json]], columns: list[str]) -> "pandas.DataFrame":

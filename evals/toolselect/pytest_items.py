@@ -7,8 +7,8 @@ from typing import Any
 import pytest
 
 from toolselect.errors import ToolselectError
-from toolselect.jobs.run.job import measure
-from toolselect.jobs.run.result import CaseCheck, Result
+from toolselect.jobs.run.job import evaluate
+from toolselect.jobs.run.result import CaseCheck, RunResult
 from toolselect.reports.formats.case_failures import failure_message, missing_message
 from toolselect.suite.load import load_suite
 from toolselect.suite.selection import Selection, select
@@ -26,7 +26,7 @@ class SuiteCollector:
 class SuiteFile(pytest.File):
     def collect(self) -> Iterator["CaseTest"]:
         try:
-            result = measure(select(load_suite(self.path), Selection()))
+            result = evaluate(select(load_suite(self.path), Selection()))
         except ToolselectError as error:
             raise self.CollectError(printable(str(error))) from error
         for check in result.checks:
@@ -35,7 +35,7 @@ class SuiteFile(pytest.File):
 
 
 class CaseTest(pytest.Item):
-    def __init__(self, *, check: CaseCheck, result: Result, **node: Any) -> None:
+    def __init__(self, *, check: CaseCheck, result: RunResult, **node: Any) -> None:
         super().__init__(**node)
         self._check = check
         self._result = result
@@ -52,5 +52,5 @@ class CaseTest(pytest.Item):
         return str(excinfo.value) if excinfo.errisinstance(pytest.fail.Exception) else super().repr_failure(excinfo)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        place = self._check.case.place
-        return place.file, (place.line or 1) - 1, self.name
+        location = self._check.case.location
+        return location.file, (location.line or 1) - 1, self.name

@@ -9,9 +9,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
-from toolselect.stats.decide import judge
-from toolselect.stats.paired import Mark, Measure, Series
-from toolselect.stats.verdict import Design
+from toolselect.stats.decide import decide
+from toolselect.stats.paired import Metric, Observation, PairedSamples
+from toolselect.stats.verdict import ComparisonDesign
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,18 @@ SHAPES = [
     Shape("50 cases, half credits", miss=0.5),
     Shape("50 cases, all unsteady", unsteady=1.0),
 ]
-USES = {Design.SIDE_BY_SIDE: "distractors, with --confirm", Design.FIXED_BASE: "a successor or drift"}
+USES = {
+    ComparisonDesign.SIDE_BY_SIDE: "distractors, with --confirm",
+    ComparisonDesign.FIXED_BASE: "a successor or drift",
+}
 
 
-def trial(shape, edit, seed, design=Design.OLD_BASE):
+def trial(shape, edit, seed, design=ComparisonDesign.OLD_BASE):
     """The judgement, and the requests bought: the new side's repeats and all confirming draws."""
     rng = random.Random(f"{shape.name} {edit.name} {seed}")
 
     def mark(rate):
-        return Mark(1.0, "right") if rng.random() < rate else Mark(shape.miss, "wrong")
+        return Observation(1.0, "right") if rng.random() < rate else Observation(shape.miss, "wrong")
 
     def draws(rate):
         return cache(lambda _number: mark(rate))
@@ -71,19 +74,19 @@ def trial(shape, edit, seed, design=Design.OLD_BASE):
             if model < (shape.models_edited or shape.models):
                 old, new = edit.first_case if edit.first_case and case == 0 else (old, old * edit.factor)
             series.append(
-                Series(
-                    *(f"case{case}", f"model{model}", "plain", Measure.FIRST_TOOL, f"{rng.random()}"),
+                PairedSamples(
+                    *(f"case{case}", f"model{model}", "plain", Metric.FIRST_TOOL, f"{rng.random()}"),
                     base=[mark(old) for _ in range(shape.repeats)],
                     head=[mark(new * edit.drift) for _ in range(shape.repeats)],
                     draw_base=draws(old * edit.drift),
                     draw_head=draws(new * edit.drift),
                 )
             )
-    judgement = judge(series, design)
+    judgement = decide(series, design)
     return judgement, len(series) * shape.repeats + judgement.confirming_draws
 
 
-def simulate(shape, edit, trials, design=Design.OLD_BASE):
+def simulate(shape, edit, trials, design=ComparisonDesign.OLD_BASE):
     counts = Counter()
     for seed in range(trials):
         judgement, requests = trial(shape, edit, seed, design)
@@ -97,7 +100,7 @@ def simulate(shape, edit, trials, design=Design.OLD_BASE):
 def main(trials):
     print("| Suite | Edit | regressed | improved | undecided | right, naming the case | requests |")
     print("|---|---|---|---|---|---|---|")
-    rows = [(shape, edit, Design.OLD_BASE) for shape in SHAPES for edit in EDITS]
+    rows = [(shape, edit, ComparisonDesign.OLD_BASE) for shape in SHAPES for edit in EDITS]
     rows += [(SHAPES[0], edit, design) for design in USES for edit in EDITS if edit is not DRIFTED]
     for shape, edit, design in rows:
         rates = simulate(shape, edit, trials, design)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.project import tool
 from tests.support.provider import Say
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.providers.reply import call
 from toolselect.scoring.arguments import check_arguments
@@ -26,7 +26,7 @@ SCHEMA = {
 
 
 def problems(arguments, schema=SCHEMA):
-    return [str(found) for found in check_arguments(call("t", arguments, ""), Tool("t", "", schema, Place("", 1)))]
+    return [str(found) for found in check_arguments(call("t", arguments, ""), Tool("t", "", schema, Location("", 1)))]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from tests.benchmarks.verdicts import DRIFTED, EDITS, HARMLESS, SHAPES, simulate
 from toolselect.scoring.tallies import interval
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
-from toolselect.stats.verdict import Design
+from toolselect.stats.verdict import ComparisonDesign
 
 
 def shuffles(strata):
@@ -64,7 +64,7 @@ def test_false_alarms_stay_rare_on_other_shapes(shape):
     assert rates["undecided"] <= 0.02
 
 
-@pytest.mark.parametrize("design", [Design.SIDE_BY_SIDE, Design.FIXED_BASE])
+@pytest.mark.parametrize("design", [ComparisonDesign.SIDE_BY_SIDE, ComparisonDesign.FIXED_BASE])
 def test_false_alarms_stay_rare_for_distractors_and_successors(design):
     for shape in SHAPES[:2]:
         rates = simulate(shape, HARMLESS, 200, design)

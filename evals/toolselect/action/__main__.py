@@ -14,8 +14,8 @@ from toolselect.jobs.compare.job import compare
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports import render
 from toolselect.reports.formats import markdown
-from toolselect.reports.prose.blocks import Fence, Item, Items, Line, Section, Tone, quote
-from toolselect.running.options import Live
+from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Tone, span
+from toolselect.running.options import SendOptions
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection
 from toolselect.wording import printable
@@ -36,7 +36,7 @@ def main() -> int:
         verdict, code, report = "error", error.exit_code, _listed("No verdict: toolselect stopped.", [str(error)])
     else:
         verdict, code, report = comparison.verdict, comparison.exit_code, render(comparison, "markdown")
-        if problems := comparison.purchase.problems:
+        if problems := comparison.sending.problems:
             report += "\n" + _listed("Cut short: some answers could not be bought.", problems)
     print(f"{report}\n::{pause}::")
     _append("GITHUB_STEP_SUMMARY", report)
@@ -54,7 +54,9 @@ def _compare(inputs: Inputs) -> Comparison:
     base = merge_base(inputs.pull) if inputs.pull else inputs.base
     if base is None:
         raise InputError("This event is no pull request. Give the input base.")
-    live = Live(max_cost=inputs.max_cost, max_requests=inputs.max_requests, tell=lambda text: print(printable(text)))
+    live = SendOptions(
+        max_cost=inputs.max_cost, max_requests=inputs.max_requests, log=lambda text: print(printable(text))
+    )
     with at_head(inputs.pull) if inputs.pull else nullcontext():
         files = ConfinedFiles(Path.cwd()) if inputs.distrusts_head else DISK
         suite = load_suite(find_suite(inputs.suite), files, sync=inputs.sync and not inputs.distrusts_head)
@@ -67,7 +69,7 @@ def _compare(inputs: Inputs) -> Comparison:
 
 
 def _listed(heading: str, messages: list[str]) -> str:
-    lines = [Item(quote(line, Fence.UNCHANGED, 300)) for message in messages for line in message.splitlines()]
+    lines = [Item(span(line, SpanKind.UNCHANGED, 300)) for message in messages for line in message.splitlines()]
     return markdown.draw([Section("", [Line(heading, Tone.WARNING), Items(lines[:10])])])
 
 

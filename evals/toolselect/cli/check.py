@@ -23,8 +23,8 @@ def command(**given: Any) -> None:
     for note in findings.suite.notes:
         output.tell(note)
     output.show(draw(check_document(findings)))
-    if findings.mistakes:
-        raise findings.mistakes
+    if findings.problems:
+        raise findings.problems
     if findings.blocked:
         click.get_current_context().exit(Exit.BAD_INPUT)
     if given["strict"] and findings.found:

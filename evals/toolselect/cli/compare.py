@@ -33,7 +33,7 @@ def command(**given: Any) -> None:
     with output.live_options(given) if given["live"] or given["dry_run"] else nullcontext() as live:
         comparison = compare(suite, options.selected(given), given["base"], live, confirm=given["confirm"])
     advice = None
-    if not given["live"] and (comparison.to_record or not comparison.judgement.finished):
+    if not given["live"] and (comparison.to_record or not comparison.decision.finished):
         base = ["--base", given["base"]] if given["base"] else []
         advice = f"To record what is missing: {output.command_line('compare', suite, given, *base, '--live')}"
     output.finish(comparison, given, save=given["save"] and not given["dry_run"], advice=advice)

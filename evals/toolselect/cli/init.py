@@ -30,12 +30,12 @@ def command(**given: Any) -> None:
     from pathlib import Path
 
     from toolselect.cli import output
-    from toolselect.core.location import shown
+    from toolselect.core.location import display_path
     from toolselect.jobs import init
     from toolselect.wording import count, printable
 
     if given["example"]:
-        path = shlex.quote(shown(init.write_example(Path(given["example"]).absolute())))
+        path = shlex.quote(display_path(init.write_example(Path(given["example"]).absolute())))
         output.show(printable(f"Wrote the example with its recordings. Next: toolselect replay {path}\n"))
         return
     sources = [init.source_of(text, given["server"]) for text in given["sources"]]
@@ -43,6 +43,6 @@ def command(**given: Any) -> None:
     suite = init.write_suite(Path.cwd(), sources, given["name"], given["models"])
     for note in suite.notes:
         output.tell(note)
-    path = shlex.quote(shown(suite.path))
+    path = shlex.quote(display_path(suite.path))
     done = f"Wrote {path}, with {count(len(suite.tools), 'tool')}."
     output.show(printable(f"{done} Add some cases to it, then run: toolselect check {path}\n"))

@@ -18,7 +18,7 @@ from toolselect.wording import printable
 if TYPE_CHECKING:
     from toolselect.core.suite import Suite
     from toolselect.reports.prose.document import Report
-    from toolselect.running.options import Live
+    from toolselect.running.options import SendOptions
 
 _SECONDS_BETWEEN_PIPED_NOTES = 20
 _NARROWING = {"models": "--model", "conditions": "--condition", "cases": "--case", "tags": "--tag"}
@@ -48,16 +48,16 @@ def open_suite(options: Options, *, sync: bool = False) -> "Suite":
 
 
 @contextmanager
-def live_options(options: Options) -> Iterator["Live"]:
-    from toolselect.running.options import Live
+def live_options(options: Options) -> Iterator["SendOptions"]:
+    from toolselect.running.options import SendOptions
 
     with _bar() if sys.stderr.isatty() else _occasional_lines() as show_progress:
         limits = {name: options[name] for name in ("concurrency", "max_requests", "max_cost", "timeout", "dry_run")}
-        yield Live(
+        yield SendOptions(
             **limits,
-            tell=tell,
+            log=tell,
             show_progress=show_progress,
-            meanwhile=lambda: load(options["format"], "markdown", "json"),
+            on_first_request=lambda: load(options["format"], "markdown", "json"),
         )
 
 
@@ -87,9 +87,9 @@ def _occasional_lines() -> Iterator[Callable[[int, int], None]]:
 
 def command_line(name: str, suite: "Suite", options: Options, *extra: str) -> str:
     """The command that would record what this one found missing."""
-    from toolselect.core.location import shown
+    from toolselect.core.location import display_path
 
-    words = ["toolselect", name, shown(suite.path), *extra]
+    words = ["toolselect", name, display_path(suite.path), *extra]
     words += [word for key, flag in _NARROWING.items() for value in options[key] for word in (flag, value)]
     if options["distractors"] is not None:
         words.append("--distractors" if options["distractors"] else "--no-distractors")
@@ -97,15 +97,15 @@ def command_line(name: str, suite: "Suite", options: Options, *extra: str) -> st
 
 
 def finish(report: "Report", options: Options, *, save: bool, advice: str | None) -> None:
-    from toolselect.core.location import shown
+    from toolselect.core.location import display_path
     from toolselect.reports import render
     from toolselect.reports.save import save_reports
 
     show(render(report, options["format"]))
-    for problem in report.purchase.problems:
+    for problem in report.sending.problems:
         tell(problem)
-    if advice and not report.purchase.problems:
+    if advice and not report.sending.problems:
         tell(advice)
     if save:
-        tell(f"Saved {', '.join(map(shown, save_reports(report, options['format'])))}")
+        tell(f"Saved {', '.join(map(display_path, save_reports(report, options['format'])))}")
     click.get_current_context().exit(report.exit_code)

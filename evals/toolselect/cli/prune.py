@@ -13,7 +13,7 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Delete superseded answers, and those that no case asks for."""
     from toolselect.cli import output
-    from toolselect.core.location import shown
+    from toolselect.core.location import display_path
     from toolselect.jobs import prune
     from toolselect.wording import count, printable
 
@@ -24,7 +24,7 @@ def command(**given: Any) -> None:
     lines = [f"{count(n, 'superseded answer')} of {model}" for model, n in pruning.superseded.items()]
     lines += [f"{count(n, 'answer')} of {model} that no case asks for" for model, n in pruning.unused.items()]
     lines = lines or ["copies, and tool lists that no answer uses"]
-    files = [shown(path) for path in pruning.files]
+    files = [display_path(path) for path in pruning.files]
     kept = f"{count(pruning.kept, 'answer')} in use will stay."
     output.show(printable("\n".join(["To remove:", *_indented(lines), "From:", *_indented(files), kept, ""])))
     if not given["yes"] and not sys.stdin.isatty():
@@ -33,7 +33,7 @@ def command(**given: Any) -> None:
     if not given["force"]:
         prune.require_restorable(pruning)
     if given["yes"] or click.confirm("Remove them?", err=True):
-        prune.carry_out(pruning)
+        prune.apply_pruning(pruning)
         output.tell("Pruned. Commit the change.")
 
 

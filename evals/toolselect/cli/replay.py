@@ -13,11 +13,11 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Score the recorded answers, with no key and no network."""
     from toolselect.cli import output
-    from toolselect.jobs.run.job import measure
+    from toolselect.jobs.run.job import evaluate
     from toolselect.suite.selection import select
 
     suite = select(output.open_suite(given), options.selected(given))
-    result = measure(suite, min_score=given["min_score"])
+    result = evaluate(suite, min_score=given["min_score"])
     advice = None
     if result.gaps:
         reasons = "; ".join(dict.fromkeys(gap.reason for gap in result.gaps[:5]))

@@ -17,10 +17,10 @@ from toolselect.cli import options
 def command(**given: Any) -> None:
     """Ask the models for what is not yet recorded, then score."""
     from toolselect.cli import output
-    from toolselect.jobs.run.job import measure
+    from toolselect.jobs.run.job import evaluate
     from toolselect.suite.selection import select
 
     suite = select(output.open_suite(given, sync=True), options.selected(given))
     with output.live_options(given) as live:
-        result = measure(suite, live, min_score=given["min_score"], fresh=given["fresh"], confirm=given["confirm"])
+        result = evaluate(suite, live, min_score=given["min_score"], fresh=given["fresh"], confirm=given["confirm"])
     output.finish(result, given, save=(given["save"] or result.is_whole) and not live.dry_run, advice=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.tools import Tools
 
@@ -42,7 +42,7 @@ class Case:
     system: str
     tools: Tools
     distractors: Mapping[str, Tools]
-    place: Place
+    location: Location
     tool_choice: str | None = None
     steps: Steps | None = None
     note: str = ""

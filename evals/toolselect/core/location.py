@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """A path as the user would type it from the working directory."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     file: Path
     line: int | None = None
 
     def __str__(self) -> str:
-        return self._with_line(shown(self.file))
+        return self._with_line(display_path(self.file))
 
     def under(self, root: Path) -> str:
         """The same on every machine and from every working directory, for reports."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from toolselect.core.hosts import HOSTS, Host
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 
 
 class Price(NamedTuple):
@@ -26,7 +26,7 @@ class Model:
     base_url: str | None = None
     api_key_env: str | None = None
     price: Price | None = None
-    place: Place | None = None
+    location: Location | None = None
 
     @property
     def host(self) -> Host:

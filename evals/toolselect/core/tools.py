@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,7 +12,7 @@ class Tool:
     name: str
     description: str
     parameters: Json
-    place: Place
+    location: Location
     strict: bool = False
     read_only: bool = False
     idempotent: bool = False
@@ -22,7 +22,7 @@ Tools = tuple[Tool, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class Toolset:
     """The tools of one request, in the order in which the model sees them."""
 
     tools: Tools

@@ -7,7 +7,7 @@ from toolselect.core.suite import PLAIN
 from toolselect.evaluation.plan import Cell
 from toolselect.recordings.staleness import Changes
 from toolselect.recordings.store import Store
-from toolselect.scoring.tallies import Marks
+from toolselect.scoring.tallies import CellScore
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Gap:
     cases: list[str]
 
 
-def find_gaps(marked: dict[Cell, Marks], store: Store, repeats: int) -> list[Gap]:
+def find_gaps(marked: dict[Cell, CellScore], store: Store, repeats: int) -> list[Gap]:
     short = {cell: marks for cell, marks in marked.items() if marks.unanswered or marks.unfinished}
     if not short:
         return []
@@ -30,10 +30,10 @@ def find_gaps(marked: dict[Cell, Marks], store: Store, repeats: int) -> list[Gap
             groups[False, "later turns are not recorded, or a canned result changed"][cell] += marks.unfinished
         if marks.unanswered:
             number = min(set(range(1, repeats + 1)) - {answer.repeat for answer in marks.answers})
-            ask = cell.ask(number)
+            ask = cell.request(number)
             # The requests of other conditions and repeats differ too, and are not what this one used to be.
             in_use = {
-                Cell(cell.model, condition, cell.case, cell.shuffled).ask(other).key.id
+                Cell(cell.model, condition, cell.case, cell.shuffled).request(other).key.id
                 for condition in (PLAIN, *cell.case.distractors)
                 for other in (range(1, min(repeats, 20) + 1) if cell.shuffled else [1])
             }

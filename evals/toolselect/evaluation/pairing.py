@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
-from toolselect.evaluation.scorer import Marker
+from toolselect.evaluation.scorer import Scorer
 from toolselect.recordings.keys import digest
 from toolselect.scoring.credit import Answer
-from toolselect.scoring.steps import End
-from toolselect.stats.paired import Draw, Mark, Measure, Series
+from toolselect.scoring.steps import StepsOutcome
+from toolselect.stats.paired import Draw, Metric, Observation, PairedSamples
 
-_AVOIDED = {Measure.LOOPS: End.LOOP, Measure.FORBIDDEN: End.FORBIDDEN}
+_AVOIDED = {Metric.LOOPS: StepsOutcome.LOOP, Metric.FORBIDDEN: StepsOutcome.FORBIDDEN}
 
 
 class Side(NamedTuple):
     cell: Cell
-    marker: Marker
+    scorer: Scorer
     answers: list[Answer]
 
     @property
     def request(self) -> str:
-        return self.cell.ask().key.id
+        return self.cell.request().key.id
 
     @property
     def results(self) -> Json:
@@ -29,55 +29,65 @@ class Side(NamedTuple):
 
 
 def series_of(
-    base: Side, head: Side, measures: list[Measure], *, names_comparable: bool = True, occasion: str = ""
-) -> Iterator[Series]:
+    base: Side, head: Side, metrics: list[Metric], *, names_comparable: bool = True, occasion: str = ""
+) -> Iterator[PairedSamples]:
     """`occasion` tells apart comparisons of the same two requests, such as one drift from the next."""
-    for measure in measures:
+    for metric in metrics:
         # The first tool does not depend on canned results, so an edit to them keeps its evidence.
-        results = [] if measure is Measure.FIRST_TOOL else [base.results, head.results]
+        results = [] if metric is Metric.FIRST_TOOL else [base.results, head.results]
         pair = digest([base.request, head.request, occasion, *results])
-        base_marks, head_marks = ([m for a in side.answers if (m := _mark(a, measure))] for side in (base, head))
-        if base_marks and head_marks:
-            yield Series(
-                *(head.cell.case.id, head.cell.model.name, head.cell.condition, measure, pair, base_marks, head_marks),
-                draw_base=_drawer(base, pair, measure),
-                draw_head=_drawer(head, pair, measure),
+        base_observations, head_observations = (
+            [m for a in side.answers if (m := _observe(a, metric))] for side in (base, head)
+        )
+        if base_observations and head_observations:
+            yield PairedSamples(
+                *(
+                    head.cell.case.id,
+                    head.cell.model.name,
+                    head.cell.condition,
+                    metric,
+                    pair,
+                    base_observations,
+                    head_observations,
+                ),
+                draw_base=_drawer(base, pair, metric),
+                draw_head=_drawer(head, pair, metric),
                 deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
-                names_comparable=names_comparable and measure is Measure.FIRST_TOOL,
+                names_comparable=names_comparable and metric is Metric.FIRST_TOOL,
             )
 
 
-def step_measures(base: Side, head: Side) -> list[Measure]:
+def step_metrics(base: Side, head: Side) -> list[Metric]:
     """Getting there, and each other measure where it would not merely count the same failures again."""
     if not head.cell.case.steps:
         return []
 
-    def change(end: End) -> int:
+    def change(end: StepsOutcome) -> int:
         before, after = (sum(bool(a.attempt and a.attempt.end is end) for a in side.answers) for side in (base, head))
         return abs(after - before)
 
     always = all(answer.attempt and answer.attempt.reached for answer in (*base.answers, *head.answers))
-    others = [measure for measure, end in _AVOIDED.items() if change(end) > change(End.REACHED)]
-    return [Measure.REACHED, *([Measure.TURNS] if always else others)]
+    others = [metric for metric, end in _AVOIDED.items() if change(end) > change(StepsOutcome.REACHED)]
+    return [Metric.REACHED, *([Metric.TURNS] if always else others)]
 
 
-def _drawer(side: Side, pair: str, measure: Measure) -> Draw:
-    def draw(number: int) -> Mark | None:
-        answer = side.marker.answer(side.cell, number, pair, follow=measure is not Measure.FIRST_TOOL)
-        return _mark(answer, measure) if answer else None
+def _drawer(side: Side, pair: str, metric: Metric) -> Draw:
+    def draw(number: int) -> Observation | None:
+        answer = side.scorer.answer(side.cell, number, pair, follow=metric is not Metric.FIRST_TOOL)
+        return _observe(answer, metric) if answer else None
 
     return draw
 
 
-def _mark(answer: Answer, measure: Measure) -> Mark | None:
-    if measure is Measure.FIRST_TOOL:
-        return Mark(answer.credit, answer.choice)
+def _observe(answer: Answer, metric: Metric) -> Observation | None:
+    if metric is Metric.FIRST_TOOL:
+        return Observation(answer.credit, answer.choice)
     attempt = answer.attempt
-    if attempt is None or attempt.end is End.UNANSWERED:
+    if attempt is None or attempt.end is StepsOutcome.UNANSWERED:
         return None
-    if measure in _AVOIDED:
-        return Mark(float(attempt.end is not _AVOIDED[measure]), attempt.end)
-    if measure is Measure.REACHED or not attempt.reached:
-        return Mark(float(attempt.reached), attempt.end)
+    if metric in _AVOIDED:
+        return Observation(float(attempt.end is not _AVOIDED[metric]), attempt.end)
+    if metric is Metric.REACHED or not attempt.reached:
+        return Observation(float(attempt.reached), attempt.end)
     turns = len(attempt.replies)
-    return Mark(1 - (turns - 1) / attempt.steps.limit, f"reached in {turns}")
+    return Observation(1 - (turns - 1) / attempt.steps.limit, f"reached in {turns}")

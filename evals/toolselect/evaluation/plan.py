@@ -7,17 +7,17 @@ from typing import NamedTuple
 from toolselect.core.case import Case
 from toolselect.core.model import Model
 from toolselect.core.suite import PLAIN, Suite
-from toolselect.evaluation.tool_order import offer_for
+from toolselect.evaluation.tool_order import toolset_for
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
-from toolselect.recordings.keys import Part
+from toolselect.recordings.keys import Blob
 
 
-class Ask(NamedTuple):
+class PlannedRequest(NamedTuple):
     """One answer that is wanted."""
 
     request: Request
-    key: Part
+    key: Blob
     draw: str
     case: Case
 
@@ -34,17 +34,17 @@ class Cell:
     condition: str
     case: Case
     shuffled: bool
-    _requests: dict[int | None, tuple[Request, Part]] = field(default_factory=dict)
+    _requests: dict[int | None, tuple[Request, Blob]] = field(default_factory=dict)
 
-    def ask(self, number: int = 1, pair: str | None = None) -> Ask:
+    def request(self, number: int = 1, pair: str | None = None) -> PlannedRequest:
         """The numbered repeat, or the numbered confirming draw of a pair."""
         shuffle = number if self.shuffled else None
         if shuffle not in self._requests:
-            offer = offer_for(self.case, self.condition, shuffle)
-            request = Request(self.model, self.case.system, offer, self.case.messages, self.case.tool_choice)
+            toolset = toolset_for(self.case, self.condition, shuffle)
+            request = Request(self.model, self.case.system, toolset, self.case.messages, self.case.tool_choice)
             self._requests[shuffle] = request, keys.first_turn(request)
         draw = keys.confirming_draw(number, pair) if pair else keys.repeat_draw(number)
-        return Ask(*self._requests[shuffle], draw, self.case)
+        return PlannedRequest(*self._requests[shuffle], draw, self.case)
 
 
 def cells_of(suite: Suite) -> Iterator[Cell]:

@@ -4,7 +4,7 @@ import hashlib
 from functools import lru_cache
 
 from toolselect.core.case import Case
-from toolselect.core.tools import Offer, Tools
+from toolselect.core.tools import Tools, Toolset
 
 
 @lru_cache(maxsize=1 << 16)
@@ -12,17 +12,17 @@ def _position(seed: str) -> float:
     return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:6]) / (1 << 48)
 
 
-def offer_for(case: Case, condition: str, shuffle: int | None) -> Offer:
+def toolset_for(case: Case, condition: str, shuffle: int | None) -> Toolset:
     """`shuffle` is the number of the draw in a shuffled suite."""
     return _arrange(case.tools, case.distractors.get(condition, ()), shuffle)
 
 
 @lru_cache(maxsize=1 << 14)
-def _arrange(tools: Tools, distractors: Tools, shuffle: int | None) -> Offer:
+def _arrange(tools: Tools, distractors: Tools, shuffle: int | None) -> Toolset:
     if shuffle is None:
         # Each distractor falls into one of the gaps round the real tools, which keep their order.
         places = {tool: index + 1.0 for index, tool in enumerate(tools)}
         places |= {tool: _position(tool.name) * (len(tools) + 1) for tool in distractors}
     else:
         places = {tool: _position(f"{shuffle} {tool.name}") for tool in (*tools, *distractors)}
-    return Offer(tuple(sorted(places, key=places.__getitem__)), frozenset(tool.name for tool in distractors))
+    return Toolset(tuple(sorted(places, key=places.__getitem__)), frozenset(tool.name for tool in distractors))

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from toolselect.core.location import shown
+from toolselect.core.location import display_path
 from toolselect.errors import InputError
 
 MAX_FILE_BYTES = 32 << 20
@@ -32,8 +32,8 @@ class Files:
         with self._opened(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{shown(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
-        not_text = InputError(f"{shown(path)} is not UTF-8 text. Save it with the encoding UTF-8.")
+            raise InputError(f"{display_path(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+        not_text = InputError(f"{display_path(path)} is not UTF-8 text. Save it with the encoding UTF-8.")
         if b"\0" in data:
             raise not_text
         try:
@@ -44,10 +44,12 @@ class Files:
     def _opened(self, path: Path) -> io.BufferedIOBase:
         try:
             if not self.exists(path):
-                raise InputError(f"There is no file {shown(path)}. Check the path.")
+                raise InputError(f"There is no file {display_path(path)}. Check the path.")
             return self.open(path)
         except OSError as error:
-            raise InputError(f"Cannot read {shown(path)}: {error.strerror}. Check the path and its rights.") from error
+            raise InputError(
+                f"Cannot read {display_path(path)}: {error.strerror}. Check the path and its rights."
+            ) from error
 
 
 DISK = Files()

@@ -8,7 +8,7 @@ import subprocess
 from functools import cached_property
 from pathlib import Path
 
-from toolselect.core.location import shown
+from toolselect.core.location import display_path
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
 
@@ -43,7 +43,7 @@ class Commit(Files):
         top = git_line(folder, "rev-parse", "--show-toplevel")
         if not top:
             raise InputError(
-                f"--base {ref} is not a file, and git finds no repository at {shown(folder)}. "
+                f"--base {ref} is not a file, and git finds no repository at {display_path(folder)}. "
                 "Install git and commit the suite, or name a second suite file."
             )
         self.top = Path(top).resolve()

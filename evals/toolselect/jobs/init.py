@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place, shown
+from toolselect.core.location import Location, display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save, unwritable
@@ -60,7 +60,7 @@ def source_of(text: str, server: str | None) -> Json:
         return {"mcp": text}
     if len(text) < 255 and path.is_file() and path.suffix.lower() == ".json":
         file = path.absolute()
-        if servers_in(yaml_json.parse_json(DISK.text(file), Place(file))):
+        if servers_in(yaml_json.parse_json(DISK.text(file), Location(file))):
             return {"mcp_config": text} | ({"server": server} if server else {})
     if re.search(r"\.(json|ya?ml)$|\*", text, re.IGNORECASE) and " -" not in text:
         return {"file": text}
@@ -77,7 +77,9 @@ def write_suite(folder: Path, sources: list[Json], name: str | None, models: Seq
         split_model(model)
     path = folder / "cases" / f"{name}.yaml"
     if taken := [other for other in path.parent.glob("*.y*ml") if other.stem.casefold() == name.casefold()]:
-        raise InputError(f"{shown(taken[0])} exists, and init overwrites nothing. Choose another name with --name.")
+        raise InputError(
+            f"{display_path(taken[0])} exists, and init overwrites nothing. Choose another name with --name."
+        )
     fields = {
         "schema": _SCHEMA_FILE,
         "tools": _listed([_entry(source, path.parent) for source in sources]),
@@ -96,7 +98,7 @@ def write_suite(folder: Path, sources: list[Json], name: str | None, models: Seq
             path.parent.rmdir()
         if isinstance(error, InputError):
             # The lines of a suite that was not written would only mislead.
-            raise InputError(re.sub(rf"{re.escape(shown(path))}( has .*\n|:\d+: )", "", str(error))) from None
+            raise InputError(re.sub(rf"{re.escape(display_path(path))}( has .*\n|:\d+: )", "", str(error))) from None
         raise
     first, second = (_as_yaml(tool.name) for tool in (*suite.tools, *suite.tools)[:2]) if suite.tools else ("TOOL",) * 2
     save(path, _SUITE.format(**fields, cases=_FIRST_CASE.format(first=first, second=second)))
@@ -145,7 +147,7 @@ def write_example(folder: Path) -> Path:
     source = Path(str(distribution("toolselect").locate_file("toolselect_example")))
     copies = {file: folder / file.relative_to(source) for file in sorted(source.rglob("*")) if file.is_file()}
     if taken := [target for target in copies.values() if target.exists()]:
-        raise InputError(f"{shown(taken[0])} exists, and init overwrites nothing. Name another folder.")
+        raise InputError(f"{display_path(taken[0])} exists, and init overwrites nothing. Name another folder.")
     for file, target in copies.items():
         save(target, file.read_bytes())
     _ignore_reports(folder)

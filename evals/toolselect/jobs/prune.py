@@ -8,18 +8,18 @@ from pathlib import Path
 from toolselect.core.case import Case
 from toolselect.core.hosts import HOSTS
 from toolselect.core.json_values import Json
-from toolselect.core.location import shown
+from toolselect.core.location import display_path
 from toolselect.core.model import Model
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
 from toolselect.evaluation.plan import Cell
-from toolselect.evaluation.scorer import Marker
+from toolselect.evaluation.scorer import Scorer
 from toolselect.files import git
 from toolselect.files.atomic_write import save, unwritable
 from toolselect.files.disk import DISK, Files
 from toolselect.recordings import file_format, keys
 from toolselect.recordings.file_format import Record
-from toolselect.recordings.keys import Part
+from toolselect.recordings.keys import Blob
 from toolselect.recordings.store import Store, files_in, read_file
 from toolselect.recordings.writer import new_file
 from toolselect.wording import listing
@@ -40,12 +40,14 @@ class Pruning:
 def plan_pruning(suite: Suite) -> Pruning:
     rivals = [p for p in suite.path.parent.iterdir() if p.stem == suite.name and p.suffix in (".yaml", ".yml")]
     if len(rivals) > 1:
-        raise InputError(f"{listing(sorted(map(shown, rivals)))} share one folder of recordings. Rename one first.")
+        raise InputError(
+            f"{listing(sorted(map(display_path, rivals)))} share one folder of recordings. Rename one first."
+        )
     # Each file is read once, so that what a run adds meanwhile is either judged or left alone.
     contents = {path: list(read_file(path)) for path in files_in(suite.recordings)}
     store = Store(suite.recordings, (item for items in contents.values() for item in items))
     alive = _answers_in_use(suite, store)
-    needed = _parts_of(alive, store)
+    needed = _blobs_of(alive, store)
     records = {item.id: item for items in contents.values() for item in items if isinstance(item, Record)}
     pruning = Pruning(suite.recordings, [], [], Counter(), Counter(), len(alive))
     for record in records.values():
@@ -66,8 +68,8 @@ def plan_pruning(suite: Suite) -> Pruning:
     for item in moved.values():
         if isinstance(item, Record) and item.id in alive:
             pruning.survivors.append(item.line.rstrip() + b"\n")
-        elif isinstance(item, Part) and item.id in needed:
-            pruning.survivors.append(file_format.encode_part(item))
+        elif isinstance(item, Blob) and item.id in needed:
+            pruning.survivors.append(file_format.encode_blob(item))
     return pruning
 
 
@@ -83,22 +85,22 @@ def _answers_in_use(suite: Suite, store: Store) -> dict[str, Record]:
     cases: defaultdict[str, list[Case]] = defaultdict(list)
     for case in suite.cases:
         cases[json.dumps(keys.messages_of(case.messages))].append(case)
-    marker = Marker(find)
+    scorer = Scorer(find)
     cells: dict[str, list[Cell]] = {}
     for record in store.answers.values():
         kind, number, *rest = record.draw.split()
-        if record.request not in store.parts:
+        if record.request not in store.blobs:
             # Without its request, nothing shows that an answer is out of use.
             alive[record.id] = record
         elif kind != "after":
-            request = store.parts[record.request].value
+            request = store.blobs[record.request].value
             if request.get("provider") not in HOSTS:
-                raise InputError(f"{record.place}: This answer is from a provider unknown here. Upgrade toolselect.")
+                raise InputError(f"{record.location}: This answer is from a provider unknown here. Upgrade toolselect.")
             if record.request not in cells:
                 cells[record.request] = _cells(request, cases[json.dumps(request.get("messages"))], suite)
             for cell in cells[record.request]:
-                if cell.ask(int(number)).key.id == record.request:
-                    marker.answer(cell, int(number), rest[-1] if rest else None)
+                if cell.request(int(number)).key.id == record.request:
+                    scorer.answer(cell, int(number), rest[-1] if rest else None)
     return alive
 
 
@@ -107,19 +109,19 @@ def _cells(request: Json, cases: list[Case], suite: Suite) -> list[Cell]:
     return [Cell(model, condition, case, suite.shuffled) for case in cases for condition in (PLAIN, *case.distractors)]
 
 
-def _parts_of(answers: dict[str, Record], store: Store) -> set[str]:
+def _blobs_of(answers: dict[str, Record], store: Store) -> set[str]:
     needed = {record.request for record in answers.values()}
-    for request in [store.parts[name].value for name in needed if name in store.parts]:
+    for request in [store.blobs[name].value for name in needed if name in store.blobs]:
         needed |= {request.get("system"), request.get("tools")}
-    lists = [store.parts[name] for name in needed if name in store.parts]
-    return needed | {tool for part in lists if part.kind == "tools" for tool in part.value}
+    lists = [store.blobs[name] for name in needed if name in store.blobs]
+    return needed | {tool for blob in lists if blob.kind == "tools" for tool in blob.value}
 
 
 def _model_of(record: Record, store: Store) -> str:
-    part = store.parts.get(record.request)
-    while part and "follows" in part.value:
-        part = store.parts.get(part.value["follows"])
-    return f"{part.value.get('provider')}/{part.value.get('model')}" if part else "an unknown model"
+    blob = store.blobs.get(record.request)
+    while blob and "follows" in blob.value:
+        blob = store.blobs.get(blob.value["follows"])
+    return f"{blob.value.get('provider')}/{blob.value.get('model')}" if blob else "an unknown model"
 
 
 def require_restorable(pruning: Pruning) -> None:
@@ -130,7 +132,7 @@ def require_restorable(pruning: Pruning) -> None:
         raise InputError(f"Git could not restore these recordings. Commit them first, {force}.")
     head = git.Commit(folder, sha)
     loose = [
-        shown(path)
+        display_path(path)
         for path in pruning.files
         if not head.exists(path) or _bare_lines(head, path) != _bare_lines(DISK, path)
     ]
@@ -150,7 +152,7 @@ def _bare_lines(files: Files, path: Path) -> list[bytes]:
     return [line.rstrip() for line in files.lines(path, file_format.MAX_LINE_BYTES)]
 
 
-def carry_out(pruning: Pruning) -> None:
+def apply_pruning(pruning: Pruning) -> None:
     """The survivors are safe in their new file before any old one goes, so a kill at any point loses none."""
     if pruning.survivors:
         save(new_file(pruning.folder), b"".join(pruning.survivors))

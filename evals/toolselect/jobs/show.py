@@ -5,7 +5,7 @@ from typing import Any
 
 from toolselect.core.suite import Suite
 from toolselect.evaluation.plan import cells_of
-from toolselect.evaluation.scorer import Marker
+from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.store import Store
@@ -23,12 +23,14 @@ class Exchange:
 
 def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
     store = Store.read(suite.recordings)
-    marker, exchanges = Marker(store.find), []
+    scorer, exchanges = Scorer(store.find), []
     for cell in cells_of(suite):
-        found = (store.find(*cell.ask(number).slot) for number in range(1, suite.repeats + 1))
+        found = (store.find(*cell.request(number).slot) for number in range(1, suite.repeats + 1))
         records: list[Record] = [record for record in found if record]
         bodies = {record.id: record.body() for record in records}
         exchanges.append(
-            Exchange(cell.condition, cell.ask(repeat).request, marker.marks(cell, suite.repeats).answers, bodies)
+            Exchange(
+                cell.condition, cell.request(repeat).request, scorer.score_cell(cell, suite.repeats).answers, bodies
+            )
         )
     return exchanges

@@ -11,7 +11,7 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from toolselect.core.json_values import Json, at
-from toolselect.core.location import Place, shown
+from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, MAX_FILE_BYTES
 from toolselect.providers.request import Request
@@ -42,7 +42,7 @@ def render_template(path: Path, request: Request) -> str:
                 _refuse(f"it writes more than {MAX_FILE_BYTES >> 20} MB")
     except Exception as error:
         raise InputError(
-            f"{Place(path, getattr(error, 'lineno', None))} does not render: {excerpt(str(error))}. "
+            f"{Location(path, getattr(error, 'lineno', None))} does not render: {excerpt(str(error))}. "
             "Use the model's chat_template.jinja or tokenizer_config.json; Ollama's is not a Jinja template."
         ) from error
     return "".join(pieces)
@@ -56,13 +56,13 @@ def _read(path: Path) -> tuple[str, dict[str, str]]:
     text = DISK.text(path)
     if path.suffix.lower() != ".json":
         return text, {}
-    config = yaml_json.parse_json(text, Place(path))
+    config = yaml_json.parse_json(text, Location(path))
     template = at(config, "chat_template")
     if isinstance(template, list):
         named = {str(at(entry, "name")): at(entry, "template") for entry in template}
         template = named.get("tool_use") or named.get("default")
     if not isinstance(template, str):
-        raise InputError(f"{shown(path)} has no chat_template. Name the model's chat_template.jinja instead.")
+        raise InputError(f"{display_path(path)} has no chat_template. Name the model's chat_template.jinja instead.")
     special = {key: at(value, "content") or value for key, value in config.items() if key.endswith("_token")}
     return template, {key: value for key, value in special.items() if isinstance(value, str)}
 

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from toolselect.core.json_values import at, text_of
-from toolselect.providers.reply import Ending, Fault, NoAnswer, Reply, call
+from toolselect.providers.reply import Fault, FinishReason, NoAnswer, Reply, call
 from toolselect.wording import excerpt
 
 _BROKEN_CALL = re.compile(
@@ -56,9 +56,9 @@ def model_mistake(status: int, body: Any) -> Reply | None:
     if code in ("tool_use_failed", "output_parse_failed"):
         return _failed_generation(text_of(at(body, "error", "failed_generation")), message)
     if code == "content_filter" or (status == 403 and at(body, "error", "metadata", "reasons")):
-        return Reply([], message, Ending.REFUSED)
+        return Reply([], message, FinishReason.REFUSED)
     if status in (424, 500) and _BROKEN_CALL.search(message):
-        return Reply([], message, Ending.MALFORMED)
+        return Reply([], message, FinishReason.MALFORMED)
     return None
 
 
@@ -70,9 +70,9 @@ def _failed_generation(attempt: str, message: str) -> Reply:
     items = parsed if isinstance(parsed, list) else [parsed]
     calls = [call(at(item, "name"), at(item, "arguments") or at(item, "parameters"), None) for item in items]
     if calls and calls[0].name:
-        return Reply(calls, "", Ending.FINISHED)
+        return Reply(calls, "", FinishReason.FINISHED)
     # Under tool_choice: required, Groq rejects the plain words that other hosts would return.
-    return Reply([], attempt, Ending.FINISHED if "did not call a tool" in message else Ending.MALFORMED)
+    return Reply([], attempt, FinishReason.FINISHED if "did not call a tool" in message else FinishReason.MALFORMED)
 
 
 def status_inside(error: Any) -> int:

@@ -11,7 +11,7 @@ from toolselect.core.json_values import Json, at, text_of
 from toolselect.wording import excerpt
 
 
-class Ending(Enum):
+class FinishReason(Enum):
     FINISHED = "finished"
     TRUNCATED = "truncated"
     REFUSED = "refused"
@@ -28,7 +28,7 @@ class Usage(NamedTuple):
     cost: float | None = None
 
 
-class Bill(NamedTuple):
+class CallStats(NamedTuple):
     latency: float
     cost: float | None
     input_cost: float | None
@@ -50,7 +50,7 @@ class Call:
 class Reply:
     calls: list[Call]
     text: str
-    ending: Ending
+    finish_reason: FinishReason
     usage: Usage = Usage()  # noqa: RUF009
 
 

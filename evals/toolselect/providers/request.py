@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from toolselect.core.json_values import Json
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer, Tool
+from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.reply import Reply
 from toolselect.providers.tool_names import wire_name
 
 
-class OwnTurn(NamedTuple):
+class RecordedTurn(NamedTuple):
     """One of the model's recorded turns, with the results that its calls were given."""
 
     reply: Reply
@@ -26,10 +26,10 @@ class OwnTurn(NamedTuple):
 class Request:
     model: Model
     system: str
-    offer: Offer
+    toolset: Toolset
     messages: tuple[Message, ...]
     tool_choice: str | None = None
-    own_turns: tuple[OwnTurn, ...] = ()
+    recorded_turns: tuple[RecordedTurn, ...] = ()
 
     def wire_name(self, name: str) -> str:
         return wire_name(self.model.host.wire, name)
@@ -43,7 +43,7 @@ class Request:
     @property
     def choice(self) -> str | None:
         """The case's tool_choice, which governs the first turn alone."""
-        return None if self.own_turns or not self.offer.tools else self.tool_choice
+        return None if self.recorded_turns or not self.toolset.tools else self.tool_choice
 
     @property
     def forced_name(self) -> str | None:
@@ -58,7 +58,7 @@ class Request:
                 for call in message.calls
             ]
             yield Turn(message.role, message.text, calls)
-        for own in self.own_turns:
+        for own in self.recorded_turns:
             calls = [
                 AnsweredCall(call.id or next(ids), call.wire_name, call.arguments or {}, result)
                 for call, result in zip(own.reply.calls, own.results, strict=True)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from functools import lru_cache
 
-from toolselect.core.tools import Offer
+from toolselect.core.tools import Toolset
 
 _PORTABLE = (re.compile(r"[^A-Za-z0-9_-]"), 64)
 _RULES = {"gemini": (re.compile(r"[^A-Za-z0-9_.:-]"), 128), "anthropic": (_PORTABLE[0], 128)}
@@ -22,5 +22,5 @@ def wire_name(wire: str, name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 12)
-def real_names(wire: str, offer: Offer) -> dict[str, str]:
-    return {wire_name(wire, tool.name): tool.name for tool in offer.tools}
+def real_names(wire: str, toolset: Toolset) -> dict[str, str]:
+    return {wire_name(wire, tool.name): tool.name for tool in toolset.tools}

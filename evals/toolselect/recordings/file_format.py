@@ -9,10 +9,10 @@ from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.errors import InputError
-from toolselect.providers.reply import Bill
-from toolselect.recordings.keys import Part
+from toolselect.providers.reply import CallStats
+from toolselect.recordings.keys import Blob
 
 FORMAT = 1
 MAX_LINE_BYTES = 64 << 20
@@ -39,15 +39,15 @@ class _AnswerLine(TypedDict):
 
 
 @with_config(ConfigDict(strict=True))
-class _PartLine(TypedDict):
+class _BlobLine(TypedDict):
     format: Literal[1]
     kind: Literal["request", "tools", "tool", "system"]
     id: _Id
     value: Any
 
 
-_LINE: TypeAdapter[_AnswerLine | _PartLine] = TypeAdapter(
-    Annotated[_AnswerLine | _PartLine, Field(discriminator="kind")]
+_LINE: TypeAdapter[_AnswerLine | _BlobLine] = TypeAdapter(
+    Annotated[_AnswerLine | _BlobLine, Field(discriminator="kind")]
 )
 
 
@@ -59,11 +59,11 @@ class Record:
     request: str
     draw: str
     time: str
-    bill: Bill
+    stats: CallStats
     fresh: str | None
     status: int
     line: bytes
-    place: Place
+    location: Location
 
     def body(self) -> Any:
         return from_json(self.line).get("body")
@@ -77,39 +77,47 @@ def encode(kind: str, fields: Json) -> bytes:
     return text.encode(errors="replace") + b"\n"
 
 
-def encode_part(part: Part) -> bytes:
-    return encode(part.kind, {"id": part.id, "value": part.value})
+def encode_blob(blob: Blob) -> bytes:
+    return encode(blob.kind, {"id": blob.id, "value": blob.value})
 
 
-def decode(line: bytes, place: Place) -> Record | Part | None:
+def decode(line: bytes, location: Location) -> Record | Blob | None:
     """None for the unfinished last line that a kill or a full disk leaves."""
     if len(line) > MAX_LINE_BYTES:
-        raise damaged(place, f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
+        raise damaged(location, f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
     try:
         item = _LINE.validate_json(line)
     except ValidationError as failure:
         error = failure.errors()[0]
         if error["type"] == "json_invalid":
             if line.endswith(b"\n") or b"\r{" in line:
-                raise damaged(place, "it is not JSON") from failure
+                raise damaged(location, "it is not JSON") from failure
             return None
         fields = from_json(line)
         if isinstance(fields, dict) and isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
             raise InputError(
-                f"{place}: This recording has format {fields['format']}, and this toolselect reads format {FORMAT}. "
+                f"{location}: This recording has format {fields['format']}, and this toolselect reads format {FORMAT}. "
                 "Please upgrade toolselect."
             ) from failure
-        raise damaged(place, f"{error['loc'][-1] if error['loc'] else 'its kind'} is missing or wrong") from failure
+        raise damaged(location, f"{error['loc'][-1] if error['loc'] else 'its kind'} is missing or wrong") from failure
     if item["kind"] != "answer":
-        return Part(item["kind"], item["id"], item["value"])
-    bill = Bill(item["latency"], item["cost"], item.get("input_cost", 0.0 if item["cost"] == 0 else None))
+        return Blob(item["kind"], item["id"], item["value"])
+    stats = CallStats(item["latency"], item["cost"], item.get("input_cost", 0.0 if item["cost"] == 0 else None))
     return Record(
-        item["id"], item["request"], item["draw"], item["time"], bill, item.get("fresh"), item["status"], line, place
+        item["id"],
+        item["request"],
+        item["draw"],
+        item["time"],
+        stats,
+        item.get("fresh"),
+        item["status"],
+        line,
+        location,
     )
 
 
-def damaged(place: Place, cause: str) -> InputError:
+def damaged(location: Location, cause: str) -> InputError:
     return InputError(
-        f"{place}: This line of a recording is damaged: {cause}. "
+        f"{location}: This line of a recording is damaged: {cause}. "
         "Restore the file with git, or delete the line and record that answer again."
     )

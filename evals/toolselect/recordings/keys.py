@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from toolselect.core.json_values import Json
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer, Tool
+from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.request import Request
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-class Part(NamedTuple):
+class Blob(NamedTuple):
     """Something that is stored once, and that other parts and answers name by its id."""
 
     kind: str
@@ -41,26 +41,26 @@ def _set_fields(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def _part(kind: str, value: Any) -> Part:
-    return Part(kind, digest(value), value)
+def _blob(kind: str, value: Any) -> Blob:
+    return Blob(kind, digest(value), value)
 
 
 @lru_cache(maxsize=1 << 14)
-def tool_part(tool: Tool) -> Part:
+def tool_blob(tool: Tool) -> Blob:
     parameters = _canonical(tool.parameters)
-    return _part(
+    return _blob(
         "tool", _set_fields(name=tool.name, description=tool.description, parameters=parameters, strict=tool.strict)
     )
 
 
 @lru_cache(maxsize=1 << 14)
-def list_part(offer: Offer) -> Part:
-    return _part("tools", [tool_part(tool).id for tool in offer.tools])
+def toolset_blob(toolset: Toolset) -> Blob:
+    return _blob("tools", [tool_blob(tool).id for tool in toolset.tools])
 
 
 @lru_cache(maxsize=1 << 10)
-def system_part(system: str) -> Part:
-    return _part("system", system)
+def system_blob(system: str) -> Blob:
+    return _blob("system", system)
 
 
 @lru_cache(maxsize=1 << 8)
@@ -83,27 +83,27 @@ def messages_of(messages: Sequence[Message]) -> list[Json]:
     return [_message(message) for message in messages]
 
 
-def first_turn(request: Request) -> Part:
+def first_turn(request: Request) -> Blob:
     asked = _set_fields(
         messages=messages_of(request.messages),
         tool_choice=request.tool_choice,
-        system=request.system and system_part(request.system).id,
-        tools=request.offer.tools and list_part(request.offer).id,
+        system=request.system and system_blob(request.system).id,
+        tools=request.toolset.tools and toolset_blob(request.toolset).id,
     )
-    return _part("request", _model_fields(request.model) | asked)
+    return _blob("request", _model_fields(request.model) | asked)
 
 
-def later_turn(previous: str, results: Sequence[ToolResult]) -> Part:
+def later_turn(previous: str, results: Sequence[ToolResult]) -> Blob:
     """The model's own turn is not part of this key: the draw names the answer that held it."""
-    return _part("request", {"follows": previous, "results": [_result(result) for result in results]})
+    return _blob("request", {"follows": previous, "results": [_result(result) for result in results]})
 
 
-def shared_parts(request: Request) -> Iterator[Part]:
+def shared_blobs(request: Request) -> Iterator[Blob]:
     if request.system:
-        yield system_part(request.system)
-    if request.offer.tools:
-        yield from map(tool_part, request.offer.tools)
-        yield list_part(request.offer)
+        yield system_blob(request.system)
+    if request.toolset.tools:
+        yield from map(tool_blob, request.toolset.tools)
+        yield toolset_blob(request.toolset)
 
 
 def repeat_draw(number: int) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from toolselect.core.json_values import Json
-from toolselect.core.tools import Offer
+from toolselect.core.tools import Toolset
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
-from toolselect.recordings.keys import Part
+from toolselect.recordings.keys import Blob
 from toolselect.recordings.store import Store
 from toolselect.wording import listing
 
@@ -29,38 +29,38 @@ def _identity(value: Json, *names: str) -> str:
 class Changes:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._same_ask: defaultdict[str, list[Part]] = defaultdict(list)
+        self._same_ask: defaultdict[str, list[Blob]] = defaultdict(list)
         self._known_tools: set[str] = set()
         self._tool_changes = cache(self._compare_tools)
-        for part in store.parts.values():
-            if part.kind == "request" and isinstance(part.value, dict):
-                self._same_ask[_identity(part.value, "messages")].append(part)
-                self._known_tools.add(_identity(part.value, "tools"))
+        for blob in store.blobs.values():
+            if blob.kind == "request" and isinstance(blob.value, dict):
+                self._same_ask[_identity(blob.value, "messages")].append(blob)
+                self._known_tools.add(_identity(blob.value, "tools"))
 
-    def explain(self, request: Request, key: Part, in_use: Collection[str]) -> tuple[bool, str]:
+    def explain(self, request: Request, key: Blob, in_use: Collection[str]) -> tuple[bool, str]:
         """Whether the recordings are stale, and why there is no answer. `in_use` are the case's current requests."""
-        if key.id in self._store.parts:
+        if key.id in self._store.blobs:
             return False, "some repeats are not recorded yet"
         earlier = [old for old in self._same_ask[_identity(key.value, "messages")] if old.id not in in_use]
         if earlier:
-            differences = [self._differences(old.value, key.value, request.offer) for old in earlier]
+            differences = [self._differences(old.value, key.value, request.toolset) for old in earlier]
             nearest = min(differences, key=lambda found: (sum(size for size, _ in found), found))
             return True, listing(text for _, text in nearest)
         if _identity(key.value, "tools") in self._known_tools:
             return False, "the request is new or its wording changed"
         return False, "nothing is recorded yet"
 
-    def _differences(self, old: Json, new: Json, offer: Offer) -> list[tuple[int, str]]:
+    def _differences(self, old: Json, new: Json, toolset: Toolset) -> list[tuple[int, str]]:
         found = [(1, text) for name, text in _SETTINGS.items() if old.get(name) != new.get(name)]
-        return found + self._tool_changes(old.get("tools"), offer) if old.get("tools") != new.get("tools") else found
+        return found + self._tool_changes(old.get("tools"), toolset) if old.get("tools") != new.get("tools") else found
 
-    def _compare_tools(self, list_id: str | None, offer: Offer) -> list[tuple[int, str]]:
-        parts = self._store.parts
+    def _compare_tools(self, list_id: str | None, toolset: Toolset) -> list[tuple[int, str]]:
+        blobs = self._store.blobs
         try:
-            old = [parts[tool_id].value for tool_id in parts[list_id].value] if list_id else []
+            old = [blobs[tool_id].value for tool_id in blobs[list_id].value] if list_id else []
         except KeyError:
-            return [(len(offer.tools), "the tools changed")]
-        return list(tool_differences(old, [keys.tool_part(tool).value for tool in offer.tools]))
+            return [(len(toolset.tools), "the tools changed")]
+        return list(tool_differences(old, [keys.tool_blob(tool).value for tool in toolset.tools]))
 
 
 def tool_differences(old_tools: list[Json], new_tools: list[Json]) -> Iterator[tuple[int, str]]:

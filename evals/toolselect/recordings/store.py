@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.files.disk import DISK, Files
 from toolselect.recordings import file_format
 from toolselect.recordings.file_format import Record
-from toolselect.recordings.keys import Part, digest
+from toolselect.recordings.keys import Blob, digest
 
 
-def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Part]:
+def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Blob]:
     for number, line in enumerate(files.lines(path, file_format.MAX_LINE_BYTES), 1):
         line = line.removeprefix(codecs.BOM_UTF8)
-        if line.strip() and (item := file_format.decode(line, Place(path, number))):
-            if isinstance(item, Part) and digest(item.value) != item.id:
-                raise file_format.damaged(Place(path, number), "its value does not match its id")
+        if line.strip() and (item := file_format.decode(line, Location(path, number))):
+            if isinstance(item, Blob) and digest(item.value) != item.id:
+                raise file_format.damaged(Location(path, number), "its value does not match its id")
             yield item
 
 
@@ -28,10 +28,10 @@ def files_in(folder: Path, files: Files = DISK) -> list[Path]:
 class Store:
     """The answer that counts for each request and draw, and the parts that requests are made of."""
 
-    def __init__(self, folder: Path, items: Iterable[Record | Part]) -> None:
+    def __init__(self, folder: Path, items: Iterable[Record | Blob]) -> None:
         self.folder = folder
         self.answers: dict[tuple[str, str], Record] = {}
-        self.parts: dict[str, Part] = {}
+        self.blobs: dict[str, Blob] = {}
         for item in items:
             self.add(item)
 
@@ -39,9 +39,9 @@ class Store:
     def read(cls, folder: Path, files: Files = DISK) -> Self:
         return cls(folder, (item for path in files_in(folder, files) for item in read_file(path, files)))
 
-    def add(self, item: Record | Part) -> None:
-        if isinstance(item, Part):
-            self.parts[item.id] = item
+    def add(self, item: Record | Blob) -> None:
+        if isinstance(item, Blob):
+            self.blobs[item.id] = item
             return
         known = self.answers.setdefault((item.request, item.draw), item)
         if known is not item and (item.time, item.id) > (known.time, known.id):

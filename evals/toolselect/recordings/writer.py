@@ -8,14 +8,14 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
-from toolselect.core.location import Place
-from toolselect.core.tools import Offer
+from toolselect.core.location import Location
+from toolselect.core.tools import Toolset
 from toolselect.files.atomic_write import unwritable
-from toolselect.providers.reply import Bill
+from toolselect.providers.reply import CallStats
 from toolselect.providers.request import Request
 from toolselect.recordings import file_format, keys
 from toolselect.recordings.file_format import TIME_FORMAT, Record
-from toolselect.recordings.keys import Part
+from toolselect.recordings.keys import Blob
 from toolselect.recordings.store import Store
 
 
@@ -31,7 +31,7 @@ class Writer:
         self._file: FileIO | None = None
         self._size = self._lines = 0
         self._requests: set[str] = set()
-        self._prefixes: set[tuple[str, Offer]] = set()
+        self._prefixes: set[tuple[str, Toolset]] = set()
 
     def open(self) -> FileIO:
         """Called before the first request too, so that nothing is bought which cannot be kept."""
@@ -43,33 +43,33 @@ class Writer:
                 raise unwritable(self._path, error) from error
         return self._file
 
-    def add(self, request: Request, key: Part, draw: str, *, status: int, body: Any, bill: Bill) -> None:
-        parts: dict[str, Part] = {}
-        if (request.system, request.offer) not in self._prefixes:
-            parts = {part.id: part for part in keys.shared_parts(request) if part.id not in self._store.parts}
+    def add(self, request: Request, key: Blob, draw: str, *, status: int, body: Any, stats: CallStats) -> None:
+        blobs: dict[str, Blob] = {}
+        if (request.system, request.toolset) not in self._prefixes:
+            blobs = {blob.id: blob for blob in keys.shared_blobs(request) if blob.id not in self._store.blobs}
         # Each file describes its own requests, so pruning on another branch cannot orphan its answers.
         if key.id not in self._requests:
-            parts[key.id] = key
+            blobs[key.id] = key
         fields = {
             "id": secrets.token_hex(10),
             "request": key.id,
             "draw": draw,
             "time": self._now(self._store.find(key.id, draw)),
-            "latency": round(bill.latency, 3),
-            "cost": None if bill.cost is None else round(bill.cost, 10),
-            **({"input_cost": round(bill.input_cost, 10)} if bill.input_cost else {}),
+            "latency": round(stats.latency, 3),
+            "cost": None if stats.cost is None else round(stats.cost, 10),
+            **({"input_cost": round(stats.input_cost, 10)} if stats.input_cost else {}),
             **({"fresh": self._fresh} if self._fresh else {}),
             "status": status,
             "body": body,
         }
         line = file_format.encode("answer", fields)
         # Scores come from the stored line, so a live run and its replay cannot differ.
-        record = file_format.decode(line, Place(self._path, self._lines + len(parts) + 1))
-        self._append(b"".join([*map(file_format.encode_part, parts.values()), line]))
-        self._lines += len(parts) + 1
+        record = file_format.decode(line, Location(self._path, self._lines + len(blobs) + 1))
+        self._append(b"".join([*map(file_format.encode_blob, blobs.values()), line]))
+        self._lines += len(blobs) + 1
         self._requests.add(key.id)
-        self._prefixes.add((request.system, request.offer))
-        for item in (*parts.values(), record):
+        self._prefixes.add((request.system, request.toolset))
+        for item in (*blobs.values(), record):
             if item:
                 self._store.add(item)
 

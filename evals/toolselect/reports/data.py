@@ -5,17 +5,17 @@ from typing import Any
 
 from toolselect.core.json_values import Json
 from toolselect.jobs.compare.result import Comparison
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.document import Report
 from toolselect.scoring.credit import Answer
 from toolselect.scoring.tallies import Scores, Tally
-from toolselect.stats.verdict import Judgement, Move
+from toolselect.stats.verdict import Decision, Move
 
 FORMAT = 1
 
 
 def report_data(report: Report) -> Json:
-    own = _run(report) if isinstance(report, Result) else _comparison(report)
+    own = _run(report) if isinstance(report, RunResult) else _comparison(report)
     return {"format": FORMAT, "suite": report.suite.name, **own}
 
 
@@ -50,7 +50,7 @@ def flat_rows(scores: Scores) -> list[Json]:
         row |= {key: " > ".join(row[key]) for key in ("calls", "path") if key in row}
         row |= {"expected": answer.case.wanted, "ask": answer.case.ask, "text": answer.reply.text}
         row |= {"input_tokens": usage.input, "cached_tokens": usage.cached, "output_tokens": usage.output}
-        rows.append(row | {"cost": answer.bill.cost, "latency": answer.bill.latency})
+        rows.append(row | {"cost": answer.stats.cost, "latency": answer.stats.latency})
     return rows
 
 
@@ -65,16 +65,16 @@ def _rows(items: Any) -> Any:
     return [vars(item) if is_dataclass(item) else item for item in items] if isinstance(items, list) else items
 
 
-def _run(result: Result) -> Json:
+def _run(result: RunResult) -> Json:
     root, effects = result.suite.root, result.distractor_effects
     diagnosis = {name: _rows(value) for name, value in vars(result.diagnosis).items()}
     diagnosis["confusions"] = [
-        row | {"places": [place.under(root) for place in row["places"]]} for row in diagnosis["confusions"]
+        row | {"places": [location.under(root) for location in row["places"]]} for row in diagnosis["confusions"]
     ]
     diagnosis["leads"] = [vars(lead) | {"p": _rounded(lead.p)} for lead in result.leads]
     order = result.order_effect
     diagnosis["order_effect"] = order and vars(order) | {"p": _rounded(order.p)}
-    sets = {name: _judgement(judgement) for name, judgement in effects.items()}
+    sets = {name: _decision(decision) for name, decision in effects.items()}
     effect = {
         "verdict": result.distractor_verdict,
         "moved": [move | {"condition": name} for name, one in sets.items() for move in one.pop("moved")],
@@ -96,7 +96,7 @@ def _comparison(comparison: Comparison) -> Json:
     return {
         "base": {"name": comparison.base_name, "tallies": [tally_row(tally) for tally in comparison.base.tallies]},
         "head": {"tallies": [tally_row(tally) for tally in comparison.head.tallies]},
-        **_judgement(comparison.judgement),
+        **_decision(comparison.decision),
         "kind": comparison.kind,
         "edits": _rows(comparison.edits),
         "cases": {
@@ -111,19 +111,19 @@ def _comparison(comparison: Comparison) -> Json:
     }
 
 
-def _judgement(judgement: Judgement) -> Json:
+def _decision(decision: Decision) -> Json:
     totals = [
-        {"measure": t.measure, "before": round(t.before, 9), "after": round(t.after, 9), "possible": t.possible}
+        {"measure": t.metric, "before": round(t.before, 9), "after": round(t.after, 9), "possible": t.possible}
         | {"p": _rounded(t.test.p), "shown": t.shown, "smallest_visible": round(t.smallest_visible, 1)}
-        for t in judgement.totals
+        for t in decision.totals
     ]
     return {
-        "verdict": judgement.verdict,
-        "moved": [_move(move) for move in judgement.moved],
-        "unconfirmed": [_move(move) for move in judgement.suspects],
+        "verdict": decision.verdict,
+        "moved": [_move(move) for move in decision.moved],
+        "unconfirmed": [_move(move) for move in decision.suspects],
         "totals": totals,
-        "confirming_draws": judgement.confirming_draws,
-        "confirming_finished": judgement.finished,
+        "confirming_draws": decision.confirming_draws,
+        "confirming_finished": decision.finished,
     }
 
 
@@ -132,7 +132,7 @@ def _move(move: Move) -> Json:
     return {
         "case": move.case,
         "direction": move.direction,
-        "measure": move.measure,
+        "measure": move.metric,
         "confirmed": move.confirmed,
         "to": move.gainer,
         "models": move.models,

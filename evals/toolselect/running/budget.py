@@ -10,7 +10,7 @@ from toolselect.providers import token_estimates
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage, tokens
 from toolselect.providers.request import Request
-from toolselect.running.options import Live
+from toolselect.running.options import SendOptions
 from toolselect.wording import dollars
 
 _USUAL_REPLY, _LONG_REPLY = 1024, 8192
@@ -20,7 +20,7 @@ _MARGIN = 1.5
 
 
 class Budget:
-    def __init__(self, live: Live) -> None:
+    def __init__(self, live: SendOptions) -> None:
         self._live = live
         self._held = 0.0
         self._in_flight = 0

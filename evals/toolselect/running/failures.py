@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.running import retries
-from toolselect.running.queues import Job, ModelQueue
+from toolselect.running.queues import ModelQueue, QueuedRequest
 from toolselect.running.transport import Unreachable
 from toolselect.wording import listing
 
@@ -13,7 +13,7 @@ from toolselect.wording import listing
 _REFUSALS_THAT_NAME_A_SETTING, _OTHER_REFUSALS = 5, 25
 
 
-class Setbacks:
+class FailurePolicy:
     def __init__(self) -> None:
         self.refused_requests: set[str] = set()
         self._stops: dict[str, str] = {}
@@ -26,7 +26,7 @@ class Setbacks:
     def stop(self, model: str, message: str) -> None:
         self._stops.setdefault(model, message)
 
-    def retry_after(self, job: Job, failure: NoAnswer, message: str) -> float | None:
+    def retry_after(self, job: QueuedRequest, failure: NoAnswer, message: str) -> float | None:
         """Seconds until the job's next try. None when it, or its whole model, is given up."""
         queue = job.queue
         if queue.stopped or job.ask.key.id in self.refused_requests:
@@ -52,10 +52,10 @@ class Setbacks:
         queue.stopped = True
         self.stop(queue.model.name, message)
 
-    def _give_up(self, job: Job, message: str) -> None:
+    def _give_up(self, job: QueuedRequest, message: str) -> None:
         model, prefix = job.queue.model, job.prefix
         self._cases[model.name, message][job.ask.case.id] = None
-        if not job.ask.request.own_turns:
+        if not job.ask.request.recorded_turns:
             self.refused_requests.add(job.ask.key.id)
         prefix.refusals[message] += 1
         shared = "|".join(map(re.escape, ("schema", "tool", "function", "shape", model.id, *model.params)))

@@ -7,15 +7,15 @@ from toolselect.errors import InputError
 
 
 @dataclass(frozen=True)
-class Live:
+class SendOptions:
     concurrency: int | None = None
     max_requests: int | None = None
     max_cost: float | None = None
     timeout: float | None = None
     dry_run: bool = False
-    tell: Callable[[str], None] = lambda _: None
+    log: Callable[[str], None] = lambda _: None
     show_progress: Callable[[int, int], None] = lambda _done, _total: None
-    meanwhile: Callable[[], object] = lambda: None
+    on_first_request: Callable[[], object] = lambda: None
     """Called once, while the first request is out."""
 
     def __post_init__(self) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer
-from toolselect.evaluation.plan import Ask
+from toolselect.core.tools import Toolset
+from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers import limits, token_estimates
-from toolselect.providers.limits import Obstacle
+from toolselect.providers.limits import LimitViolation
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage
 
@@ -27,28 +27,28 @@ class Estimate:
     cost_uncached: float | None
 
 
-def obstacles(asks: Iterable[Ask]) -> list[Obstacle]:
-    found: dict[str, Obstacle] = {}
-    seen: set[tuple[str, Offer]] = set()
+def limit_violations(asks: Iterable[PlannedRequest]) -> list[LimitViolation]:
+    found: dict[str, LimitViolation] = {}
+    seen: set[tuple[str, Toolset]] = set()
     for ask in asks:
         request = ask.request
-        here = [obstacle._replace(place=ask.case.place) for obstacle in limits.choice_obstacles(request)]
-        if (request.model.provider, request.offer) not in seen:
-            seen.add((request.model.provider, request.offer))
-            here += limits.offer_obstacles(request.model, request.offer)
-        for obstacle in here:
-            found.setdefault(obstacle.text, obstacle._replace(place=obstacle.place or request.model.place))
+        here = [violation._replace(location=ask.case.location) for violation in limits.choice_violations(request)]
+        if (request.model.provider, request.toolset) not in seen:
+            seen.add((request.model.provider, request.toolset))
+            here += limits.toolset_violations(request.model, request.toolset)
+        for violation in here:
+            found.setdefault(violation.text, violation._replace(location=violation.location or request.model.location))
     return list(found.values())
 
 
-def estimate(asks: Iterable[Ask]) -> list[Estimate]:
+def estimate(asks: Iterable[PlannedRequest]) -> list[Estimate]:
     usages: defaultdict[str, list[tuple[Model, Usage]]] = defaultdict(list)
     seen = set()
     for ask in asks:
         request = ask.request
         prefix = token_estimates.prefix_tokens(request)
-        is_warm = (request.model, request.system, request.offer) in seen and prefix >= _SHORTEST_CACHED_PREFIX
-        seen.add((request.model, request.system, request.offer))
+        is_warm = (request.model, request.system, request.toolset) in seen and prefix >= _SHORTEST_CACHED_PREFIX
+        seen.add((request.model, request.system, request.toolset))
         usage = Usage(token_estimates.request_tokens(request), prefix if is_warm else 0, 0, _TYPICAL_OUTPUT)
         usages[request.model.name].append((request.model, usage))
     return [

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer
-from toolselect.evaluation.plan import Ask
+from toolselect.core.tools import Toolset
+from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers.endpoint import Endpoint
 
 
@@ -14,14 +14,14 @@ from toolselect.providers.endpoint import Endpoint
 class Prefix:
     """Requests that share tools and a system prompt. Until one has landed in the cache, the rest wait."""
 
-    waiting: deque["Job"] = field(default_factory=deque)
+    waiting: deque["QueuedRequest"] = field(default_factory=deque)
     landed: bool = False
     refusals: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(eq=False, slots=True)
-class Job:
-    ask: Ask
+class QueuedRequest:
+    ask: PlannedRequest
     queue: "ModelQueue"
     prefix: Prefix
     strikes: float = 0
@@ -34,8 +34,8 @@ class Job:
 class ModelQueue:
     model: Model
     endpoint: Endpoint
-    ready: deque[Job] = field(default_factory=deque)
-    prefixes: dict[tuple[str, Offer], Prefix] = field(default_factory=dict)
+    ready: deque[QueuedRequest] = field(default_factory=deque)
+    prefixes: dict[tuple[str, Toolset], Prefix] = field(default_factory=dict)
     open: int = 0
     """Jobs in flight or waiting to be tried again."""
     answers: int = 0
@@ -46,17 +46,17 @@ class ModelQueue:
     context: int | None = None
     asked_context: bool = False
 
-    def add(self, asks: Iterable[Ask]) -> None:
-        groups: dict[Prefix, list[Job]] = {}
+    def add(self, asks: Iterable[PlannedRequest]) -> None:
+        groups: dict[Prefix, list[QueuedRequest]] = {}
         for ask in asks:
-            prefix = self.prefixes.setdefault((ask.request.system, ask.request.offer), Prefix())
-            groups.setdefault(prefix, []).append(Job(ask, self, prefix))
+            prefix = self.prefixes.setdefault((ask.request.system, ask.request.toolset), Prefix())
+            groups.setdefault(prefix, []).append(QueuedRequest(ask, self, prefix))
         # A local server still holds the last prefix, and takes a minute to read another.
         for prefix, jobs in sorted(groups.items(), key=lambda group: group[0] is not self.last_landed):
             self.ready += jobs if prefix.landed else jobs[:1]
             prefix.waiting += () if prefix.landed else jobs[1:]
 
-    def landed(self, job: Job) -> None:
+    def landed(self, job: QueuedRequest) -> None:
         self.answers += 1
         self.outage = ""
         job.prefix.landed, self.last_landed = True, job.prefix

@@ -10,7 +10,7 @@ _SLOWEST = 1.0
 _MEMORY = 4
 
 
-class Pace:
+class AdaptiveRateLimiter:
     """Sends freely until the first 429. From then on, each second's rate follows what the host has accepted.
 
     The rate stays just above the best of the last few seconds, and every few seconds it probes higher. That finds

@@ -5,16 +5,16 @@ from toolselect.errors import InputError
 from toolselect.providers import prompt_truncation, token_estimates, wires
 from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import Bill, Fault, NoAnswer, Reply, charged
+from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, charged
 from toolselect.recordings.writer import Writer
-from toolselect.running.queues import Job
+from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
-from toolselect.running.transport import Response, Workers
+from toolselect.running.transport import Response, WorkerPool
 from toolselect.wording import excerpt
 
 
-def take_in(
-    job: Job, sent: bytes, response: Response, workers: Workers, redactor: Redactor, writer: Writer
+def record_response(
+    job: QueuedRequest, sent: bytes, response: Response, workers: WorkerPool, redactor: Redactor, writer: Writer
 ) -> float | None:
     """Records the answer and returns its cost. Raises NoAnswer otherwise."""
     request, queue = job.ask.request, job.queue
@@ -29,20 +29,20 @@ def take_in(
         usage = usage._replace(input=token_estimates.request_tokens(request))
     cost = cost_of(request.model, usage)
     input_cost = cost and cost_of(request.model, usage._replace(output=0, cost=None))
-    bill = Bill(response.latency, cost, input_cost and cost and min(input_cost, cost))
+    stats = CallStats(response.latency, cost, input_cost and cost and min(input_cost, cost))
     try:
-        writer.add(request, job.ask.key, job.ask.draw, status=response.status, body=body, bill=bill)
+        writer.add(request, job.ask.key, job.ask.draw, status=response.status, body=body, stats=stats)
     except InputError:
         raise NoAnswer(Fault.REQUEST, "The reply is nested too deeply to store. Set max_tokens.") from None
     return cost
 
 
-def _read(job: Job, response: Response, body: object) -> Reply:
+def _read(job: QueuedRequest, response: Response, body: object) -> Reply:
     request = job.ask.request
     try:
         if response.status == 200 and isinstance(body, str):
             raise NoAnswer(Fault.OUTAGE, f"HTTP 200, but not JSON: {excerpt(body, 100)}")
-        return wires.read(request.model, request.offer, response.status, body)
+        return wires.read(request.model, request.toolset, response.status, body)
     except NoAnswer as failure:
         failure.wait = wait_hint(response.headers) or failure.wait
         if at(body, "usage"):

@@ -3,7 +3,7 @@
 import random
 
 from toolselect.providers.reply import Fault, NoAnswer
-from toolselect.running.queues import Job
+from toolselect.running.queues import QueuedRequest
 from toolselect.running.transport import Abandoned, Unreachable
 
 LONGEST_HINT = 120
@@ -11,7 +11,7 @@ LONGEST_HINT = 120
 _STRIKES = 13
 
 
-def next_wait(job: Job, failure: NoAnswer) -> float | None:
+def next_wait(job: QueuedRequest, failure: NoAnswer) -> float | None:
     """Seconds until the next try, or None to give up."""
     host_is_answering = job.queue.answers > job.answers_seen
     job.answers_seen = job.queue.answers

@@ -18,7 +18,7 @@ from pydantic_core import to_json
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.errors import INTERRUPTED, ToolselectError
-from toolselect.evaluation.plan import Ask
+from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers import wires
 from toolselect.providers.endpoint import Endpoint, endpoint_for
 from toolselect.providers.prices import cost_of
@@ -27,12 +27,12 @@ from toolselect.providers.reply import Fault, NoAnswer, Usage
 from toolselect.providers.request import Request
 from toolselect.recordings.writer import Writer
 from toolselect.running.budget import Budget
-from toolselect.running.failures import Setbacks
-from toolselect.running.options import Live
-from toolselect.running.queues import Job, ModelQueue
-from toolselect.running.rate_limit import Pace
-from toolselect.running.responses import take_in
-from toolselect.running.transport import Response, Workers
+from toolselect.running.failures import FailurePolicy
+from toolselect.running.options import SendOptions
+from toolselect.running.queues import ModelQueue, QueuedRequest
+from toolselect.running.rate_limit import AdaptiveRateLimiter
+from toolselect.running.responses import record_response
+from toolselect.running.transport import Response, WorkerPool
 
 HOSTED_CEILING, HOSTED_TIMEOUT = 64, 180.0
 LOCAL_CEILING, LOCAL_TIMEOUT = 1, 1200.0
@@ -41,9 +41,9 @@ _PROBES = 3
 
 
 @dataclass(eq=False)
-class _Host:
-    workers: Workers
-    pace: Pace
+class _HostState:
+    workers: WorkerPool
+    limiter: AdaptiveRateLimiter
     ceiling: int
     is_local: bool
     queues: list[ModelQueue] = field(default_factory=list)
@@ -52,36 +52,36 @@ class _Host:
 
 
 class _Arrival(NamedTuple):
-    job: Job
-    host: _Host
+    job: QueuedRequest
+    host: _HostState
     sent: bytes
     held: float
     outcome: Response | Exception
 
 
-class Sender:
-    def __init__(self, writer: Writer, live: Live, models: Sequence[Model]) -> None:
+class Scheduler:
+    def __init__(self, writer: Writer, live: SendOptions, models: Sequence[Model]) -> None:
         self.budget = Budget(live)
         self.answered = 0
         self.interrupted = False
         self._writer = writer
         self._live = live
         self._redactor = Redactor(models)
-        self._hosts: dict[str, _Host] = {}
+        self._hosts: dict[str, _HostState] = {}
         self._queues: dict[Model, ModelQueue | None] = {}
         self._arrivals: SimpleQueue[_Arrival | None] = SimpleQueue()
-        self._delayed: list[tuple[float, int, Job, _Host, bool]] = []
+        self._delayed: list[tuple[float, int, QueuedRequest, _HostState, bool]] = []
         self._order = itertools.count()
         self._tried: set[tuple[str, str]] = set()
         self._last: tuple[Request, Json, httpx.Request] | None = None
-        self._setbacks = Setbacks()
+        self._failures = FailurePolicy()
         self._out_of_budget = self._is_warm = False
 
-    def untried(self, asks: Sequence[Ask]) -> list[Ask]:
+    def untried(self, asks: Sequence[PlannedRequest]) -> list[PlannedRequest]:
         return [] if self.interrupted or self._out_of_budget else [ask for ask in asks if ask.slot not in self._tried]
 
-    def send(self, asks: Sequence[Ask]) -> None:
-        by_model: defaultdict[Model, list[Ask]] = defaultdict(list)
+    def send(self, asks: Sequence[PlannedRequest]) -> None:
+        by_model: defaultdict[Model, list[PlannedRequest]] = defaultdict(list)
         for ask in asks:
             self._tried.add(ask.slot)
             by_model[ask.request.model].append(ask)
@@ -104,10 +104,10 @@ class Sender:
         """Uses the wait for the first answer to do what would otherwise hold up all the others."""
         self._is_warm = True
         for host in self._hosts.values():
-            host.workers.hire(min(host.ceiling, len(self._tried)))
+            host.workers.grow_to(min(host.ceiling, len(self._tried)))
             for queue in host.queues:
                 cost_of(queue.model, Usage(input=1))
-        self._live.meanwhile()
+        self._live.on_first_request()
 
     def close(self) -> None:
         for host in self._hosts.values():
@@ -115,7 +115,7 @@ class Sender:
         self._writer.close()
 
     def problems(self) -> list[str]:
-        found = self._setbacks.problems()
+        found = self._failures.problems()
         if self._out_of_budget:
             found.append(f"{self.budget.refusal} Run the command again to go on from here.")
         if self.interrupted:
@@ -128,18 +128,18 @@ class Sender:
             try:
                 endpoint = endpoint_for(model)
             except ToolselectError as error:
-                self._setbacks.stop(model.name, str(error))
+                self._failures.stop(model.name, str(error))
             else:
                 self._queues[model] = queue = ModelQueue(model, endpoint)
                 self._host(endpoint).queues.append(queue)
         return self._queues[model]
 
-    def _host(self, endpoint: Endpoint) -> _Host:
+    def _host(self, endpoint: Endpoint) -> _HostState:
         if endpoint.origin not in self._hosts:
             ceiling, timeout = (LOCAL_CEILING, LOCAL_TIMEOUT) if endpoint.is_local else (HOSTED_CEILING, HOSTED_TIMEOUT)
             ceiling = self._live.concurrency or ceiling
-            workers = Workers(endpoint.origin, self._live.timeout or timeout)
-            self._hosts[endpoint.origin] = _Host(workers, Pace(ceiling), ceiling, endpoint.is_local)
+            workers = WorkerPool(endpoint.origin, self._live.timeout or timeout)
+            self._hosts[endpoint.origin] = _HostState(workers, AdaptiveRateLimiter(ceiling), ceiling, endpoint.is_local)
         return self._hosts[endpoint.origin]
 
     @contextmanager
@@ -172,8 +172,8 @@ class Sender:
         unaffordable: set[ModelQueue] = set()
         for host in self._hosts.values():
             while host.in_flight + host.told_to_wait < host.ceiling and (queue := self._next(host, unaffordable)):
-                if host.pace.opens_at > now:
-                    wakeups.append(host.pace.opens_at)
+                if host.limiter.opens_at > now:
+                    wakeups.append(host.limiter.opens_at)
                     break
                 if not self._start(queue, host, now):
                     unaffordable.add(queue)
@@ -182,10 +182,10 @@ class Sender:
         self._out_of_budget = bool(unaffordable)
         return None
 
-    def _next(self, host: _Host, unaffordable: set[ModelQueue]) -> ModelQueue | None:
+    def _next(self, host: _HostState, unaffordable: set[ModelQueue]) -> ModelQueue | None:
         candidates = []
         for queue in host.queues:
-            while queue.ready and queue.ready[0].ask.key.id in self._setbacks.refused_requests:
+            while queue.ready and queue.ready[0].ask.key.id in self._failures.refused_requests:
                 queue.try_another(queue.ready.popleft().prefix)
             most_open = 2 * host.ceiling + 2 if queue.answers else 1 if self.budget.limits_cost else _PROBES
             if queue.ready and not queue.stopped and queue.open < most_open and queue not in unaffordable:
@@ -195,7 +195,7 @@ class Sender:
                 break
         return min(candidates, key=lambda queue: queue.open, default=None)
 
-    def _start(self, queue: ModelQueue, host: _Host, now: float) -> bool:
+    def _start(self, queue: ModelQueue, host: _HostState, now: float) -> bool:
         request = queue.ready[0].ask.request
         # Repeats follow each other, so remembering one request saves building most of them.
         if self._last is None or self._last[0] is not request:
@@ -208,8 +208,8 @@ class Sender:
         job = queue.ready.popleft()
         queue.open += 1
         host.in_flight += 1
-        host.pace.sent(now)
-        host.workers.hire(host.in_flight)
+        host.limiter.sent(now)
+        host.workers.grow_to(host.in_flight)
         host.workers.send(prepared, lambda got: self._arrivals.put(_Arrival(job, host, prepared.content, held, got)))
         return True
 
@@ -226,25 +226,25 @@ class Sender:
         try:
             if isinstance(outcome, Exception):
                 raise outcome
-            cost = take_in(job, sent, outcome, host.workers, self._redactor, self._writer)
+            cost = record_response(job, sent, outcome, host.workers, self._redactor, self._writer)
         except NoAnswer as failure:
             self.budget.settle(job.queue.model, held, held if failure.charge is None else failure.charge)
-            if (wait := self._setbacks.retry_after(job, failure, self._redactor.message(str(failure)))) is not None:
+            if (wait := self._failures.retry_after(job, failure, self._redactor.message(str(failure)))) is not None:
                 self._delay(job, host, failure, wait)
         else:
             self.budget.settle(job.queue.model, held, cost or 0)
             self.answered += 1
             job.queue.landed(job)
 
-    def _delay(self, job: Job, host: _Host, failure: NoAnswer, wait: float) -> None:
+    def _delay(self, job: QueuedRequest, host: _HostState, failure: NoAnswer, wait: float) -> None:
         due = time.monotonic() + wait
         keeps_place = failure.fault is Fault.RATE_LIMIT or failure.wait is not None
         # Once a pace is set, a short wait is sat out by the refused request alone. Stopping the whole host for
         # every one would idle it.
-        if failure.wait and (failure.wait > 1 or host.pace.is_free):
-            host.pace.pause(due)
+        if failure.wait and (failure.wait > 1 or host.limiter.is_free):
+            host.limiter.pause(due)
         if failure.fault is Fault.RATE_LIMIT:
-            host.pace.refused()
+            host.limiter.refused()
         if job.retries == (4 if keeps_place else 2):
             job.queue.try_another(job.prefix)
         host.told_to_wait += keeps_place

@@ -6,72 +6,76 @@ from typing import TYPE_CHECKING, Self
 
 from toolselect.core.model import Model
 from toolselect.errors import InputError
-from toolselect.evaluation.plan import Ask
+from toolselect.evaluation.plan import PlannedRequest
 from toolselect.recordings.store import Store
 from toolselect.running import preflight
-from toolselect.running.options import Live
+from toolselect.running.options import SendOptions
 from toolselect.wording import count, dollars
 
 if TYPE_CHECKING:
-    from toolselect.running.scheduler import Sender
+    from toolselect.running.scheduler import Scheduler
 
 
 @dataclass
-class Purchase:
+class SendSummary:
     problems: list[str] = field(default_factory=list)
     interrupted: bool = False
 
 
-class Buyer:
+class Session:
     """With no `live`, it buys nothing, so that a replay takes the very same path as a run."""
 
-    def __init__(self, store: Store, models: Sequence[Model], live: Live | None, fresh: str | None = None) -> None:
-        self.wanted: dict[tuple[str, str], Ask] = {}
+    def __init__(
+        self, store: Store, models: Sequence[Model], live: SendOptions | None, fresh: str | None = None
+    ) -> None:
+        self.missing: dict[tuple[str, str], PlannedRequest] = {}
         """Where markers note what they could not find."""
-        self.purchase = Purchase()
+        self.sending = SendSummary()
         self._store = store
         self._models = models
         self._live = live
         self._fresh = fresh
-        self._sender: Sender | None = None
+        self._scheduler: Scheduler | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if (sender := self._sender) and self._live:
-            sender.close()
-            self.purchase = Purchase(sender.problems(), sender.interrupted)
-            if sender.budget.requests:
-                cost = f", for {dollars(sender.budget.spent)}" if sender.budget.spent else ""
-                requests = count(sender.budget.requests, "request")
-                self._live.tell(f"Recorded {count(sender.answered, 'answer')} in {requests}{cost}.")
+        if (scheduler := self._scheduler) and self._live:
+            scheduler.close()
+            self.sending = SendSummary(scheduler.problems(), scheduler.interrupted)
+            if scheduler.budget.requests:
+                cost = f", for {dollars(scheduler.budget.spent)}" if scheduler.budget.spent else ""
+                requests = count(scheduler.budget.requests, "request")
+                self._live.log(f"Recorded {count(scheduler.answered, 'answer')} in {requests}{cost}.")
 
-    def fetch(self) -> bool:
+    def record(self) -> bool:
         """Tries for what is wanted. True if it is worth looking in the store again."""
-        asks = list(self.wanted.values())
+        asks = list(self.missing.values())
         if not asks or self._live is None:
             return False
-        if self._sender is None:
+        if self._scheduler is None:
             _require_sendable(asks, self._live)
             if self._live.dry_run:
                 return False
             # Replays never pay for importing httpx.
             from toolselect.recordings.writer import Writer
-            from toolselect.running.scheduler import Sender
+            from toolselect.running.scheduler import Scheduler
 
-            self._sender = Sender(Writer(self._store, self._fresh), self._live, self._models)
-            self._sender.budget.require_prices(dict.fromkeys(ask.request.model for ask in asks))
-        if not (asks := self._sender.untried(asks)):
+            self._scheduler = Scheduler(Writer(self._store, self._fresh), self._live, self._models)
+            self._scheduler.budget.require_prices(dict.fromkeys(ask.request.model for ask in asks))
+        if not (asks := self._scheduler.untried(asks)):
             return False
-        self._sender.send(asks)
-        self.wanted.clear()
+        self._scheduler.send(asks)
+        self.missing.clear()
         return True
 
 
-def _require_sendable(asks: Sequence[Ask], live: Live) -> None:
-    lines = {one: f"{one.place}: {one.text}" if one.place else one.text for one in preflight.obstacles(asks)}
-    if blocking := [line for obstacle, line in lines.items() if obstacle.blocks]:
+def _require_sendable(asks: Sequence[PlannedRequest], live: SendOptions) -> None:
+    lines = {
+        one: f"{one.location}: {one.text}" if one.location else one.text for one in preflight.limit_violations(asks)
+    }
+    if blocking := [line for violation, line in lines.items() if violation.blocks]:
         raise InputError("\n".join(["Nothing was sent, because of:", *blocking]))
     for line in list(lines.values())[:5]:
-        live.tell(line)
+        live.log(line)

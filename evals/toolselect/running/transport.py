@@ -61,7 +61,7 @@ class _Client(httpx.Client):
     cookies: Any = _NoCookies()
 
 
-class Workers:
+class WorkerPool:
     """The connections to one host. Each thread has its own client, since a shared pool costs ten times the CPU."""
 
     def __init__(self, origin: str, timeout: float) -> None:
@@ -98,7 +98,7 @@ class Workers:
             method, self._urls[url], headers=headers, content=content, extensions={"timeout": self._limits}
         )
 
-    def hire(self, threads: int) -> None:
+    def grow_to(self, threads: int) -> None:
         while self._threads < threads:
             # Daemons, so that Ctrl-C need not wait for a slow reply.
             threading.Thread(target=self._work, args=(self._client(),), daemon=True).start()

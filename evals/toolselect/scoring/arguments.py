@@ -18,7 +18,7 @@ _COMPOSING = frozenset({"allOf", "anyOf", "oneOf", "$ref", "if", "dependentSchem
 _PARTIAL = frozenset({"allOf", "not", "if", "then", "else", "dependentSchemas", "contains"})
 
 
-class Problem(NamedTuple):
+class SchemaViolation(NamedTuple):
     """The words are our own, because with `steps` they go back to the model and so into recorded requests."""
 
     path: str
@@ -29,7 +29,7 @@ class Problem(NamedTuple):
         return f"{self.path or 'arguments'}: {self.problem}; wanted {self.wanted}"
 
 
-def check_arguments(call: Call, tool: Tool) -> tuple[Problem, ...]:
+def check_arguments(call: Call, tool: Tool) -> tuple[SchemaViolation, ...]:
     if call.arguments is None:
         return (_unparsable(call.written),)
     validator = validator_of(tool)
@@ -86,25 +86,27 @@ def _prepare(node: Json, *, close: bool, is_composed: bool, is_root: bool = Fals
         _prepare(child, close=close and not is_partial, is_composed=is_composed)
 
 
-def _unparsable(written: str) -> Problem:
+def _unparsable(written: str) -> SchemaViolation:
     try:
         json.loads(written)
     except json.JSONDecodeError as error:
         around = excerpt(written[max(0, error.pos - 30) : error.pos + 30])
-        return Problem("", f"the JSON breaks at line {error.lineno}, column {error.colno}, in {around}", "an object")
+        return SchemaViolation(
+            "", f"the JSON breaks at line {error.lineno}, column {error.colno}, in {around}", "an object"
+        )
     except (ValueError, RecursionError):
         pass
-    return Problem("", f"{excerpt(written, 60)} is not a JSON object", "an object")
+    return SchemaViolation("", f"{excerpt(written, 60)} is not a JSON object", "an object")
 
 
-def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Problem]:
+def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[SchemaViolation]:
     kind, facts = error.kind.name, error.kind.as_dict()
     path, root = list(error.instance_path), tool.parameters
     node = json_schema.follow(root, error.schema_path[:-1])
     got = excerpt(json.dumps(error.instance, ensure_ascii=False), 60)
     if kind == "required":
         name = str(facts["property"])
-        yield Problem(_dotted([*path, name]), "missing", _shape(json_schema.properties(node).get(name), root))
+        yield SchemaViolation(_dotted([*path, name]), "missing", _shape(json_schema.properties(node).get(name), root))
     elif kind == "additionalProperties" or (
         kind == "falseSchema" and error.schema_path[-1:] == ["additionalProperties"]
     ):
@@ -112,17 +114,19 @@ def _problems(error: jsonschema_rs.ValidationError, tool: Tool) -> Iterator[Prob
             f"only {listing(json_schema.properties(node), most=12)}" if json_schema.properties(node) else "no fields"
         )
         names: Any = facts.get("unexpected") or [None]
-        yield from (Problem(_dotted([*path, name] if name else path), "unknown field", fields) for name in names)
+        yield from (
+            SchemaViolation(_dotted([*path, name] if name else path), "unknown field", fields) for name in names
+        )
     elif kind in ("anyOf", "oneOfNotValid", "oneOf") and (inner := _nearest_branch(error)):
         for branch_error in inner:
             yield from _problems(branch_error, tool)
     elif kind in ("enum", "const", "constant"):
-        yield Problem(_dotted(path), f"{got} is not an allowed value", _shape(node, root))
+        yield SchemaViolation(_dotted(path), f"{got} is not an allowed value", _shape(node, root))
     elif kind == "type" or kind.startswith(("anyOf", "oneOf")):
-        yield Problem(_dotted(path), f"{got} has the wrong type", _shape(node, root))
+        yield SchemaViolation(_dotted(path), f"{got} has the wrong type", _shape(node, root))
     else:
         keyword = str(error.schema_path[-1]) if error.schema_path else kind
-        yield Problem(
+        yield SchemaViolation(
             _dotted(path), f"{got} breaks {keyword}", f"{keyword}: {excerpt(json.dumps(node.get(keyword)), 80)}"
         )
 

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from toolselect.core.case import NO_TOOL, Case, Label
-from toolselect.core.tools import Offer
-from toolselect.providers.reply import Bill, Call, Ending, Reply
-from toolselect.scoring.arguments import Problem
+from toolselect.core.tools import Toolset
+from toolselect.providers.reply import Call, CallStats, FinishReason, Reply
+from toolselect.scoring.arguments import SchemaViolation
 
 if TYPE_CHECKING:
     from toolselect.scoring.steps import Attempt
@@ -33,14 +33,14 @@ class Answer:
     condition: str
     case: Case
     repeat: int
-    offer: Offer
+    toolset: Toolset
     reply: Reply
     picked: str | None
     outcome: Outcome
     credit: float
-    argument_problems: tuple[Problem, ...]
+    argument_problems: tuple[SchemaViolation, ...]
     record_id: str
-    bill: Bill
+    stats: CallStats
     attempt: "Attempt | None" = None
 
     @property
@@ -54,24 +54,26 @@ class Answer:
 
 
 def is_finished_text(reply: Reply) -> bool:
-    return not reply.calls and reply.ending is Ending.FINISHED and bool(reply.text)
+    return not reply.calls and reply.finish_reason is FinishReason.FINISHED and bool(reply.text)
 
 
-def judge(reply: Reply, case: Case, offer: Offer) -> tuple[Outcome, float]:
+def score_reply(reply: Reply, case: Case, toolset: Toolset) -> tuple[Outcome, float]:
     if not reply.calls:
         if not is_finished_text(reply):
-            return Outcome.EMPTY if reply.ending is Ending.FINISHED else Outcome(reply.ending.value), 0.0
+            return Outcome.EMPTY if reply.finish_reason is FinishReason.FINISHED else Outcome(
+                reply.finish_reason.value
+            ), 0.0
         return _earned([label for label in case.labels if label.tool == NO_TOOL]) or (Outcome.NO_CALL, 0.0)
     call = reply.calls[0]
     if not call.name:
         return Outcome.MALFORMED, 0.0
-    if call.name not in offer.by_name:
+    if call.name not in toolset.by_name:
         return Outcome.UNKNOWN_TOOL, 0.0
     if earned := _earned(labels_met(call, case)):
         return earned
     if any(label.tool == call.name for label in case.labels):
         return Outcome.WRONG_ARGUMENTS, 0.0
-    return Outcome.DISTRACTOR if call.name in offer.distractors else Outcome.WRONG_TOOL, 0.0
+    return Outcome.DISTRACTOR if call.name in toolset.distractors else Outcome.WRONG_TOOL, 0.0
 
 
 def labels_met(call: Call, case: Case) -> list[Label]:

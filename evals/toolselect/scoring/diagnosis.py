@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from toolselect.core.case import NO_TOOL
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.scoring.arguments import validator_of
 from toolselect.scoring.credit import Answer, Outcome, labels_met
-from toolselect.scoring.tallies import Marks, points
+from toolselect.scoring.tallies import CellScore, points
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Confusion:
     answers: int
     of: int
     points: float
-    places: list[Place]
+    places: list[Location]
     """Where the two descriptions are."""
 
 
@@ -75,14 +75,14 @@ class Diagnosis:
     never_calls: list[str]
 
 
-def diagnose(marks: list[Marks]) -> Diagnosis:
+def diagnose(marks: list[CellScore]) -> Diagnosis:
     answers = [answer for one in marks for answer in one.answers]
     repeated = [one for one in marks if len(one.answers) > 1]
     unsteady = [one for one in repeated if len({answer.choice for answer in one.answers}) > 1]
     solved = {answer.case for answer in answers if answer.outcome is Outcome.BEST}
     callers = {answer.model for answer in answers if answer.reply.calls}
     problems = Counter((a.picked or "", str(problem)) for a in answers for problem in a.argument_problems)
-    called = {answer.offer.by_name.get(answer.picked or "") for answer in answers}
+    called = {answer.toolset.by_name.get(answer.picked or "") for answer in answers}
     return Diagnosis(
         risky=_incidents([(answer, tool) for answer in answers for tool in _risky_tools(answer)]),
         confusions=_confusions(answers),
@@ -104,7 +104,7 @@ def diagnose(marks: list[Marks]) -> Diagnosis:
 def _risky_tools(answer: Answer) -> list[str]:
     """The wrong calls, anywhere in the reply, of tools that have side effects."""
     calls = answer.reply.calls[answer.credit == 1 :]
-    tools = ((answer.offer.by_name.get(call.name), call) for call in calls)
+    tools = ((answer.toolset.by_name.get(call.name), call) for call in calls)
     return sorted(
         {tool.name for tool, call in tools if tool and not tool.read_only and not labels_met(call, answer.case)}
     )
@@ -133,8 +133,8 @@ def _confusions(answers: list[Answer]) -> list[Confusion]:
             groups[answer.case.wanted, answer.choice].append(answer)
     found = []
     for (wanted, picked), group in groups.items():
-        tools = (group[0].offer.by_name.get(name or "") for name in (*group[0].case.expected, group[0].picked))
-        places = list(dict.fromkeys(tool.place for tool in tools if tool))
+        tools = (group[0].toolset.by_name.get(name or "") for name in (*group[0].case.expected, group[0].picked))
+        places = list(dict.fromkeys(tool.location for tool in tools if tool))
         found.append(Confusion(wanted, picked, len(group), meant[wanted], round(len(group) - points(group), 9), places))
     return sorted(found, key=lambda confusion: -confusion.points)
 
@@ -155,7 +155,7 @@ def _tool_scores(answers: list[Answer]) -> list[ToolScore]:
     ]
 
 
-def _tag_scores(marks: list[Marks]) -> list[TagScore]:
+def _tag_scores(marks: list[CellScore]) -> list[TagScore]:
     groups: defaultdict[tuple[str, str, str], list[Answer]] = defaultdict(list)
     for one in marks:
         for tag in one.case.tags:

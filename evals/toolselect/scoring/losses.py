@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from toolselect.core.case import Case
 from toolselect.scoring.credit import Answer, Outcome
-from toolselect.scoring.steps import End
-from toolselect.scoring.tallies import Marks
+from toolselect.scoring.steps import StepsOutcome
+from toolselect.scoring.tallies import CellScore
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ class FailedPath:
     model: str
     condition: str
     path: tuple[str, ...]
-    end: End
+    end: StepsOutcome
     lacking: str | None
     count: int
 
 
-def losses_of(marks: Marks) -> list[Loss]:
+def losses_of(marks: CellScore) -> list[Loss]:
     groups: dict[tuple[str | None, Outcome], list[Answer]] = {}
     for answer in marks.answers:
         if answer.credit < 1:
@@ -61,9 +61,9 @@ def losses_of(marks: Marks) -> list[Loss]:
     return sorted(losses, key=lambda loss: -loss.points)
 
 
-def lost_points(marks: Iterable[Marks]) -> list[CaseLosses]:
+def lost_points(marks: Iterable[CellScore]) -> list[CaseLosses]:
     """Worst case first."""
-    groups: dict[Case, list[Marks]] = {}
+    groups: dict[Case, list[CellScore]] = {}
     for one in marks:
         groups.setdefault(one.case, []).append(one)
     found = []
@@ -78,6 +78,6 @@ def failed_paths(answers: Iterable[Answer]) -> list[FailedPath]:
     counts = Counter(
         (answer.case.id, answer.model, answer.condition, tuple(attempt.path), attempt.end, attempt.lacking)
         for answer in answers
-        if (attempt := answer.attempt) and attempt.end not in (End.REACHED, End.UNANSWERED)
+        if (attempt := answer.attempt) and attempt.end not in (StepsOutcome.REACHED, StepsOutcome.UNANSWERED)
     )
     return [FailedPath(*key, count=number) for key, number in counts.items()]

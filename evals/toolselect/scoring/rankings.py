@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
 
-from toolselect.core.tools import Offer
-from toolselect.scoring.tallies import Marks
+from toolselect.core.tools import Toolset
+from toolselect.scoring.tallies import CellScore
 from toolselect.stats.permutation import total_test
 from toolselect.stats.verdict import LEVEL
 
@@ -27,7 +27,7 @@ class OrderEffect:
     mattered: bool
 
 
-def leads(marks: list[Marks]) -> list[Lead]:
+def leads(marks: list[CellScore]) -> list[Lead]:
     """The pairs of models that differ by more than the choice of cases explains. Each case is one vote."""
     shares: dict[str, dict[str, dict[str, float]]] = {}
     for one in marks:
@@ -47,18 +47,18 @@ def leads(marks: list[Marks]) -> list[Lead]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _early_tools(offer: Offer) -> frozenset[str]:
-    return frozenset(tool.name for tool in offer.tools[: len(offer.tools) // 2])
+def _early_tools(toolset: Toolset) -> frozenset[str]:
+    return frozenset(tool.name for tool in toolset.tools[: len(toolset.tools) // 2])
 
 
-def order_effect(marks: list[Marks]) -> OrderEffect | None:
+def order_effect(marks: list[CellScore]) -> OrderEffect | None:
     """Within each case, the repeats with the expected tool early against those with it late."""
     strata = []
     for one in marks:
         late: list[float] = []
         early: list[float] = []
         for answer in one.answers:
-            (late if _early_tools(answer.offer).isdisjoint(one.case.expected) else early).append(answer.credit)
+            (late if _early_tools(answer.toolset).isdisjoint(one.case.expected) else early).append(answer.credit)
         if early and late:
             strata.append((late, early))
     if not strata:

@@ -7,14 +7,14 @@ from enum import StrEnum
 
 from toolselect.core.case import NO_TOOL, Case, Steps
 from toolselect.core.messages import ToolResult
-from toolselect.core.tools import Offer
-from toolselect.providers.reply import Bill, Call, Ending, Reply, Usage
+from toolselect.core.tools import Toolset
+from toolselect.providers.reply import Call, CallStats, FinishReason, Reply, Usage
 from toolselect.scoring.arguments import check_arguments
 from toolselect.scoring.credit import is_finished_text, labels_met
 from toolselect.wording import listing
 
 
-class End(StrEnum):
+class StepsOutcome(StrEnum):
     REACHED = "reached"
     TEXT = "text"
     LOOP = "loop"
@@ -32,11 +32,11 @@ class End(StrEnum):
 class Attempt:
     case: Case
     steps: Steps
-    offer: Offer
-    end: End = End.UNANSWERED
+    toolset: Toolset
+    end: StepsOutcome = StepsOutcome.UNANSWERED
     replies: list[Reply] = field(default_factory=list)
     results: list[tuple[ToolResult, ...]] = field(default_factory=list)
-    bought_later: dict[str, tuple[Usage, Bill]] = field(default_factory=dict)
+    later_turns: dict[str, tuple[Usage, CallStats]] = field(default_factory=dict)
     """The turns after the first, by the id of their record."""
     lacking: str | None = None
     """The tool that needs a canned result."""
@@ -45,7 +45,7 @@ class Attempt:
 
     @property
     def reached(self) -> bool:
-        return self.end is End.REACHED
+        return self.end is StepsOutcome.REACHED
 
     @property
     def path(self) -> list[str]:
@@ -60,35 +60,39 @@ class Attempt:
         results = []
         for call in reply.calls:
             if (result := self._result(call)) is None:
-                self.end, self.lacking = End.NO_RESULT, call.name
+                self.end, self.lacking = StepsOutcome.NO_RESULT, call.name
                 return None
             results.append(result)
         self.results.append(tuple(results))
         return self.results[-1]
 
-    def _ending(self, reply: Reply) -> End | None:
+    def _ending(self, reply: Reply) -> StepsOutcome | None:
         if is_finished_text(reply):
-            return End.REACHED if self.steps.must_stop or NO_TOOL in self.case.expected else End.TEXT
+            return StepsOutcome.REACHED if self.steps.must_stop or NO_TOOL in self.case.expected else StepsOutcome.TEXT
         if not reply.calls:
-            return End.EMPTY if reply.ending is Ending.FINISHED else End(reply.ending.value)
+            return (
+                StepsOutcome.EMPTY
+                if reply.finish_reason is FinishReason.FINISHED
+                else StepsOutcome(reply.finish_reason.value)
+            )
         if any(call.name in self.steps.never for call in reply.calls):
-            return End.FORBIDDEN
+            return StepsOutcome.FORBIDDEN
         met = (label for call in reply.calls for label in labels_met(call, self.case))
         if not self.steps.must_stop and any(label.expected for label in met):
-            return End.REACHED
+            return StepsOutcome.REACHED
         if not all(call.name for call in reply.calls):
-            return End.MALFORMED
+            return StepsOutcome.MALFORMED
         # Equal calls within one turn, such as three dice rolls, are not yet a loop.
         calls = {json.dumps([call.name, call.arguments, call.written], sort_keys=True) for call in reply.calls}
         self._same_calls.update(calls)
         if any(self._same_calls[call] >= self.steps.max_same_calls for call in calls):
-            return End.LOOP
-        return End.OUT_OF_STEPS if len(self.replies) >= self.steps.limit else None
+            return StepsOutcome.LOOP
+        return StepsOutcome.OUT_OF_STEPS if len(self.replies) >= self.steps.limit else None
 
     def _result(self, call: Call) -> ToolResult | None:
-        tool = self.offer.by_name.get(call.name)
+        tool = self.toolset.by_name.get(call.name)
         if tool is None:
-            names = listing(self.offer.by_name, most=200, word="or")
+            names = listing(self.toolset.by_name, most=200, word="or")
             return ToolResult(f"Error: unknown tool {call.name}. Call one of: {names or 'none'}.", is_error=True)
         if problems := check_arguments(call, tool):
             details = " ".join(f"{problem}." for problem in problems)

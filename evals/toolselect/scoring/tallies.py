@@ -11,12 +11,12 @@ from typing import NamedTuple
 from toolselect.core.case import Case
 from toolselect.providers.token_estimates import tools_share
 from toolselect.scoring.credit import Answer, Outcome
-from toolselect.scoring.steps import Attempt, End
+from toolselect.scoring.steps import Attempt, StepsOutcome
 
 _Z = 1.96
 
 
-class Marks(NamedTuple):
+class CellScore(NamedTuple):
     """The answers of one model to one case, in one condition."""
 
     model: str
@@ -31,7 +31,9 @@ class Marks(NamedTuple):
 
     @property
     def unfinished(self) -> int:
-        return sum(answer.attempt is not None and answer.attempt.end is End.UNANSWERED for answer in self.answers)
+        return sum(
+            answer.attempt is not None and answer.attempt.end is StepsOutcome.UNANSWERED for answer in self.answers
+        )
 
 
 @dataclass(frozen=True)
@@ -72,15 +74,15 @@ class Tally:
 
 @dataclass
 class Scores:
-    marks: list[Marks]
+    cells: list[CellScore]
 
     @cached_property
     def answers(self) -> list[Answer]:
-        return [answer for one in self.marks for answer in one.answers]
+        return [answer for one in self.cells for answer in one.answers]
 
     @cached_property
     def tallies(self) -> list[Tally]:
-        return _tally_all(self.marks)
+        return _tally_all(self.cells)
 
 
 def points(answers: Iterable[Answer]) -> float:
@@ -99,23 +101,23 @@ def interval(share: float, cases: int) -> tuple[float, float]:
     return round(max(0.0, centre - half), 4), round(min(1.0, centre + half), 4)
 
 
-def _tally_all(marks: Iterable[Marks]) -> list[Tally]:
-    groups: dict[tuple[str, str], list[Marks]] = {}
+def _tally_all(marks: Iterable[CellScore]) -> list[Tally]:
+    groups: dict[tuple[str, str], list[CellScore]] = {}
     for one in marks:
         groups.setdefault((one.model, one.condition), []).append(one)
     return [_tally(model, condition, group) for (model, condition), group in groups.items()]
 
 
-def _tally(model: str, condition: str, group: list[Marks]) -> Tally:
+def _tally(model: str, condition: str, group: list[CellScore]) -> Tally:
     answered = [one for one in group if one.answers]
     answers = [answer for one in answered for answer in one.answers]
     # Cases that make the same request share its answers, which were paid for once.
     bought = list({answer.record_id: answer for answer in answers}.values())
     attempts = [answer.attempt for answer in answers if answer.attempt]
-    later = {record_id: turn for attempt in attempts for record_id, turn in attempt.bought_later.items()}.values()
+    later = {record_id: turn for attempt in attempts for record_id, turn in attempt.later_turns.items()}.values()
     usages = [answer.reply.usage for answer in bought] + [usage for usage, _ in later]
-    bills = [answer.bill for answer in bought] + [bill for _, bill in later]
-    shares = {one.case: tools_share(one.answers[0].offer, one.case) for one in answered}
+    call_stats = [answer.stats for answer in bought] + [stats for _, stats in later]
+    shares = {one.case: tools_share(one.answers[0].toolset, one.case) for one in answered}
     counted = [answer for answer in bought if answer.reply.usage.input]
     list_tokens = _mean([shares[answer.case] * answer.reply.usage.input for answer in counted])
     score = points(answers)
@@ -132,10 +134,10 @@ def _tally(model: str, condition: str, group: list[Marks]) -> Tally:
         input_tokens=sum(usage.input for usage in usages),
         cached_tokens=sum(usage.cached for usage in usages),
         output_tokens=sum(usage.output for usage in usages),
-        cost=_sum([bill.cost for bill in bills]),
-        median_latency=round(median(bill.latency for bill in bills), 3) if bills else None,
+        cost=_sum([stats.cost for stats in call_stats]),
+        median_latency=round(median(stats.latency for stats in call_stats), 3) if call_stats else None,
         tool_list_tokens=None if list_tokens is None else round(list_tokens),
-        tool_list_cost=_mean([a.bill.input_cost and a.bill.input_cost * shares[a.case] for a in bought]),
+        tool_list_cost=_mean([a.stats.input_cost and a.stats.input_cost * shares[a.case] for a in bought]),
         steps=_step_tally(attempts) if attempts else None,
     )
 
@@ -144,12 +146,12 @@ def _step_tally(attempts: list[Attempt]) -> StepTally:
     ends = Counter(attempt.end for attempt in attempts)
     turns = [len(attempt.replies) for attempt in attempts if attempt.reached]
     return StepTally(
-        attempts=len(attempts) - ends[End.UNANSWERED],
-        reached=ends[End.REACHED],
+        attempts=len(attempts) - ends[StepsOutcome.UNANSWERED],
+        reached=ends[StepsOutcome.REACHED],
         median_turns=median(turns) if turns else None,
-        loops=ends[End.LOOP],
-        forbidden=ends[End.FORBIDDEN],
-        unfinished=ends[End.UNANSWERED],
+        loops=ends[StepsOutcome.LOOP],
+        forbidden=ends[StepsOutcome.FORBIDDEN],
+        unfinished=ends[StepsOutcome.UNANSWERED],
     )
 
 

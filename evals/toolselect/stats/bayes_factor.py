@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from toolselect.stats.paired import Direction, Mark, Series
+from toolselect.stats.paired import Direction, Observation, PairedSamples
 
 _RATES = [(index + 0.5) / 12 for index in range(12)]
 
@@ -21,20 +21,22 @@ _MOVED = (
 )
 
 
-def sides(series: Series, direction: Direction, *, fresh: bool = False) -> tuple[list[float], list[float]]:
+def sides(series: PairedSamples, direction: Direction, *, fresh: bool = False) -> tuple[list[float], list[float]]:
     """The values of the side that is suspected to be higher, then those of the other."""
     base, head = (series.fresh_base, series.fresh_head) if fresh else (series.all_base, series.all_head)
     if direction is Direction.SIDEWAYS:
-        before = {mark.choice for mark in series.base}
-        return [float(mark.choice in before) for mark in base], [float(mark.choice in before) for mark in head]
+        before = {observation.choice for observation in series.base}
+        return [float(observation.choice in before) for observation in base], [
+            float(observation.choice in before) for observation in head
+        ]
     return (_values(base), _values(head)) if direction is Direction.WORSE else (_values(head), _values(base))
 
 
-def _values(marks: list[Mark]) -> list[float]:
-    return [mark.value for mark in marks]
+def _values(observations: list[Observation]) -> list[float]:
+    return [observation.value for observation in observations]
 
 
-def suspicion(series: Series, direction: Direction) -> float:
+def log_bayes_factor(series: PairedSamples, direction: Direction) -> float:
     """The log of the Bayes factor for a move, over all draws so far."""
     higher, lower = sides(series, direction)
     # On the case's own range, so that a fall from half a point to none weighs as much as any other.

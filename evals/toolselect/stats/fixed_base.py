@@ -2,15 +2,15 @@
 
 import math
 
-from toolselect.stats.paired import Direction, Fetch, Series, by_case, direction_of, distinct
+from toolselect.stats.paired import Direction, Fetch, PairedSamples, by_case, direction_of, distinct
 from toolselect.stats.permutation import total_test
 from toolselect.stats.sequential_tests import is_large
-from toolselect.stats.verdict import LEANS, Judgement, Move
+from toolselect.stats.verdict import LEANS, Decision, Move
 
 _MOST_EXTRA_DRAWS = 40
 
 
-def top_up(series: list[Series], result: Judgement, level: float, fetch: Fetch) -> None:
+def top_up(series: list[PairedSamples], result: Decision, level: float, fetch: Fetch) -> None:
     """Asks the new side alone, often enough that a case which flipped stands out against the old repeats."""
     if not series:
         return
@@ -23,7 +23,7 @@ def top_up(series: list[Series], result: Judgement, level: float, fetch: Fetch) 
         (group, direction, large)
         for direction in (Direction.WORSE, Direction.BETTER)
         for group in groups
-        if (group[0].case, group[0].measure, direction) not in shown
+        if (group[0].case, group[0].metric, direction) not in shown
         and (large := [one for one in group if is_large(one, direction)])
     ]
     # The cases are chosen for their moves, so the correction counts every case that could have been.
@@ -37,18 +37,18 @@ def top_up(series: list[Series], result: Judgement, level: float, fetch: Fetch) 
         elif p <= level and direction_of(sum(one.change for one in group)) is direction:
             result.moved.append(Move(large, direction, p=p * len(groups)))
         elif p * unsteady > LEANS and direction is Direction.WORSE:
-            result.cleared.add((group[0].case, group[0].measure))
+            result.cleared.add((group[0].case, group[0].metric))
 
 
-def _draw(series: list[Series], level: float) -> bool:
+def _draw(series: list[PairedSamples], level: float) -> bool:
     """Takes all of a series' extra draws or none. Every one is looked up, so that all the missing are noted."""
     for one in series:
-        marks = [one.draw_head(number + 1) for number in range(_extra_draws(one, level))]
-        one.fresh_head = [mark for mark in marks if mark and all(marks)]
+        observations = [one.draw_head(number + 1) for number in range(_extra_draws(one, level))]
+        one.fresh_head = [observation for observation in observations if observation and all(observations)]
     return all(one.fresh_head for one in series)
 
 
-def visible_drop(series: list[Series], level: float) -> float | None:
+def visible_drop(series: list[PairedSamples], level: float) -> float | None:
     """How far a steady case must fall on one model to be shown. None if even a fall to nothing would not be."""
     level /= len(by_case(series))
     old, new = len(series[0].base), len(series[0].head) + _extra_draws(series[0], level)
@@ -57,7 +57,7 @@ def visible_drop(series: list[Series], level: float) -> float | None:
     return 1 - max(passes) / 2 / new if passes else None
 
 
-def _extra_draws(series: Series, level: float) -> int:
+def _extra_draws(series: PairedSamples, level: float) -> int:
     old, new = len(series.base), len(series.head)
     enough = (extra for extra in range(new, _MOST_EXTRA_DRAWS) if math.comb(old + new + extra, old) * level >= 4)
     return next(enough, _MOST_EXTRA_DRAWS)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 
-from toolselect.stats.paired import Direction, Measure, Series, mean
+from toolselect.stats.paired import Direction, Metric, PairedSamples, mean
 from toolselect.stats.permutation import TotalTest
 
 LEVEL = 0.05
@@ -24,7 +24,7 @@ class Verdict(StrEnum):
     UNCHANGED = "unchanged"
 
 
-class Design(Enum):
+class ComparisonDesign(Enum):
     SIDE_BY_SIDE = "both sides were recorded together, so the first pass can decide"
     OLD_BASE = "the base may be months old, so only fresh pairs decide"
     FIXED_BASE = "the base cannot be asked again"
@@ -32,7 +32,7 @@ class Design(Enum):
 
 @dataclass(eq=False)
 class Move:
-    series: list[Series]
+    series: list[PairedSamples]
     direction: Direction
     confirmed: bool = True
     p: float | None = None
@@ -43,8 +43,8 @@ class Move:
         return self.series[0].case
 
     @property
-    def measure(self) -> Measure:
-        return self.series[0].measure
+    def metric(self) -> Metric:
+        return self.series[0].metric
 
     @property
     def models(self) -> list[str]:
@@ -56,16 +56,16 @@ class Move:
 
     @property
     def before(self) -> Counter[str]:
-        return Counter(mark.choice for one in self.series for mark in one.all_base)
+        return Counter(observation.choice for one in self.series for observation in one.all_base)
 
     @property
     def after(self) -> Counter[str]:
-        return Counter(mark.choice for one in self.series for mark in one.all_head)
+        return Counter(observation.choice for one in self.series for observation in one.all_head)
 
     @property
     def shares(self) -> tuple[float, float]:
-        base = [mark for one in self.series for mark in one.all_base]
-        return mean(base), mean([mark for one in self.series for mark in one.all_head])
+        base = [observation for one in self.series for observation in one.all_base]
+        return mean(base), mean([observation for one in self.series for observation in one.all_head])
 
     @property
     def gainer(self) -> str:
@@ -76,7 +76,7 @@ class Move:
 
 @dataclass
 class Total:
-    measure: Measure
+    metric: Metric
     before: float
     after: float
     possible: int
@@ -92,7 +92,7 @@ class Total:
 
 
 @dataclass
-class Judgement:
+class Decision:
     verdict: Verdict
     moved: list[Move] = field(default_factory=list)
     suspects: list[Move] = field(default_factory=list)
@@ -102,11 +102,11 @@ class Judgement:
     finished: bool = True
     """False while more confirming draws are called for."""
     cut_short: bool = False
-    cleared: set[tuple[str, Measure]] = field(default_factory=set)
+    cleared: set[tuple[str, Metric]] = field(default_factory=set)
     """Suspects that chance explains, although the old side cannot be asked again to show it."""
     deterministic_models: list[str] = field(default_factory=list)
     smallest_case_drop: float | None = None
 
     @property
-    def shown(self) -> set[tuple[str, Measure, Direction]]:
-        return {(move.case, move.measure, move.direction) for move in self.moved}
+    def shown(self) -> set[tuple[str, Metric, Direction]]:
+        return {(move.case, move.metric, move.direction) for move in self.moved}

@@ -10,18 +10,18 @@ from typing import Any
 from toolselect.core.tools import Tools
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
-from toolselect.suite.parsing.problems import Mistakes
+from toolselect.suite.parsing.problems import Problems
 
 
 @dataclass
-class Reading:
+class LoadContext:
     path: Path
     files: Files
     sync: bool
     """Whether servers and modules are asked for their tools before their snapshots are read."""
     strict: bool
     """False for the base of a comparison, whose labels and gaps are no longer anyone's to fix."""
-    mistakes: Mistakes = field(default_factory=Mistakes)
+    problems: Problems = field(default_factory=Problems)
     key_variables: frozenset[str] = frozenset()
     tool_files: dict[Path, Tools] = field(default_factory=dict)
     snapshots: set[Path] = field(default_factory=set)

@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from toolselect.core.hosts import HOSTS, OWN_KEY_PREFIX
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.model import Model, Price
 from toolselect.errors import InputError
-from toolselect.suite.parsing.located import locate, placed_items
-from toolselect.suite.parsing.problems import Mistakes
+from toolselect.suite.parsing.located import locate, located_items
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import ModelSpec, PriceSpec
 from toolselect.wording import suggest
 
@@ -32,31 +32,31 @@ def split_model(string: str) -> tuple[str, str]:
     return provider, model
 
 
-def read_models(value: Any, place: Place, mistakes: Mistakes) -> tuple[Model, ...]:
+def read_models(value: Any, location: Location, problems: Problems) -> tuple[Model, ...]:
     models: dict[str, Model] = {}
-    for entry, where in placed_items(value, place):
-        with mistakes.caught(where):
-            model = _model({"model": entry} if isinstance(entry, str) else entry, where, mistakes)
+    for entry, where in located_items(value, location):
+        with problems.caught(where):
+            model = _model({"model": entry} if isinstance(entry, str) else entry, where, problems)
             if models.setdefault(model.name, model) is not model:
-                mistakes.add(where, f"Two models are called {model.name}. Give one of them another name.")
+                problems.add(where, f"Two models are called {model.name}. Give one of them another name.")
     return tuple(models.values())
 
 
-def _model(entry: Any, place: Place, mistakes: Mistakes) -> Model:
-    spec = mistakes.validate(ModelSpec, entry, place)
+def _model(entry: Any, location: Location, problems: Problems) -> Model:
+    spec = problems.validate(ModelSpec, entry, location)
     for key in sorted(_RESERVED & spec.params.keys()):
-        mistakes.add(locate(entry, place, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
+        problems.add(locate(entry, location, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
     if spec.base_url is not None and not _is_plain_address(spec.base_url):
-        mistakes.add(
-            locate(entry, place, "base_url"),
+        problems.add(
+            locate(entry, location, "base_url"),
             "base_url must look like http://localhost:8000/v1, with no password or key in it. Use api_key_env.",
         )
     if spec.api_key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", spec.api_key_env):
         problem = "api_key_env must name an environment variable, in capitals. Never write the key itself."
-        mistakes.add(locate(entry, place, "api_key_env"), problem)
+        problems.add(locate(entry, location, "api_key_env"), problem)
     elif spec.base_url and spec.api_key_env and not spec.api_key_env.startswith(OWN_KEY_PREFIX):
-        mistakes.add(
-            locate(entry, place, "api_key_env"),
+        problems.add(
+            locate(entry, location, "api_key_env"),
             f"Beside a base_url, api_key_env must start with {OWN_KEY_PREFIX}, so that an edit to a suite cannot "
             "send your other keys elsewhere. Copy the key to such a variable.",
         )
@@ -66,8 +66,8 @@ def _model(entry: Any, place: Place, mistakes: Mistakes) -> Model:
         params={key: value for key, value in spec.params.items() if value is not None},
         base_url=spec.base_url and spec.base_url.rstrip("/"),
         api_key_env=spec.api_key_env,
-        price=None if spec.price is None else _price(spec.price, locate(entry, place, "price"), mistakes),
-        place=place,
+        price=None if spec.price is None else _price(spec.price, locate(entry, location, "price"), problems),
+        location=location,
     )
 
 
@@ -81,9 +81,9 @@ def _is_plain_address(url: str) -> bool:
     return parts.scheme in ("http", "https") and has_host and url.isprintable() and " " not in url and not secret
 
 
-def _price(entry: Any, place: Place, mistakes: Mistakes) -> Price | None:
-    spec = mistakes.validate(PriceSpec, entry, place)
+def _price(entry: Any, location: Location, problems: Problems) -> Price | None:
+    spec = problems.validate(PriceSpec, entry, location)
     if spec.input is None or spec.output is None:
-        mistakes.add(place, "A price needs input and output, in US dollars for a million tokens.")
+        problems.add(location, "A price needs input and output, in US dollars for a million tokens.")
         return None
     return Price(spec.input, spec.output, spec.input if spec.cached is None else spec.cached)

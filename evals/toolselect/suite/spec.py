@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from toolselect.suite.parsing.located import CUT_SHORT, Cut, is_blank, typed
+from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, is_blank, typed
 
 MAX_REPEATS = 10_000
 MAX_STEPS = 100
 
 
 def _whole(value: Any) -> Any:
-    if isinstance(value, Cut):
+    if isinstance(value, CutByComment):
         raise ValueError(CUT_SHORT)
     return value
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.project import tool
 from tests.support.provider import Http, call
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer
+from toolselect.core.tools import Toolset
 from toolselect.providers import wires
 from toolselect.providers.reply import Fault, NoAnswer
 
@@ -55,7 +55,7 @@ def test_every_answer_is_scored_once_and_replays(project, provider, replies, api
 
 def read(reply):
     model = Model(PROVIDER.get(reply["api"], reply["api"]), "m", "m")
-    return wires.read(model, Offer(()), reply["status"], reply["body"])
+    return wires.read(model, Toolset(()), reply["status"], reply["body"])
 
 
 def test_first_arguments(replies):

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from toolselect.core import json_schema
 from toolselect.core.case import NO_TOOL, Case
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError, ToolselectError
 from toolselect.evaluation.plan import cells_of
 from toolselect.jobs.check.tool_lints import flaws_of
-from toolselect.jobs.run.job import measure
+from toolselect.jobs.run.job import evaluate
 from toolselect.providers.endpoint import endpoint_for
 from toolselect.running import preflight
 from toolselect.scoring.arguments import validator_of
@@ -43,7 +43,7 @@ RULES = {
 @dataclass(frozen=True)
 class Finding:
     rule: str
-    place: Place
+    location: Location
     subjects: tuple[str, ...]
     detail: str = ""
     argument: str = ""
@@ -55,7 +55,7 @@ class Findings:
     found: list[Finding]
     before_running: list[str]
     """What this machine or the recordings still lack, which is no fault of the suite."""
-    mistakes: InputError | None = None
+    problems: InputError | None = None
 
     @property
     def blocked(self) -> bool:
@@ -77,12 +77,12 @@ def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
         advice = "There are no models yet. List some under models:, or pass --model to run."
         return Findings(suite, _unsilenced(suite, found), [advice])
     suite = select(suite, Selection(models=models))
-    for obstacle in preflight.obstacles(cell.ask() for cell in cells_of(suite)):
-        rule = BLOCKED if obstacle.blocks else "provider-limit"
-        found.append(Finding(rule, obstacle.place or Place(path), (), obstacle.text))
-    gaps = measure(suite).gaps
+    for violation in preflight.limit_violations(cell.request() for cell in cells_of(suite)):
+        rule = BLOCKED if violation.blocks else "provider-limit"
+        found.append(Finding(rule, violation.location or Location(path), (), violation.text))
+    gaps = evaluate(suite).gaps
     for gap in (gap for gap in gaps if gap.stale):
-        found.append(Finding("stale", Place(path), (), f"{count(gap.answers, 'answer')}, because {gap.reason}"))
+        found.append(Finding("stale", Location(path), (), f"{count(gap.answers, 'answer')}, because {gap.reason}"))
     lacking = list(_missing_keys(suite, {model for gap in gaps for model in gap.models}))
     if unrecorded := sum(gap.answers for gap in gaps):
         lacking.append(f"{count(unrecorded, 'answer is', 'answers are')} to be recorded. For the cost: run --dry-run")
@@ -107,7 +107,7 @@ def _case_findings(suite: Suite) -> Iterator[Finding]:
     for first, *others in (group for group in twins.values() if len(group) > 1):
         conflict = any(other.expected != first.expected for other in others)
         detail = "and their labels disagree" if conflict else ""
-        yield Finding("repeated-request", others[0].place, tuple(case.id for case in (first, *others)), detail)
+        yield Finding("repeated-request", others[0].location, tuple(case.id for case in (first, *others)), detail)
     for case in suite.cases:
         allowed = (
             {name for name in case.expected if name != NO_TOOL}
@@ -115,28 +115,30 @@ def _case_findings(suite: Suite) -> Iterator[Finding]:
             else {case.tool_choice}
         )
         if case.tool_choice and allowed.isdisjoint(case.expected):
-            yield Finding("cannot-score", case.place, (case.id,))
+            yield Finding("cannot-score", case.location, (case.id,))
     expected = {name for case in suite.cases for name in case.expected}
-    yield from (Finding("untested-tool", tool.place, (tool.name,)) for tool in suite.tools if tool.name not in expected)
+    yield from (
+        Finding("untested-tool", tool.location, (tool.name,)) for tool in suite.tools if tool.name not in expected
+    )
 
 
 def _tool_findings(suite: Suite) -> Iterator[Finding]:
     for tools in dict.fromkeys([suite.tools, *(case.tools for case in suite.cases)]):
         for flaw in flaws_of(tools):
             names = tuple(tool.name for tool in flaw.tools)
-            yield Finding(flaw.rule, flaw.tools[0].place, names, flaw.detail, flaw.argument)
+            yield Finding(flaw.rule, flaw.tools[0].location, names, flaw.detail, flaw.argument)
         for tool in tools:
             if isinstance(reason := validator_of(tool), str):
-                yield Finding("bad-schema", tool.place, (tool.name,), reason)
+                yield Finding("bad-schema", tool.location, (tool.name,), reason)
             elif undeclared := json_schema.required_but_undeclared(tool.parameters):
                 detail = f"{listing(undeclared)} is required, but not under properties"
-                yield Finding("bad-schema", tool.place, (tool.name,), detail)
+                yield Finding("bad-schema", tool.location, (tool.name,), detail)
 
 
 def _unsilenced(suite: Suite, found: list[Finding]) -> list[Finding]:
     silenceable = [rule for rule in RULES if rule != BLOCKED]
     for rule in sorted({entry.partition(":")[0] for entry in suite.ignore} - set(silenceable)):
-        found = [*found, Finding("unknown-rule", Place(suite.path), (rule,), suggest(rule, silenceable))]
+        found = [*found, Finding("unknown-rule", Location(suite.path), (rule,), suggest(rule, silenceable))]
     kept: dict[tuple[str, object, str], Finding] = {}
     for finding in found:
         names = [finding.rule, *(f"{finding.rule}:{name}" for name in (*finding.subjects, finding.argument))]

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from toolselect.core.case import Case
 from toolselect.core.model import Model
 from toolselect.core.tools import Tools
-from toolselect.recordings.keys import tool_part
+from toolselect.recordings.keys import tool_blob
 
 _CONTEXT_WORDS = 8
 _MOST_WORDS_MATCHED = 3000
@@ -83,12 +83,12 @@ def find_edits(cases: dict[Case, Case], models: Iterable[tuple[Model, Model]], c
 
 
 def _tool_edits(old_tools: Tools, new_tools: Tools) -> Iterator[Edit]:
-    old, new = ({tool.name: tool_part(tool) for tool in tools} for tools in (old_tools, new_tools))
-    for name, part in new.items():
+    old, new = ({tool.name: tool_blob(tool) for tool in tools} for tools in (old_tools, new_tools))
+    for name, blob in new.items():
         if name not in old:
-            yield Edit(name, "added", "", part.value.get("description", name))
-        elif part.id != old[name].id:
+            yield Edit(name, "added", "", blob.value.get("description", name))
+        elif blob.id != old[name].id:
             for what in ("description", "parameters", "strict"):
-                yield Edit(name, what, _written(old[name].value.get(what)), _written(part.value.get(what)))
-    yield from (Edit(n, "removed", part.value.get("description", n), "") for n, part in old.items() if n not in new)
+                yield Edit(name, what, _written(old[name].value.get(what)), _written(blob.value.get(what)))
+    yield from (Edit(n, "removed", blob.value.get("description", n), "") for n, blob in old.items() if n not in new)
     yield Edit("", "order of the tools", " ".join(n for n in old if n in new), " ".join(n for n in new if n in old))

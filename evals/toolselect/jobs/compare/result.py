@@ -8,14 +8,14 @@ from toolselect.errors import Exit
 from toolselect.jobs.compare.base import Counterparts
 from toolselect.jobs.compare.diff import Edit
 from toolselect.running.preflight import Estimate
-from toolselect.running.session import Purchase
+from toolselect.running.session import SendSummary
 from toolselect.scoring.tallies import Scores
-from toolselect.stats.verdict import Judgement, Verdict
+from toolselect.stats.verdict import Decision, Verdict
 
 _EXITS = {Verdict.REGRESSED: Exit.GATE_FAILED, Verdict.UNDECIDED: Exit.UNMEASURED, Verdict.UNRECORDED: Exit.UNMEASURED}
 
 
-class Kind(StrEnum):
+class ComparisonKind(StrEnum):
     EDIT = "edit"
     SUCCESSOR = "successor"
     DRIFT = "drift"
@@ -25,10 +25,10 @@ class Kind(StrEnum):
 class Comparison:
     suite: Suite
     base_name: str
-    kind: Kind
+    kind: ComparisonKind
     base: Scores
     head: Scores
-    judgement: Judgement
+    decision: Decision
     edits: list[Edit]
     cases: Counterparts
     nothing_shared: str | None = None
@@ -38,11 +38,11 @@ class Comparison:
     files_without_history: list[str] = field(default_factory=list)
     to_record: list[Estimate] = field(default_factory=list)
     dry_run: bool = False
-    purchase: Purchase = field(default_factory=Purchase)
+    sending: SendSummary = field(default_factory=SendSummary)
 
     @property
     def verdict(self) -> Verdict:
-        return self.judgement.verdict
+        return self.decision.verdict
 
     @property
     def lacking_results(self) -> list[str]:
@@ -54,4 +54,4 @@ class Comparison:
         if self.dry_run:
             return Exit.OK
         # A live comparison that was cut short has not earned a pass.
-        return _EXITS.get(self.verdict, Exit.UNMEASURED if self.purchase.problems else Exit.OK)
+        return _EXITS.get(self.verdict, Exit.UNMEASURED if self.sending.problems else Exit.OK)

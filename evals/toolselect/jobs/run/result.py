@@ -8,10 +8,10 @@ from toolselect.core.suite import Suite
 from toolselect.errors import Exit
 from toolselect.evaluation.missing import Gap
 from toolselect.running.preflight import Estimate
-from toolselect.running.session import Purchase
+from toolselect.running.session import SendSummary
 from toolselect.scoring import diagnosis, losses, rankings
-from toolselect.scoring.tallies import Marks, Scores, Tally, is_below
-from toolselect.stats.verdict import Judgement, Verdict
+from toolselect.scoring.tallies import CellScore, Scores, Tally, is_below
+from toolselect.stats.verdict import Decision, Verdict
 
 
 @dataclass(frozen=True)
@@ -20,30 +20,30 @@ class CaseCheck:
 
     case: Case
     model: str
-    marks: list[Marks]
+    cells: list[CellScore]
 
     @property
     def unanswered(self) -> int:
-        return sum(one.unanswered + one.unfinished for one in self.marks)
+        return sum(one.unanswered + one.unfinished for one in self.cells)
 
     @property
-    def failing(self) -> list[Marks]:
-        return [one for one in self.marks if is_below(one.score, len(one.answers), self.case.min_score)]
+    def failing(self) -> list[CellScore]:
+        return [one for one in self.cells if is_below(one.score, len(one.answers), self.case.min_score)]
 
 
 @dataclass
-class Result(Scores):
+class RunResult(Scores):
     suite: Suite
     gaps: list[Gap]
-    distractor_effects: dict[str, Judgement]
+    distractor_effects: dict[str, Decision]
     min_score: float | None = None
-    purchase: Purchase = field(default_factory=Purchase)
+    sending: SendSummary = field(default_factory=SendSummary)
     estimates: list[Estimate] | None = None
     """What a dry run would have bought."""
 
     @cached_property
     def lost_points(self) -> list[losses.CaseLosses]:
-        return losses.lost_points(self.marks)
+        return losses.lost_points(self.cells)
 
     @cached_property
     def failed_paths(self) -> list[losses.FailedPath]:
@@ -51,20 +51,20 @@ class Result(Scores):
 
     @cached_property
     def diagnosis(self) -> diagnosis.Diagnosis:
-        return diagnosis.diagnose(self.marks)
+        return diagnosis.diagnose(self.cells)
 
     @cached_property
     def leads(self) -> list[rankings.Lead]:
-        return rankings.leads(self.marks)
+        return rankings.leads(self.cells)
 
     @cached_property
     def order_effect(self) -> rankings.OrderEffect | None:
-        return rankings.order_effect(self.marks) if self.suite.shuffled else None
+        return rankings.order_effect(self.cells) if self.suite.shuffled else None
 
     @cached_property
     def checks(self) -> list[CaseCheck]:
-        groups: dict[tuple[Case, str], list[Marks]] = {}
-        for one in self.marks:
+        groups: dict[tuple[Case, str], list[CellScore]] = {}
+        for one in self.cells:
             groups.setdefault((one.case, one.model), []).append(one)
         return [CaseCheck(case, model, marks) for (case, model), marks in groups.items()]
 

@@ -4,9 +4,9 @@ from typing import Any, Protocol
 
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
-from toolselect.core.tools import Offer
+from toolselect.core.tools import Toolset
 from toolselect.providers import http_errors
-from toolselect.providers.reply import Ending, ErrorInside, Reply, unknown_shape
+from toolselect.providers.reply import ErrorInside, FinishReason, Reply, unknown_shape
 from toolselect.providers.request import Request
 from toolselect.providers.text_calls import is_written_call, without_thinking
 from toolselect.providers.tool_names import real_names
@@ -37,21 +37,21 @@ def build(request: Request) -> tuple[str, Json]:
     return WIRES[request.model.host.wire].build(request)
 
 
-def read(model: Model, offer: Offer, status: int, body: Any) -> Reply:
+def read(model: Model, toolset: Toolset, status: int, body: Any) -> Reply:
     """The model's answer. Raises NoAnswer where the reply holds none."""
     wire = model.host.wire
     reply = _read(WIRES[wire], status, body)
-    names = real_names(wire, offer)
+    names = real_names(wire, toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
     if reply.text:
         reply.text, still_thinking = without_thinking(reply.text)
-        if not reply.calls and reply.ending is Ending.FINISHED:
+        if not reply.calls and reply.finish_reason is FinishReason.FINISHED:
             # vLLM calls a reply complete even when the limit fell in mid-thought.
             if still_thinking:
-                reply.ending = Ending.TRUNCATED
+                reply.finish_reason = FinishReason.TRUNCATED
             elif is_written_call(reply.text, names):
-                reply.ending = Ending.MALFORMED
+                reply.finish_reason = FinishReason.MALFORMED
     return reply
 
 

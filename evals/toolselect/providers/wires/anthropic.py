@@ -1,7 +1,7 @@
 """Anthropic Messages."""
 
 from toolselect.core.json_values import Json, text_of
-from toolselect.providers.reply import Ending, Reply, Usage, call, objects, tokens, unknown_shape
+from toolselect.providers.reply import FinishReason, Reply, Usage, call, objects, tokens, unknown_shape
 from toolselect.providers.request import Request, Turn, alternating, merged
 
 ECHOES = ()
@@ -12,12 +12,12 @@ CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 # Thinking spends the limit too, and a tight one would pass for a model that calls nothing.
 _GENEROUS_LIMIT = 8192
 _CHOICES = {"required": "any", "none": "none"}
-_ENDINGS = {
-    "max_tokens": Ending.TRUNCATED,
-    "model_context_window_exceeded": Ending.TRUNCATED,
-    "pause_turn": Ending.TRUNCATED,
-    "refusal": Ending.REFUSED,
-    "schema_enforcement_failed": Ending.MALFORMED,
+_FINISH_REASONS = {
+    "max_tokens": FinishReason.TRUNCATED,
+    "model_context_window_exceeded": FinishReason.TRUNCATED,
+    "pause_turn": FinishReason.TRUNCATED,
+    "refusal": FinishReason.REFUSED,
+    "schema_enforcement_failed": FinishReason.MALFORMED,
 }
 
 
@@ -35,8 +35,8 @@ def build(request: Request) -> tuple[str, Json]:
     body: Json = {"model": request.model.id, "max_tokens": limit, "messages": alternating(turns)}
     if request.system:
         body["system"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
-    if request.offer.tools:
-        body["tools"] = [request.declaration(tool, "input_schema") for tool in request.offer.tools]
+    if request.toolset.tools:
+        body["tools"] = [request.declaration(tool, "input_schema") for tool in request.toolset.tools]
         body["tools"][-1] |= CACHE_MARK
     if request.choice:
         name = request.forced_name
@@ -64,6 +64,6 @@ def read(body: Json) -> Reply:
     return Reply(
         calls,
         text,
-        _ENDINGS.get(text_of(body.get("stop_reason")), Ending.FINISHED),
+        _FINISH_REASONS.get(text_of(body.get("stop_reason")), FinishReason.FINISHED),
         Usage(tokens(usage, "input_tokens") + cached + written, cached, written, tokens(usage, "output_tokens")),
     )

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 from toolselect.core.json_values import Json, at, text_of
-from toolselect.providers.reply import Ending, Reply, Usage, call, objects, tokens, unknown_shape
+from toolselect.providers.reply import FinishReason, Reply, Usage, call, objects, tokens, unknown_shape
 from toolselect.providers.request import Request, Turn, alternating, merged, nested
 
 # A guardrail's trace holds the account's id and parts of the prompt.
@@ -18,14 +18,14 @@ _SETTINGS = {name: name for name in ("temperature", "topP", "maxTokens", "stopSe
     "max_tokens": "maxTokens",
     "stop": "stopSequences",
 }
-_ENDINGS = {
-    "max_tokens": Ending.TRUNCATED,
-    "model_context_window_exceeded": Ending.TRUNCATED,
-    "guardrail_intervened": Ending.REFUSED,
-    "content_filtered": Ending.REFUSED,
-    "refusal": Ending.REFUSED,
-    "malformed_tool_use": Ending.MALFORMED,
-    "malformed_model_output": Ending.MALFORMED,
+_FINISH_REASONS = {
+    "max_tokens": FinishReason.TRUNCATED,
+    "model_context_window_exceeded": FinishReason.TRUNCATED,
+    "guardrail_intervened": FinishReason.REFUSED,
+    "content_filtered": FinishReason.REFUSED,
+    "refusal": FinishReason.REFUSED,
+    "malformed_tool_use": FinishReason.MALFORMED,
+    "malformed_model_output": FinishReason.MALFORMED,
 }
 
 
@@ -44,8 +44,8 @@ def build(request: Request) -> tuple[str, Json]:
     body: Json = {"messages": alternating(turns)}
     if request.system:
         body["system"] = [{"text": request.system}, *cache_points]
-    if request.offer.tools:
-        specs = [request.declaration(tool, "inputSchema", {"json": tool.parameters}) for tool in request.offer.tools]
+    if request.toolset.tools:
+        specs = [request.declaration(tool, "inputSchema", {"json": tool.parameters}) for tool in request.toolset.tools]
         body["toolConfig"] = {"tools": [*({"toolSpec": spec} for spec in specs), *cache_points]}
     if request.choice:
         name = request.forced_name
@@ -63,8 +63,8 @@ def _blocks(turn: Turn) -> list[Json]:
 
 
 def read(body: Json) -> Reply:
-    ending = _ENDINGS.get(text_of(body.get("stopReason")), Ending.FINISHED)
-    if not isinstance(at(body, "output", "message"), dict) and ending is Ending.FINISHED:
+    finish_reason = _FINISH_REASONS.get(text_of(body.get("stopReason")), FinishReason.FINISHED)
+    if not isinstance(at(body, "output", "message"), dict) and finish_reason is FinishReason.FINISHED:
         raise unknown_shape(body)
     blocks = objects(at(body, "output", "message", "content"), body)
     uses = [block["toolUse"] for block in blocks if block.get("toolUse") is not None]
@@ -79,6 +79,6 @@ def read(body: Json) -> Reply:
     return Reply(
         calls,
         "".join(text_of(piece.get("text")) for piece in pieces),
-        ending,
+        finish_reason,
         Usage(tokens(usage, "inputTokens") + cached + written, cached, written, tokens(usage, "outputTokens")),
     )

@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.providers.reply import (
-    Ending,
     ErrorInside,
     Fault,
+    FinishReason,
     NoAnswer,
     Reply,
     Usage,
@@ -31,15 +31,15 @@ _SETTINGS = {
     "stop": "stopSequences",
     "thinking_config": "thinkingConfig",
 }
-_ENDINGS = {
-    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), Ending.TRUNCATED),
+_FINISH_REASONS = {
+    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), FinishReason.TRUNCATED),
     **dict.fromkeys(
         ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "IMAGE_SAFETY"),
-        Ending.REFUSED,
+        FinishReason.REFUSED,
     ),
     **dict.fromkeys(
         ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "MALFORMED_RESPONSE"),
-        Ending.MALFORMED,
+        FinishReason.MALFORMED,
     ),
 }
 
@@ -48,8 +48,8 @@ def build(request: Request) -> tuple[str, Json]:
     body: Json = {"contents": [content for turn in request.turns() for content in _contents(turn)]}
     if request.system:
         body["systemInstruction"] = {"parts": [{"text": request.system}]}
-    if request.offer.tools:
-        declarations = [request.declaration(tool, "parametersJsonSchema") for tool in request.offer.tools]
+    if request.toolset.tools:
+        declarations = [request.declaration(tool, "parametersJsonSchema") for tool in request.toolset.tools]
         for declaration in declarations:
             declaration.pop("strict", None)
         body["tools"] = [{"functionDeclarations": declarations}]
@@ -99,15 +99,19 @@ def read(body: Json) -> Reply:
         raise ErrorInside(detail)
     if not calls and finish == "MISSING_THOUGHT_SIGNATURE":
         raise NoAnswer(Fault.REQUEST, "Gemini wants a thought signature that this history lacks. Shorten the history.")
-    ending = Ending.REFUSED if at(body, "promptFeedback", "blockReason") else _ENDINGS.get(finish, Ending.FINISHED)
+    finish_reason = (
+        FinishReason.REFUSED
+        if at(body, "promptFeedback", "blockReason")
+        else _FINISH_REASONS.get(finish, FinishReason.FINISHED)
+    )
     if text and finish == "OTHER":
-        ending = Ending.TRUNCATED
+        finish_reason = FinishReason.TRUNCATED
     usage = body.get("usageMetadata")
     total = tokens(usage, "promptTokenCount")
     output = tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount")
     return Reply(
         calls,
-        text or (detail if ending is Ending.MALFORMED else ""),
-        ending,
+        text or (detail if finish_reason is FinishReason.MALFORMED else ""),
+        finish_reason,
         Usage(total, min(total, tokens(usage, "cachedContentTokenCount")), 0, output),
     )

@@ -5,8 +5,8 @@ import json
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.providers.reply import (
     Call,
-    Ending,
     ErrorInside,
+    FinishReason,
     Reply,
     Usage,
     call,
@@ -20,15 +20,15 @@ from toolselect.providers.wires.anthropic import CACHE_MARK
 
 ECHOES = ("prompt", "prompt_token_ids", "prompt_logprobs")
 
-_ENDINGS = {
-    "length": Ending.TRUNCATED,
-    "model_length": Ending.TRUNCATED,
-    "max_tokens": Ending.TRUNCATED,
-    "max_output_tokens": Ending.TRUNCATED,
-    "content_filter": Ending.REFUSED,
-    "refusal": Ending.REFUSED,
-    "malformed_function_call": Ending.MALFORMED,
-    "unexpected_tool_call": Ending.MALFORMED,
+_FINISH_REASONS = {
+    "length": FinishReason.TRUNCATED,
+    "model_length": FinishReason.TRUNCATED,
+    "max_tokens": FinishReason.TRUNCATED,
+    "max_output_tokens": FinishReason.TRUNCATED,
+    "content_filter": FinishReason.REFUSED,
+    "refusal": FinishReason.REFUSED,
+    "malformed_function_call": FinishReason.MALFORMED,
+    "unexpected_tool_call": FinishReason.MALFORMED,
 }
 _OUTAGES = ("error", "insufficient_system_resource", "abort", "aborted", "cancelled")
 
@@ -36,7 +36,9 @@ _OUTAGES = ("error", "insufficient_system_resource", "abort", "aborted", "cancel
 def build(request: Request) -> tuple[str, Json]:
     model = request.model
     is_openrouter = model.provider == "openrouter"
-    tools = [{"type": "function", "function": request.declaration(tool, "parameters")} for tool in request.offer.tools]
+    tools = [
+        {"type": "function", "function": request.declaration(tool, "parameters")} for tool in request.toolset.tools
+    ]
     messages: list[Json] = [{"role": "system", "content": request.system}] if request.system else []
     if is_openrouter and "claude" in model.id.lower():
         # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
@@ -91,11 +93,13 @@ def read(body: Json) -> Reply:
         raise ErrorInside("The reply holds no choices.")
     choice = choices[0]
     finish, native = text_of(choice.get("finish_reason")).lower(), text_of(choice.get("native_finish_reason")).lower()
-    ending = _ENDINGS.get(finish) or _ENDINGS.get(native, Ending.FINISHED)
-    if ending is not Ending.MALFORMED and (choice.get("error") or finish in _OUTAGES):
+    finish_reason = _FINISH_REASONS.get(finish) or _FINISH_REASONS.get(native, FinishReason.FINISHED)
+    if finish_reason is not FinishReason.MALFORMED and (choice.get("error") or finish in _OUTAGES):
         raise ErrorInside(choice.get("error") or f"The reply ended with {finish}.")
     message = choice.get("message")
-    if not isinstance(message, dict) and (ending is Ending.FINISHED or message is not None or "text" in choice):
+    if not isinstance(message, dict) and (
+        finish_reason is FinishReason.FINISHED or message is not None or "text" in choice
+    ):
         raise unknown_shape(body)
     message = message or {}
     text, refusal = message.get("content"), text_of(message.get("refusal"))
@@ -105,7 +109,9 @@ def read(body: Json) -> Reply:
             raise unknown_shape(body)
         text = "".join(text_of(part.get("text")) for part in parts if part.get("type") == "text")
         refusal += "".join(text_of(part.get("refusal")) for part in parts)
-    return Reply(_calls(message, body), refusal or text, Ending.REFUSED if refusal else ending, _usage(body))
+    return Reply(
+        _calls(message, body), refusal or text, FinishReason.REFUSED if refusal else finish_reason, _usage(body)
+    )
 
 
 def _calls(message: Json, body: Json) -> list[Call]:

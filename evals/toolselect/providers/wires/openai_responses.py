@@ -3,7 +3,17 @@
 import json
 
 from toolselect.core.json_values import Json, at, text_of
-from toolselect.providers.reply import Ending, ErrorInside, Reply, Usage, call, charged, objects, tokens, unknown_shape
+from toolselect.providers.reply import (
+    ErrorInside,
+    FinishReason,
+    Reply,
+    Usage,
+    call,
+    charged,
+    objects,
+    tokens,
+    unknown_shape,
+)
 from toolselect.providers.request import Request, Turn, merged
 
 ECHOES = (
@@ -22,11 +32,11 @@ def build(request: Request) -> tuple[str, Json]:
     body: Json = {"model": request.model.id, "input": items, "store": False}
     if request.system:
         body["instructions"] = request.system
-    if request.offer.tools:
+    if request.toolset.tools:
         # Left out, strict turns itself on and the server rewrites the schema.
         body["tools"] = [
             {"type": "function", **request.declaration(tool, "parameters"), "strict": tool.strict}
-            for tool in request.offer.tools
+            for tool in request.toolset.tools
         ]
     if request.choice:
         name = request.forced_name
@@ -74,13 +84,16 @@ def read(body: Json) -> Reply:
     text = "".join(text_of(part.get("text")) for part in parts if part.get("type") in ("output_text", "text"))
     refusal = "".join(text_of(part.get("refusal")) for part in parts)
     if refusal or at(body, "incomplete_details", "reason") == "content_filter":
-        ending = Ending.REFUSED
+        finish_reason = FinishReason.REFUSED
     else:
-        ending = Ending.TRUNCATED if status == "incomplete" else Ending.FINISHED
+        finish_reason = FinishReason.TRUNCATED if status == "incomplete" else FinishReason.FINISHED
     usage = body.get("usage")
     total = tokens(usage, "input_tokens")
     cached = min(total, tokens(usage, "input_tokens_details", "cached_tokens"))
     written = tokens(usage, "input_tokens_details", "cache_write_tokens")
     return Reply(
-        calls, refusal or text, ending, Usage(total, cached, written, tokens(usage, "output_tokens"), charged(usage))
+        calls,
+        refusal or text,
+        finish_reason,
+        Usage(total, cached, written, tokens(usage, "output_tokens"), charged(usage)),
     )

@@ -1,13 +1,13 @@
 """Why a case fails on a model, for JUnit and pytest."""
 
-from toolselect.jobs.run.result import CaseCheck, Result
+from toolselect.jobs.run.result import CaseCheck, RunResult
 from toolselect.reports.formats.terminal import item_lines
 from toolselect.reports.prose import phrases
 from toolselect.scoring.losses import losses_of
 from toolselect.wording import count, number, printable
 
 
-def missing_message(check: CaseCheck, result: Result) -> str:
+def missing_message(check: CaseCheck, result: RunResult) -> str:
     reasons = [gap.reason for gap in result.gaps if check.model in gap.models and check.case.id in gap.cases]
     missing = count(check.unanswered, "answer is", "answers are")
     return printable(f"{missing} missing or stale: {'; '.join(reasons)}. Record them with: toolselect run")

@@ -5,7 +5,7 @@ import io
 import re
 from functools import lru_cache
 
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.data import FLAT_COLUMNS, flat_rows
 from toolselect.reports.prose.document import Report
 from toolselect.wording import printable
@@ -15,8 +15,8 @@ _FORMULA = re.compile(r"(\A|[;\t\n])(?=[\s\"]*[=+@\uff1d-])|\A(?=\t)")
 
 
 def render(report: Report) -> str:
-    sides = {"": report} if isinstance(report, Result) else {"base": report.base, "head": report.head}
-    columns = FLAT_COLUMNS if isinstance(report, Result) else ("side", *FLAT_COLUMNS)
+    sides = {"": report} if isinstance(report, RunResult) else {"base": report.base, "head": report.head}
+    columns = FLAT_COLUMNS if isinstance(report, RunResult) else ("side", *FLAT_COLUMNS)
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(columns)

@@ -8,17 +8,17 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup, escape
 
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.formats.html_data import chart_rows, page_data
-from toolselect.reports.prose.blocks import Fence, Items, Line, fill
-from toolselect.reports.prose.document import Report, outline
+from toolselect.reports.prose.blocks import Items, Line, SpanKind, render_spans
+from toolselect.reports.prose.document import Report, build_document
 
 _TAGS = {
-    Fence.NAME: "<code>{}</code>",
-    Fence.WORDS: "<q>{}</q>",
-    Fence.REMOVED: "<del>{}</del>",
-    Fence.ADDED: "<ins>{}</ins>",
-    Fence.UNCHANGED: "{}",
+    SpanKind.NAME: "<code>{}</code>",
+    SpanKind.WORDS: "<q>{}</q>",
+    SpanKind.REMOVED: "<del>{}</del>",
+    SpanKind.ADDED: "<ins>{}</ins>",
+    SpanKind.UNCHANGED: "{}",
 }
 
 
@@ -34,8 +34,8 @@ def render(report: Report) -> str:
     data = json.dumps(page_data(report), separators=(",", ":")).replace("<", "\\u003c")
     return environment.from_string(template).render(
         name=report.suite.name,
-        is_run=isinstance(report, Result),
-        sections=outline(report),
+        is_run=isinstance(report, RunResult),
+        sections=build_document(report),
         chart=chart_rows(report),
         style=Markup(style),
         script=Markup(script),
@@ -45,4 +45,6 @@ def render(report: Report) -> str:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(fill(str(escape(text)), lambda fence, inside: _TAGS[fence].format(inside)).replace("\n", "<br>"))
+    return Markup(
+        render_spans(str(escape(text)), lambda kind, inside: _TAGS[kind].format(inside)).replace("\n", "<br>")
+    )

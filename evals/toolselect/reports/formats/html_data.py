@@ -8,11 +8,11 @@ from toolselect.core.case import Case
 from toolselect.core.json_values import Json
 from toolselect.core.suite import PLAIN
 from toolselect.core.tools import Tool
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.formats.transcript import later_turns, said
 from toolselect.reports.prose import phrases
 from toolselect.reports.prose.document import Report
-from toolselect.scoring.tallies import Marks, Scores, Tally
+from toolselect.scoring.tallies import CellScore, Scores, Tally
 from toolselect.wording import printable
 
 
@@ -26,7 +26,7 @@ class ChartRow(NamedTuple):
 
 
 def _sides(report: Report) -> dict[str, Scores]:
-    return {"": report} if isinstance(report, Result) else {"before": report.base, "after": report.head}
+    return {"": report} if isinstance(report, RunResult) else {"before": report.base, "after": report.head}
 
 
 def chart_rows(report: Report) -> list[ChartRow]:
@@ -56,7 +56,7 @@ def page_data(report: Report) -> Json:
     cells = []
     for order, (side, scores) in enumerate(_sides(report).items()):
         slots = _Index()
-        for marks in scores.marks:
+        for marks in scores.cells:
             slot = slots[marks.model, marks.condition]
             columns[slot, order] = {"model": printable(marks.model), "condition": marks.condition, "side": side}
             cells.append(((slot, order), {"case": cases[marks.case.id], **_cell(marks, texts, tools)}))
@@ -70,9 +70,9 @@ def page_data(report: Report) -> Json:
     }
 
 
-def _cell(marks: Marks, texts: _Index, tools: _Index) -> Json:
+def _cell(marks: CellScore, texts: _Index, tools: _Index) -> Json:
     case = marks.case
-    offered = marks.answers[0].offer.by_name if marks.answers else {tool.name: tool for tool in case.tools}
+    offered = marks.answers[0].toolset.by_name if marks.answers else {tool.name: tool for tool in case.tools}
     named = [*(label.tool for label in case.labels), *(answer.picked for answer in marks.answers)]
     return {
         "score": marks.score,
@@ -110,6 +110,6 @@ def _tool(tool: Tool, report: Report) -> Json:
     return {
         "name": printable(tool.name),
         "description": printable(tool.description.replace("\r", "")),
-        "place": tool.place.under(report.suite.root),
+        "place": tool.location.under(report.suite.root),
         "readOnly": tool.read_only,
     }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from toolselect.jobs.compare.result import Comparison
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.formats.case_failures import failure_message, missing_message
 from toolselect.reports.formats.terminal import item_lines, plain
 from toolselect.reports.prose import phrases
@@ -26,7 +26,7 @@ class _Test(NamedTuple):
 
 
 def render(report: Report) -> str:
-    tests = list(_run_tests(report) if isinstance(report, Result) else _comparison_tests(report))
+    tests = list(_run_tests(report) if isinstance(report, RunResult) else _comparison_tests(report))
     name = printable(report.suite.name)
     totals = {"tests": str(len(tests))} | {
         f"{state}s": str(sum(test.state == state for test in tests)) for state in ("failure", "error")
@@ -41,7 +41,7 @@ def render(report: Report) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _run_tests(result: Result) -> Iterator[_Test]:
+def _run_tests(result: RunResult) -> Iterator[_Test]:
     for check in result.checks:
         test = _Test(check.model, check.case.id)
         if check.unanswered:
@@ -53,7 +53,7 @@ def _run_tests(result: Result) -> Iterator[_Test]:
 def _comparison_tests(comparison: Comparison) -> Iterator[_Test]:
     yield _Test("compare", "verdict", _VERDICT_STATES.get(comparison.verdict), plain(verdict_sentence(comparison)))
     if comparison.verdict is not Verdict.UNRECORDED:
-        worse = {move.case: move for move in comparison.judgement.moved if move.direction is Direction.WORSE}
+        worse = {move.case: move for move in comparison.decision.moved if move.direction is Direction.WORSE}
         for case in comparison.cases.old:
             if move := worse.get(case.id):
                 message = "\n".join(item_lines(phrases.move_item(move), 0))

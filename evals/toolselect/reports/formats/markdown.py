@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from toolselect.jobs.compare.result import Comparison
-from toolselect.reports.prose.blocks import Block, Fence, Item, Items, Line, Section, Table, Tone, fill
-from toolselect.reports.prose.document import Report, outline
+from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
+from toolselect.reports.prose.document import Report, build_document
 
 # GitHub refuses a comment of more than 65,536 characters. The action adds a few of its own.
 COMMENT_LIMIT = 55_000
-_MARKS = {Fence.REMOVED: "~~{}~~", Fence.ADDED: "**{}**"}
+_MARKS = {SpanKind.REMOVED: "~~{}~~", SpanKind.ADDED: "**{}**"}
 
 
 def render(report: Report) -> str:
-    sections = outline(report)
+    sections = build_document(report)
     text = draw(sections)
     if isinstance(report, Comparison):
         for most in (30, 10, 3, 1):
@@ -63,7 +63,7 @@ def _table(table: Table, most: int | None) -> str:
 
 
 def _inline(text: str) -> str:
-    return fill(text, lambda fence, inside: _MARKS.get(fence, "{}").format(_code(inside)))
+    return render_spans(text, lambda kind, inside: _MARKS.get(kind, "{}").format(_code(inside)))
 
 
 def _code(text: str) -> str:

@@ -10,16 +10,16 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from toolselect.reports.prose.blocks import Fence, Item, Items, Line, Section, Table, Tone, fill
-from toolselect.reports.prose.document import Report, outline
+from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
+from toolselect.reports.prose.document import Report, build_document
 
 WIDTH = 80
 _COLOURS = {Tone.GOOD: "green", Tone.WARNING: "yellow", Tone.BAD: "red"}
-_MARKS = {Fence.WORDS: '"{}"', Fence.REMOVED: "[-{}-]", Fence.ADDED: "{{+{}+}}"}
+_MARKS = {SpanKind.WORDS: '"{}"', SpanKind.REMOVED: "[-{}-]", SpanKind.ADDED: "{{+{}+}}"}
 
 
 def render(report: Report) -> str:
-    return draw(outline(report))
+    return draw(build_document(report))
 
 
 def draw(sections: Iterable[Section]) -> str:
@@ -41,7 +41,7 @@ def draw(sections: Iterable[Section]) -> str:
 
 
 def plain(text: str) -> str:
-    return fill(text, lambda fence, inside: _MARKS[fence].format(inside) if fence in _MARKS else inside)
+    return render_spans(text, lambda kind, inside: _MARKS[kind].format(inside) if kind in _MARKS else inside)
 
 
 def _wrapped(text: str, first: str, rest: str) -> str:

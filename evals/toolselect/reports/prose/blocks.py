@@ -13,7 +13,7 @@ from typing import NamedTuple
 from toolselect.wording import excerpt, listing, printable
 
 
-class Fence(Enum):
+class SpanKind(Enum):
     NAME = "\x01"
     WORDS = "\x02"
     REMOVED = "\x03"
@@ -22,18 +22,18 @@ class Fence(Enum):
 
 
 _FENCED = re.compile("([\x01-\x05])([^\x06]*)\x06")
-_FENCES = {fence.value: fence for fence in Fence}
+_FENCES = {kind.value: kind for kind in SpanKind}
 
 
-def quote(text: str, fence: Fence = Fence.NAME, limit: int = 200) -> str:
-    return f"{fence.value}{printable(excerpt(text, limit))}\x06"
+def span(text: str, kind: SpanKind = SpanKind.NAME, limit: int = 200) -> str:
+    return f"{kind.value}{printable(excerpt(text, limit))}\x06"
 
 
 def names(items: Iterable[str], most: int = 6) -> str:
-    return listing(map(quote, items), most=most)
+    return listing(map(span, items), most=most)
 
 
-def fill(text: str, fenced: Callable[[Fence, str], str]) -> str:
+def render_spans(text: str, fenced: Callable[[SpanKind, str], str]) -> str:
     return _FENCED.sub(lambda found: fenced(_FENCES[found[1]], found[2]), text)
 
 

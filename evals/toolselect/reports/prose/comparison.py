@@ -1,38 +1,42 @@
 """The report of `compare`, in words."""
 
 from toolselect.jobs.compare.diff import Edit
-from toolselect.jobs.compare.result import Comparison, Kind
+from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.reports.prose import phrases
 from toolselect.reports.prose.blocks import (
     Block,
-    Fence,
     Item,
     Items,
     Line,
     Section,
+    SpanKind,
     Table,
     Tone,
     names,
-    quote,
     sections,
+    span,
 )
 from toolselect.scoring.tallies import Tally
 from toolselect.stats.paired import Direction
-from toolselect.stats.verdict import LEVEL, Judgement, Verdict
+from toolselect.stats.verdict import LEVEL, Decision, Verdict
 from toolselect.wording import count, listing, number
 
-_FENCES = {"same": Fence.UNCHANGED, "removed": Fence.REMOVED, "added": Fence.ADDED}
-_SUBJECTS = {Kind.EDIT: "the edit", Kind.SUCCESSOR: "the change of model", Kind.DRIFT: "the provider's drift"}
+_FENCES = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
+_SUBJECTS = {
+    ComparisonKind.EDIT: "the edit",
+    ComparisonKind.SUCCESSOR: "the change of model",
+    ComparisonKind.DRIFT: "the provider's drift",
+}
 _MOST_PIECES = 30
 
 
 def comparison_document(comparison: Comparison) -> list[Section]:
-    judgement = comparison.judgement
+    decision = comparison.decision
     edits = Items([_edit(edit) for edit in comparison.edits], most=50)
-    limits = phrases.sensitivity(judgement)
+    limits = phrases.sensitivity(decision)
     verdict = Line(verdict_sentence(comparison), phrases.TONES.get(comparison.verdict, Tone.NEUTRAL))
-    against = f"{quote(comparison.suite.name)} against {quote(comparison.base_name)}"
-    moved, suspects = (Items(list(map(phrases.move_item, moves))) for moves in (judgement.moved, judgement.suspects))
+    against = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
+    moved, suspects = (Items(list(map(phrases.move_item, moves))) for moves in (decision.moved, decision.suspects))
     return sections(
         Section("", [verdict], leads=True),
         Section("What was edited", [edits], folded=len(comparison.edits) > 5, leads=True),
@@ -46,7 +50,7 @@ def comparison_document(comparison: Comparison) -> list[Section]:
 
 
 def verdict_sentence(comparison: Comparison) -> str:
-    judgement, subject = comparison.judgement, _SUBJECTS[comparison.kind]
+    decision, subject = comparison.decision, _SUBJECTS[comparison.kind]
     match comparison.verdict:
         case Verdict.UNCHANGED:
             caveat = f", but {listing(caveats)}" if (caveats := _caveats(comparison)) else ""
@@ -55,31 +59,29 @@ def verdict_sentence(comparison: Comparison) -> str:
             return f"Unrecorded: {comparison.nothing_shared}."
         case Verdict.UNRECORDED:
             missing = count(sum(item.requests for item in comparison.to_record), "answer is", "answers are")
-            return f"Unrecorded: {missing} missing, so there is no verdict until {quote('compare --live')} is run."
+            return f"Unrecorded: {missing} missing, so there is no verdict until {span('compare --live')} is run."
         case Verdict.REGRESSED:
-            gains = _findings(judgement, Direction.BETTER)
-            loss = _findings(judgement, Direction.WORSE) + _context(judgement)
+            gains = _findings(decision, Direction.BETTER)
+            loss = _findings(decision, Direction.WORSE) + _context(decision)
             return f"Regressed: with {subject}, {loss}{f'; on the other hand, {gains}' if gains else ''}."
         case Verdict.IMPROVED:
-            gains = _findings(judgement, Direction.BETTER) + _context(judgement)
+            gains = _findings(decision, Direction.BETTER) + _context(decision)
             return f"Improved: with {subject}, {gains}, and nothing is shown to be worse."
         case Verdict.UNDECIDED:
-            doubts = [f"{quote(move.case)} looks worse" for move in judgement.moved if not move.confirmed]
-            doubt = listing(doubts, most=3) or (
-                "a loss is possible" if judgement.cut_short else "the total looks worse"
-            )
+            doubts = [f"{span(move.case)} looks worse" for move in decision.moved if not move.confirmed]
+            doubt = listing(doubts, most=3) or ("a loss is possible" if decision.cut_short else "the total looks worse")
             return f"Undecided: with {subject}, {doubt}, and confirming draws have not settled it."
-    return f"Within chance: with {subject}, {_nothing_shown(judgement)}."
+    return f"Within chance: with {subject}, {_nothing_shown(decision)}."
 
 
-def _nothing_shown(judgement: Judgement) -> str:
-    if not judgement.totals:
+def _nothing_shown(decision: Decision) -> str:
+    if not decision.totals:
         return "no case's usual pick gained or lost credit"
-    total = min(judgement.totals, key=lambda one: one.test.p)
+    total = min(decision.totals, key=lambda one: one.test.p)
     change = phrases.total_change(total)
-    if not judgement.finished and (total.test.p <= LEVEL or judgement.suspects):
+    if not decision.finished and (total.test.p <= LEVEL or decision.suspects):
         return f"{change}, but nothing counts as shown until confirming draws are bought"
-    if total.test.p <= LEVEL and judgement.confirming_draws:
+    if total.test.p <= LEVEL and decision.confirming_draws:
         return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
     return f"{change}, as repeats alone could do"
 
@@ -95,32 +97,32 @@ def _caveats(comparison: Comparison) -> list[str]:
     return [reason for reason, applies in reasons.items() if applies]
 
 
-def _findings(judgement: Judgement, direction: Direction) -> str:
-    totals = [phrases.total_change(total) for total in judgement.totals if total.shown is direction]
-    cases = [phrases.move_summary(move) for move in judgement.moved if move.direction is direction and move.confirmed]
+def _findings(decision: Decision, direction: Direction) -> str:
+    totals = [phrases.total_change(total) for total in decision.totals if total.shown is direction]
+    cases = [phrases.move_summary(move) for move in decision.moved if move.direction is direction and move.confirmed]
     if len(cases) > 2:
         cases[2:] = [count(len(cases) - 2, "more case is", "more cases are") + f" {direction}"]
     return listing([*cases, *totals])
 
 
-def _context(judgement: Judgement) -> str:
-    measures = [move.measure for move in judgement.moved] or [total.measure for total in judgement.totals]
-    total = next((total for total in judgement.totals if total.measure is measures[0]), None)
+def _context(decision: Decision) -> str:
+    metrics = [move.metric for move in decision.moved] or [total.metric for total in decision.totals]
+    total = next((total for total in decision.totals if total.metric is metrics[0]), None)
     return f", while {phrases.total_change(total)}" if total and not total.shown else ""
 
 
 def _edit(edit: Edit) -> Item:
-    pieces = [quote(piece.text, _FENCES[piece.kind], 400) for piece in edit.words]
+    pieces = [span(piece.text, _FENCES[piece.kind], 400) for piece in edit.words]
     words = " ".join([*pieces[:_MOST_PIECES], "..."] if len(pieces) > _MOST_PIECES else pieces)
-    return Item(f"{quote(edit.subject)}, {edit.what}:" if edit.subject else f"The {edit.what}:", (Item(words),))
+    return Item(f"{span(edit.subject)}, {edit.what}:" if edit.subject else f"The {edit.what}:", (Item(words),))
 
 
 def _scores(comparison: Comparison) -> list[Block]:
     before: list[Tally | None] = [*comparison.base.tallies] or [None] * len(comparison.head.tallies)
     scores, steps = [], []
     for old, new in zip(before, comparison.head.tallies, strict=True):
-        model = f"{quote(old.model)} to {quote(new.model)}" if old and old.model != new.model else quote(new.model)
-        label = f"{model}\n{quote(new.condition)}"
+        model = f"{span(old.model)} to {span(new.model)}" if old and old.model != new.model else span(new.model)
+        label = f"{model}\n{span(new.condition)}"
         comparable = old and not old.unanswered and not new.unanswered
         change = f"{'+' * (new.score > old.score)}{number(new.score - old.score)}" if old and comparable else ""
         scores.append([label, phrases.score_cell(old), phrases.score_cell(new), change])

@@ -1,26 +1,26 @@
 """The diagnosis of a run, in words."""
 
 from toolselect.core.case import NO_TOOL
-from toolselect.jobs.run.result import Result
-from toolselect.reports.prose.blocks import Block, Fence, Item, Items, Line, Section, Table, names, quote
+from toolselect.jobs.run.result import RunResult
+from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, names, span
 from toolselect.scoring.diagnosis import Confusion, Incident
 from toolselect.wording import count, number
 
 _MOST_TOOLS = 8
 
 
-def risky_section(result: Result) -> Section:
+def risky_section(result: RunResult) -> Section:
     items = [
-        Item(f"{quote(found.tool)} x{found.count} on {quote(found.case)}, by {names(found.models, most=3)}")
+        Item(f"{span(found.tool)} x{found.count} on {span(found.case)}, by {names(found.models, most=3)}")
         for found in result.diagnosis.risky
     ]
     return Section("Risky misses: wrong calls of tools with side effects", [Items(items, most=8)], leads=True)
 
 
-def diagnosis_sections(result: Result) -> list[Section]:
+def diagnosis_sections(result: RunResult) -> list[Section]:
     diagnosis = result.diagnosis
     problems = [
-        Item(f"{quote(found.tool)} x{found.count}, {quote(found.problem, Fence.UNCHANGED, 300)}")
+        Item(f"{span(found.tool)} x{found.count}, {span(found.problem, SpanKind.UNCHANGED, 300)}")
         for found in diagnosis.argument_problems
     ]
     # Broken and empty replies point at no description. The lost points have them.
@@ -38,19 +38,19 @@ def diagnosis_sections(result: Result) -> list[Section]:
     ]
 
 
-def _confusion(found: Confusion, result: Result) -> Item:
-    taker = "A text answer" if found.picked == NO_TOOL else quote(found.picked)
-    wanted = "no tool" if found.wanted == NO_TOOL else quote(found.wanted)
+def _confusion(found: Confusion, result: RunResult) -> Item:
+    taker = "A text answer" if found.picked == NO_TOOL else span(found.picked)
+    wanted = "no tool" if found.wanted == NO_TOOL else span(found.wanted)
     text = f"{taker} takes {found.answers} of {found.of} answers meant for {wanted} (-{number(found.points)})."
-    places = names((place.under(result.suite.root) for place in found.places), most=3)
+    places = names((location.under(result.suite.root) for location in found.places), most=3)
     return Item(f"{text} See {places}." if places else text)
 
 
 def _incidents(found: list[Incident]) -> tuple[Item, ...]:
-    return tuple(Items([Item(f"{quote(i.tool)} x{i.count} on {quote(i.case)}") for i in found]).shown(8))
+    return tuple(Items([Item(f"{span(i.tool)} x{i.count} on {span(i.case)}") for i in found]).shown(8))
 
 
-def _hints(result: Result) -> list[Item]:
+def _hints(result: RunResult) -> list[Item]:
     diagnosis, items = result.diagnosis, []
     if diagnosis.never_best:
         cases = names(diagnosis.never_best, most=12)
@@ -62,7 +62,7 @@ def _hints(result: Result) -> list[Item]:
     if diagnosis.steady_share is not None:
         unsteady = f" Unsteady: {names(diagnosis.unsteady)}." if diagnosis.unsteady else ""
         passed = tuple(
-            Item(f"{quote(t.model)}, {quote(t.condition)}: {t.cases_always_passed} of {count(t.cases, 'case')}")
+            Item(f"{span(t.model)}, {span(t.condition)}: {t.cases_always_passed} of {count(t.cases, 'case')}")
             for t in result.tallies
             if t.cases
         )
@@ -71,13 +71,13 @@ def _hints(result: Result) -> list[Item]:
     return items
 
 
-def _tools(result: Result) -> list[Block]:
+def _tools(result: RunResult) -> list[Block]:
     def share(value: float | None) -> str:
         return "" if value is None else f"{value:.0%}"
 
     imperfect = [tool for tool in result.diagnosis.tools if not tool.wanted == tool.picked == tool.right]
     rows = [
-        [quote(tool.tool), str(tool.wanted), str(tool.picked), share(tool.precision), share(tool.recall)]
+        [span(tool.tool), str(tool.wanted), str(tool.picked), share(tool.precision), share(tool.recall)]
         for tool in imperfect[:_MOST_TOOLS]
     ]
     rest = len(imperfect) - _MOST_TOOLS
@@ -85,12 +85,12 @@ def _tools(result: Result) -> list[Block]:
     return [table, Line(f"And {rest} more, in the JSON report." if rest > 0 else "")]
 
 
-def _tags(result: Result) -> Table:
+def _tags(result: RunResult) -> Table:
     conditions = result.suite.conditions
     rows: dict[tuple[str, str], dict[str, str]] = {}
     for found in result.diagnosis.tags:
         rows.setdefault((found.tag, found.model), {})[found.condition] = f"{number(found.score)} of {found.possible}"
     return Table(
-        ["Tag", "Model", *map(quote, conditions)],
-        [[quote(tag), quote(model), *(row.get(name, "") for name in conditions)] for (tag, model), row in rows.items()],
+        ["Tag", "Model", *map(span, conditions)],
+        [[span(tag), span(model), *(row.get(name, "") for name in conditions)] for (tag, model), row in rows.items()],
     )

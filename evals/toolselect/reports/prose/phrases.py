@@ -4,13 +4,13 @@ import json
 from collections import Counter
 
 from toolselect.core.case import NO_TOOL, Case, Label
-from toolselect.reports.prose.blocks import Fence, Item, Table, Tone, names, quote
+from toolselect.reports.prose.blocks import Item, SpanKind, Table, Tone, names, span
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.losses import Loss
 from toolselect.scoring.tallies import Tally
-from toolselect.stats.paired import Direction, Measure
-from toolselect.stats.verdict import Judgement, Move, Total, Verdict
+from toolselect.stats.paired import Direction, Metric
+from toolselect.stats.verdict import Decision, Move, Total, Verdict
 from toolselect.wording import count, dollars, number
 
 TONES = {
@@ -32,18 +32,18 @@ _NO_PICK = {
     Outcome.REFUSED: "a refusal",
     Outcome.EMPTY: "an empty reply",
 }
-_MEASURES = {
-    Measure.LOOPS: " at avoiding loops",
-    Measure.FORBIDDEN: " at avoiding forbidden calls",
-    Measure.FIRST_TOOL: "",
-    Measure.REACHED: " at getting there",
-    Measure.TURNS: " in turns taken",
+_METRICS = {
+    Metric.LOOPS: " at avoiding loops",
+    Metric.FORBIDDEN: " at avoiding forbidden calls",
+    Metric.FIRST_TOOL: "",
+    Metric.REACHED: " at getting there",
+    Metric.TURNS: " in turns taken",
 }
 _TOTALS = {
-    Measure.FIRST_TOOL: "the total",
-    Measure.REACHED: "the attempts that got there",
-    Measure.LOOPS: "the attempts without a loop",
-    Measure.FORBIDDEN: "the attempts without a forbidden call",
+    Metric.FIRST_TOOL: "the total",
+    Metric.REACHED: "the attempts that got there",
+    Metric.LOOPS: "the attempts without a loop",
+    Metric.FORBIDDEN: "the attempts without a forbidden call",
 }
 
 
@@ -65,30 +65,30 @@ def _label(label: Label) -> str:
     if label.tool == NO_TOOL:
         return "no tool"
     pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in label.pins.items())
-    return quote(f"{label.tool}({pins})" if pins else label.tool)
+    return span(f"{label.tool}({pins})" if pins else label.tool)
 
 
 def loss_item(loss: Loss, case: Case) -> Item:
-    what = quote(loss.picked) if loss.picked else _NO_PICK.get(loss.outcome, "no call")
+    what = span(loss.picked) if loss.picked else _NO_PICK.get(loss.outcome, "no call")
     kind = f", {_OUTCOMES[loss.outcome]}" if loss.outcome in _OUTCOMES else ""
     wanted = " or ".join(_label(label) for label in case.labels if label.expected)
-    where = f"{quote(loss.model)}, {quote(loss.condition)}"
-    words = tuple(Item(quote(text, Fence.WORDS)) for text in loss.words[:3])
+    where = f"{span(loss.model)}, {span(loss.condition)}"
+    words = tuple(Item(span(text, SpanKind.WORDS)) for text in loss.words[:3])
     return Item(f"-{number(loss.points)} {where}: {what} x{loss.count}{kind}; wanted {wanted}", words)
 
 
 def _picks(counts: Counter[str]) -> str:
     ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    shown = [f"{quote(pick)} x{times}" for pick, times in ranked[:3]]
+    shown = [f"{span(pick)} x{times}" for pick, times in ranked[:3]]
     return ", ".join([*shown, "others"] if len(ranked) > 3 else shown)
 
 
 def move_summary(move: Move) -> str:
     before, after = move.shares
     if move.direction is Direction.SIDEWAYS:
-        return f"{quote(move.case)} moved to {quote(move.gainer)}, for much the same credit"
-    size = "" if move.measure is Measure.TURNS else f" ({before:.0%} to {after:.0%})"
-    return f"{quote(move.case)} {'is' if move.confirmed else 'looks'} {move.direction}{_MEASURES[move.measure]}{size}"
+        return f"{span(move.case)} moved to {span(move.gainer)}, for much the same credit"
+    size = "" if move.metric is Metric.TURNS else f" ({before:.0%} to {after:.0%})"
+    return f"{span(move.case)} {'is' if move.confirmed else 'looks'} {move.direction}{_METRICS[move.metric]}{size}"
 
 
 def move_item(move: Move) -> Item:
@@ -102,16 +102,16 @@ def p_value(p: float) -> str:
 
 
 def total_change(total: Total) -> str:
-    subject = _TOTALS[total.measure]
+    subject = _TOTALS[total.metric]
     if total.after == total.before:
         return f"{subject} stayed at {number(total.after)} of {total.possible}"
     return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible}"
 
 
-def sensitivity(judgement: Judgement) -> str:
+def sensitivity(decision: Decision) -> str:
     sentences = []
-    if judgement.totals:
-        total, drop = judgement.totals[0], judgement.smallest_case_drop
+    if decision.totals:
+        total, drop = decision.totals[0], decision.smallest_case_drop
         case = ", but no change in a single case on one model"
         if drop:
             case = f", or, with confirming draws, one steady case falling to about {1 - drop:.0%}"
@@ -119,15 +119,15 @@ def sensitivity(judgement: Judgement) -> str:
             f"This run could have seen a loss of about {count(round(total.smallest_visible), 'point')} in "
             f"{total.possible} ({total.smallest_visible / total.possible:.0%}){case}. A smaller effect may pass unseen."
         )
-    if judgement.confirming_draws:
-        sentences.append(f"The verdict uses {count(judgement.confirming_draws, 'confirming draw')}.")
-    if not judgement.finished:
-        sentences.append(f"Some differences still call for confirming draws, which {quote('compare --live')} buys.")
-    elif judgement.verdict is Verdict.UNDECIDED:
+    if decision.confirming_draws:
+        sentences.append(f"The verdict uses {count(decision.confirming_draws, 'confirming draw')}.")
+    if not decision.finished:
+        sentences.append(f"Some differences still call for confirming draws, which {span('compare --live')} buys.")
+    elif decision.verdict is Verdict.UNDECIDED:
         sentences.append("Only more repeats, on both sides, can settle what is left.")
-    if judgement.deterministic_models:
+    if decision.deterministic_models:
         sentences.append(
-            f"With a fixed seed or temperature 0, the repeats of {names(judgement.deterministic_models)} are not "
+            f"With a fixed seed or temperature 0, the repeats of {names(decision.deterministic_models)} are not "
             "independent, so changed picks are reported as they are and no error rate is claimed."
         )
     return " ".join(sentences)
@@ -138,7 +138,7 @@ def estimate_table(estimates: list[Estimate]) -> Table:
         ["Model", "Requests", "Tokens in", "Tokens out", "Cost", "If uncached"],
         [
             [
-                *(quote(item.model), f"{item.requests:,}", f"{item.input_tokens:,}", f"{item.output_tokens:,}"),
+                *(span(item.model), f"{item.requests:,}", f"{item.input_tokens:,}", f"{item.output_tokens:,}"),
                 *(dollars(item.cost), dollars(item.cost_uncached)),
             ]
             for item in estimates

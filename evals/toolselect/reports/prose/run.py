@@ -1,25 +1,25 @@
 """The report of `replay` and `run`, in words."""
 
 from toolselect.core.suite import DISTRACTORS
-from toolselect.jobs.run.result import Result
+from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose import phrases
 from toolselect.reports.prose.blocks import (
     Block,
-    Fence,
     Item,
     Items,
     Line,
     Section,
+    SpanKind,
     Table,
     Tone,
     names,
-    quote,
     sections,
+    span,
 )
 from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.scoring.losses import FailedPath
-from toolselect.scoring.steps import End
-from toolselect.stats.verdict import Judgement, Verdict
+from toolselect.scoring.steps import StepsOutcome
+from toolselect.stats.verdict import Decision, Verdict
 from toolselect.wording import count, dollars, number
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3
@@ -31,9 +31,9 @@ _DISTRACTOR_VERDICTS = {
 }
 
 
-def run_document(result: Result) -> list[Section]:
+def run_document(result: RunResult) -> list[Section]:
     suite = result.suite
-    title = f"{quote(suite.name)}: {count(len(suite.cases), 'case')}, {count(suite.repeats, 'repeat')}"
+    title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {count(suite.repeats, 'repeat')}"
     if result.estimates is not None:
         text = "Nothing was sent. These are estimates, without later turns or confirming draws."
         note = Line(text if result.estimates else "Nothing would be sent: every answer is recorded.")
@@ -48,48 +48,48 @@ def run_document(result: Result) -> list[Section]:
     )
 
 
-def _scores(result: Result) -> Table:
+def _scores(result: RunResult) -> Table:
     conditions = result.suite.conditions
     if len(conditions) > _MOST_CONDITIONS_SIDE_BY_SIDE:
-        rows = [[quote(t.model), quote(t.condition), phrases.score_cell(t).replace("\n", ", ")] for t in result.tallies]
+        rows = [[span(t.model), span(t.condition), phrases.score_cell(t).replace("\n", ", ")] for t in result.tallies]
         return Table(["Model", "Condition", "Score, share (95% interval)"], rows, charted=True)
     tallies = {(tally.model, tally.condition): tally for tally in result.tallies}
     rows = [
-        [quote(model.name), *(phrases.score_cell(tallies.get((model.name, name))) for name in conditions)]
+        [span(model.name), *(phrases.score_cell(tallies.get((model.name, name))) for name in conditions)]
         for model in result.suite.models
     ]
-    return Table(["Model", *map(quote, conditions)], rows, charted=True)
+    return Table(["Model", *map(span, conditions)], rows, charted=True)
 
 
-def _warnings(result: Result) -> list[Block]:
+def _warnings(result: RunResult) -> list[Block]:
     lines: list[Block] = []
     for gap in result.gaps[:20]:
         state = "stale" if gap.stale else "missing"
         which = f"{names(gap.models)}; {names(gap.cases, most=3)}"
-        reason = quote(gap.reason, Fence.UNCHANGED, 600)
+        reason = span(gap.reason, SpanKind.UNCHANGED, 600)
         lines.append(Line(f"Not scored: {count(gap.answers, f'{state} answer')} ({which}): {reason}.", Tone.WARNING))
     for tally in result.below_minimum:
-        subject = f"{quote(tally.model)}, {quote(tally.condition)}"
+        subject = f"{span(tally.model)}, {span(tally.condition)}"
         lines.append(Line(f"Below the minimum of {result.min_score:.0%}: {subject}, {phrases.score(tally)}.", Tone.BAD))
     for model in result.diagnosis.never_calls:
-        lines.append(Line(f"{quote(model)} never called a tool. It or its server may lack tool support.", Tone.WARNING))
+        lines.append(Line(f"{span(model)} never called a tool. It or its server may lack tool support.", Tone.WARNING))
     return lines
 
 
-def _contrasts(result: Result) -> list[Block]:
+def _contrasts(result: RunResult) -> list[Block]:
     blocks: list[Block] = []
     if result.answers:
         text = "In brackets: the 95% interval, with cases as the sample."
         if result.leads:
-            ahead = "; ".join(f"{quote(lead.ahead)} is ahead of {quote(lead.behind)}" for lead in result.leads)
+            ahead = "; ".join(f"{span(lead.ahead)} is ahead of {span(lead.behind)}" for lead in result.leads)
             others = " No other two models can be told apart." if len(result.suite.models) > 2 else ""
             text += f" {ahead}.{others}"
         elif len({answer.model for answer in result.answers}) > 1:
             text += " The models cannot be told apart on these cases."
         blocks.append(Line(text))
-    for name, judgement in result.distractor_effects.items():
-        if judgement.verdict is not Verdict.UNRECORDED:
-            blocks += _distractor_effect(name, judgement)
+    for name, decision in result.distractor_effects.items():
+        if decision.verdict is not Verdict.UNRECORDED:
+            blocks += _distractor_effect(name, decision)
     if order := result.order_effect:
         blocks.append(
             Line(
@@ -104,50 +104,54 @@ def _contrasts(result: Result) -> list[Block]:
     return blocks
 
 
-def _distractor_effect(name: str, judgement: Judgement) -> list[Block]:
-    subject = "The distractors" if name == DISTRACTORS else f"The distractors {quote(name)}"
-    text = f"{subject} {_DISTRACTOR_VERDICTS[judgement.verdict]} ({judgement.verdict})."
-    for total in judgement.totals:
+def _distractor_effect(name: str, decision: Decision) -> list[Block]:
+    subject = "The distractors" if name == DISTRACTORS else f"The distractors {span(name)}"
+    text = f"{subject} {_DISTRACTOR_VERDICTS[decision.verdict]} ({decision.verdict})."
+    for total in decision.totals:
         finding = f"shown to be {total.shown}" if total.shown else "within chance"
         text += f" With them {phrases.total_change(total)}, {finding} ({phrases.p_value(total.test.p)})."
-    if judgement.verdict is Verdict.UNDECIDED and not judgement.finished:
-        text += f" To settle it, use {quote('run --confirm')}."
-    if judgement.deterministic_models:
+    if decision.verdict is Verdict.UNDECIDED and not decision.finished:
+        text += f" To settle it, use {span('run --confirm')}."
+    if decision.deterministic_models:
         text += " With a fixed seed or temperature 0, changed picks are reported and no error rate is claimed."
-    items = Items([phrases.move_item(move) for move in judgement.moved], most=10)
-    return [Line(text, phrases.TONES.get(judgement.verdict, Tone.NEUTRAL)), items]
+    items = Items([phrases.move_item(move) for move in decision.moved], most=10)
+    return [Line(text, phrases.TONES.get(decision.verdict, Tone.NEUTRAL)), items]
 
 
-def _lost_points(result: Result) -> Items:
+def _lost_points(result: RunResult) -> Items:
     items = []
     for entry in result.lost_points:
         case = entry.case
-        note = [Item(f"Note: {quote(case.note, Fence.UNCHANGED)}")] if case.note else []
+        note = [Item(f"Note: {span(case.note, SpanKind.UNCHANGED)}")] if case.note else []
         losses = (phrases.loss_item(loss, case) for loss in entry.losses)
-        heading = f"{quote(case.id)} lost {number(entry.points)} of {entry.possible}: {quote(case.ask, Fence.WORDS)}"
+        heading = f"{span(case.id)} lost {number(entry.points)} of {entry.possible}: {span(case.ask, SpanKind.WORDS)}"
         items.append(Item(heading, (*losses, *note)))
     return Items(items)
 
 
-def _steps(result: Result) -> list[Block]:
-    rows = [[quote(t.model), quote(t.condition), *phrases.steps_cells(t)] for t in result.tallies if t.steps]
+def _steps(result: RunResult) -> list[Block]:
+    rows = [[span(t.model), span(t.condition), *phrases.steps_cells(t)] for t in result.tallies if t.steps]
     paths: dict[str, list[Item]] = {}
     for path in result.failed_paths:
         paths.setdefault(path.case, []).append(_path_item(path))
-    items = [Item(f"{quote(case)} did not get there:", tuple(found)) for case, found in paths.items()]
+    items = [Item(f"{span(case)} did not get there:", tuple(found)) for case, found in paths.items()]
     return [Table(["Model", "Condition", *phrases.STEPS_HEADER], rows), Items(items)]
 
 
 def _path_item(path: FailedPath) -> Item:
-    steps = quote(" > ".join([*path.path, path.end.replace("_", " ")]), limit=600)
-    remedy = f"; add a canned result for {quote(path.lacking or '')} under results" if path.end is End.NO_RESULT else ""
-    return Item(f"{quote(path.model)}, {quote(path.condition)}: {steps} x{path.count}{remedy}")
+    steps = span(" > ".join([*path.path, path.end.replace("_", " ")]), limit=600)
+    remedy = (
+        f"; add a canned result for {span(path.lacking or '')} under results"
+        if path.end is StepsOutcome.NO_RESULT
+        else ""
+    )
+    return Item(f"{span(path.model)}, {span(path.condition)}: {steps} x{path.count}{remedy}")
 
 
-def _costs(result: Result) -> Table:
+def _costs(result: RunResult) -> Table:
     rows = [
         [
-            f"{quote(tally.model)}\n{quote(tally.condition)}",
+            f"{span(tally.model)}\n{span(tally.condition)}",
             f"{tally.input_tokens:,}\n{tally.cached_tokens / max(1, tally.input_tokens):.0%} cached",
             f"{tally.output_tokens:,}",
             dollars(tally.cost),

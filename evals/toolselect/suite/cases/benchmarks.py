@@ -5,18 +5,18 @@ from pathlib import Path
 
 from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place, shown
+from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
-from toolselect.suite.context import Reading
+from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
 
 _WRONG_SHAPE = (KeyError, TypeError, ValueError, AttributeError)
 
 
 class BfclAnswers:
-    def __init__(self, questions: Path, named: str | None, reading: Reading) -> None:
-        self.path = reading.resolve(named) if named else questions.parent / "possible_answer" / questions.name
-        self._files = reading.files
+    def __init__(self, questions: Path, named: str | None, context: LoadContext) -> None:
+        self.path = context.resolve(named) if named else questions.parent / "possible_answer" / questions.name
+        self._files = context.files
 
     @cached_property
     def by_id(self) -> dict[str, list[str]]:
@@ -26,7 +26,7 @@ class BfclAnswers:
         return {row["id"]: list({name: None for call in row["ground_truth"] for name in call}) for row, _ in rows}
 
 
-def from_bfcl(row: Json, place: Place, answers: BfclAnswers) -> Json:
+def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
     try:
         (turn,) = row["question"]
         expected = NO_TOOL if "irrelevance" in row["id"] else answers.by_id.get(row["id"])
@@ -34,15 +34,17 @@ def from_bfcl(row: Json, place: Place, answers: BfclAnswers) -> Json:
         history = [{message["role"]: message["content"]} for message in turn if message["role"] != "system"]
     except _WRONG_SHAPE as error:
         raise InputError(
-            f"{place}: This row or its answer is not in BFCL's single-turn form. Use a single-turn category."
+            f"{location}: This row or its answer is not in BFCL's single-turn form. Use a single-turn category."
         ) from error
     if not expected:
-        raise InputError(f"{place}: {shown(answers.path)} has no answer for {row['id']}. Name the file under answers.")
+        raise InputError(
+            f"{location}: {display_path(answers.path)} has no answer for {row['id']}. Name the file under answers."
+        )
     case = {"id": row["id"], "history": history, "tools": row["function"], "expect": expected}
     return case | {"system": "\n\n".join(map(str, system))} if system else case
 
 
-def from_functionchat(row: Json, place: Place) -> list[Json]:
+def from_functionchat(row: Json, location: Location) -> list[Json]:
     """The list `exact` holds the real tool. Each other list becomes a set of distractors."""
     try:
         lists = {item["type"]: item["content"] for item in row["tools"]}
@@ -51,4 +53,4 @@ def from_functionchat(row: Json, place: Place) -> list[Json]:
         shared = {"expect": name, "tools": real, "distractors": sets}
         return [{"id": f"{name}-{query['serial_num']}", "ask": query["content"], **shared} for query in row["query"]]
     except _WRONG_SHAPE as error:
-        raise InputError(f"{place}: This row is not in FunctionChat's single-call form. Use that file.") from error
+        raise InputError(f"{location}: This row is not in FunctionChat's single-call form. Use that file.") from error

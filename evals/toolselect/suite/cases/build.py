@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from toolselect.core.case import Case, Steps
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.messages import Message
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.labels import read_labels
-from toolselect.suite.context import Reading
+from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import Settings, override
 from toolselect.suite.parsing.located import is_blank, locate
 from toolselect.suite.spec import CaseSpec
@@ -22,9 +22,9 @@ _CHOICES = ("auto", "required", "none")
 _NEED_STEPS = ("results", "never", "goal", "max_same_calls")
 
 
-def read_cases(entries: Sequence[tuple[Json, Place]], defaults: Settings, reading: Reading) -> tuple[Case, ...]:
-    named: dict[str, Place] = {}
-    for raw, place in entries:
+def read_cases(entries: Sequence[tuple[Json, Location]], defaults: Settings, context: LoadContext) -> tuple[Case, ...]:
+    named: dict[str, Location] = {}
+    for raw, location in entries:
         if (
             isinstance(raw.get("id"), str | int | float)
             and not is_blank(raw["id"])
@@ -32,32 +32,32 @@ def read_cases(entries: Sequence[tuple[Json, Place]], defaults: Settings, readin
         ):
             if name in named:
                 problem = f"The id {name} is repeated (first at {named[name]}). Give each case its own."
-                reading.mistakes.add(locate(raw, place, "id"), problem)
-            named.setdefault(name, place)
-    return _with_ids([case for raw, place in entries if (case := _case(raw, place, defaults, reading))])
+                context.problems.add(locate(raw, location, "id"), problem)
+            named.setdefault(name, location)
+    return _with_ids([case for raw, location in entries if (case := _case(raw, location, defaults, context))])
 
 
-def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case | None:
-    mistakes = reading.mistakes
-    before = len(mistakes.found)
-    spec = mistakes.validate(CaseSpec, raw, place)
-    messages = read_history(spec.history, locate(raw, place, "history"), mistakes)
+def _case(raw: Json, location: Location, defaults: Settings, context: LoadContext) -> Case | None:
+    problems = context.problems
+    before = len(problems.found)
+    spec = problems.validate(CaseSpec, raw, location)
+    messages = read_history(spec.history, locate(raw, location, "history"), problems)
     if spec.ask and spec.ask.strip() and not (messages and is_blank(raw["ask"])):
         messages.append(Message("user", spec.ask))
-    elif len(mistakes.found) == before and not (messages and (messages[-1].calls or messages[-1].role == "user")):
-        mistakes.add(locate(raw, place, "ask"), "This case has no ask. Write what the user says.")
-    settings = override(defaults, spec, raw, place, reading)
+    elif len(problems.found) == before and not (messages and (messages[-1].calls or messages[-1].role == "user")):
+        problems.add(locate(raw, location, "ask"), "This case has no ask. Write what the user says.")
+    settings = override(defaults, spec, raw, location, context)
     if not settings.has_tools:
-        mistakes.add(Place(reading.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
-    labels = read_labels(raw, place, settings.by_name, reading)
-    if settings.by_name is not None and reading.strict:
-        _check_tool_names(spec, settings, raw, place, reading)
+        problems.add(Location(context.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
+    labels = read_labels(raw, location, settings.by_name, context)
+    if settings.by_name is not None and context.strict:
+        _check_tool_names(spec, settings, raw, location, context)
     if (
         settings.steps is None
         and (stray := [key for key in _NEED_STEPS if key in spec.model_fields_set])
         and "steps" not in raw
     ):
-        mistakes.add(locate(raw, place, stray[0]), f"{stray[0]} has no effect without steps. Add steps: 4.")
+        problems.add(locate(raw, location, stray[0]), f"{stray[0]} has no effect without steps. Add steps: 4.")
     if not any(message.role == "user" for message in messages):
         return None
     steps = None
@@ -74,7 +74,7 @@ def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case
         system=settings.system,
         tools=settings.tools,
         distractors=settings.distractors,
-        place=locate(raw, place, "id"),
+        location=locate(raw, location, "id"),
         tool_choice=None if spec.tool_choice in ("auto", "") else spec.tool_choice,
         steps=steps,
         note=spec.note,
@@ -83,24 +83,24 @@ def _case(raw: Json, place: Place, defaults: Settings, reading: Reading) -> Case
     )
 
 
-def _check_tool_names(spec: CaseSpec, settings: Settings, raw: Json, place: Place, reading: Reading) -> None:
+def _check_tool_names(spec: CaseSpec, settings: Settings, raw: Json, location: Location, context: LoadContext) -> None:
     real = settings.by_name or {}
     if spec.tool_choice and spec.tool_choice not in real and spec.tool_choice not in _CHOICES:
         remedy = suggest(spec.tool_choice, [*_CHOICES, *real])
-        reading.mistakes.add(locate(raw, place, "tool_choice"), f"tool_choice names no offered tool. {remedy}")
+        context.problems.add(locate(raw, location, "tool_choice"), f"tool_choice names no offered tool. {remedy}")
     if spec.never or spec.results:
         offered = {*real, *(tool.name for tools in settings.distractors.values() for tool in tools)}
-        check_names(raw, place, offered, reading)
+        check_names(raw, location, offered, context)
 
 
-def check_names(raw: Json, place: Place, offered: set[str], reading: Reading) -> None:
+def check_names(raw: Json, location: Location, offered: set[str], context: LoadContext) -> None:
     """A misspelt name under `never` or `results` would do nothing, in silence."""
     for key in ("never", "results"):
         value = None if is_blank(raw.get(key)) else raw[key]
         for name in value if isinstance(value, list | dict) else [value] if value and key == "never" else []:
             if isinstance(name, str) and name not in offered:
                 problem = f"{key}: {name} names no offered tool. {suggest(name, sorted(offered))}"
-                reading.mistakes.add(locate(raw, place, key, name), problem)
+                context.problems.add(locate(raw, location, key, name), problem)
 
 
 def _with_ids(cases: list[Case]) -> tuple[Case, ...]:

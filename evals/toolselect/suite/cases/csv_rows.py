@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place, shown
+from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
-from toolselect.suite.parsing.problems import Mistakes
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseSpec
 from toolselect.wording import excerpt, listing, nearest
 
@@ -23,7 +23,7 @@ def _folded(name: str) -> str:
 
 
 class Columns:
-    def __init__(self, mapping: dict[str, str], path: Path, mistakes: Mistakes) -> None:
+    def __init__(self, mapping: dict[str, str], path: Path, problems: Problems) -> None:
         self._mapping = mapping
         # In a file with its own column names, System or Steps may mean anything, and must not reach the model.
         by_name = ("ask", "expect", "accept", "id", "note", "tags") if mapping else CaseSpec.model_fields
@@ -31,7 +31,7 @@ class Columns:
         self._keys |= {_folded(column): key for key, column in mapping.items()}
         self._path = path
         self._seen: set[str] = set()
-        self.mistakes = mistakes
+        self.problems = problems
 
     def needed(self) -> list[str]:
         return list(({"ask": "ask", "expect": "expect"} | self._mapping).values())
@@ -39,49 +39,51 @@ class Columns:
     def is_header(self, names: Iterable[str]) -> bool:
         return {_folded(name) for name in names} >= {_folded(name) for name in self.needed()}
 
-    def rename(self, row: Json, place: Place) -> Json:
+    def rename(self, row: Json, location: Location) -> Json:
         case: Json = {}
         for column, value in row.items():
             if (key := self._keys.get(_folded(column))) is None:
-                self._pass_over(column, place)
+                self._pass_over(column, location)
             elif key in case:
-                raise InputError(f"{place}: Two columns stand for {key}. Remove or rename one.")
+                raise InputError(f"{location}: Two columns stand for {key}. Remove or rename one.")
             elif value is not None:
                 case[key] = value
         return case
 
-    def _pass_over(self, column: str, place: Place) -> None:
+    def _pass_over(self, column: str, location: Location) -> None:
         if column in self._seen:
             return
         self._seen.add(column)
         # A misspelt label would change the score. Other columns are the user's own.
         if meant := nearest(column, {"accept", "history", "system", "tool_choice"} & self._keys.keys(), 0.8):
-            self.mistakes.add(place, f"Unknown column {column}. Did you mean {meant}?")
+            self.problems.add(location, f"Unknown column {column}. Did you mean {meant}?")
         else:
-            self.mistakes.note(Place(self._path), f"The column {column} is not used.")
+            self.problems.note(Location(self._path), f"The column {column} is not used.")
 
 
-def read_table(text: str, path: Path, columns: Columns) -> Iterator[tuple[Json, Place]]:
+def read_table(text: str, path: Path, columns: Columns) -> Iterator[tuple[Json, Location]]:
     header, rows = _find_header(text, path, columns)
     names = [_folded(name) for name in header if name]
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"{shown(path)} has two columns called {repeated[0]}. Remove or rename one.")
-    for cells, place in rows:
+        raise InputError(f"{display_path(path)} has two columns called {repeated[0]}. Remove or rename one.")
+    for cells, location in rows:
         if not any(cells) or cells == header:
             continue
         if any(cells[max(index for index, name in enumerate(header) if name) + 1 :]):
-            columns.mistakes.add(place, "This row has more cells than the header. Quote text that holds a separator.")
+            columns.problems.add(
+                location, "This row has more cells than the header. Quote text that holds a separator."
+            )
             continue
         case = columns.rename(
             {name or "with no name": cell or None for name, cell in zip(header, cells, strict=False) if name or cell},
-            place,
+            location,
         )
         for key in case.keys() & set(_LISTS):
             case[key] = [item.strip() for item in re.split("[,;|\n]", case[key]) if item.strip()]
-        yield case, place
+        yield case, location
 
 
-def _find_header(text: str, path: Path, columns: Columns) -> tuple[list[str], Iterator[tuple[list[str], Place]]]:
+def _find_header(text: str, path: Path, columns: Columns) -> tuple[list[str], Iterator[tuple[list[str], Location]]]:
     """The header is the first row with the needed columns, under whichever separator gives one."""
     for separator in ",;\t|":
         rows = _rows(text, path, separator)
@@ -93,20 +95,20 @@ def _find_header(text: str, path: Path, columns: Columns) -> tuple[list[str], It
             continue
     first_line = excerpt(text.strip().partition("\n")[0], 80)
     raise InputError(
-        f"{shown(path)} has no header with the columns {listing(columns.needed())}; it starts: {first_line}. "
+        f"{display_path(path)} has no header with the columns {listing(columns.needed())}; it starts: {first_line}. "
         "Name your own, as in {file: FILE, columns: {ask: Prompt, expect: Tool}}."
     )
 
 
-def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[list[str], Place]]:
+def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[list[str], Location]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield [cell.strip() for cell in cells], Place(path, line)
+            yield [cell.strip() for cell in cells], Location(path, line)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{Place(path, line)}: This row is not valid CSV ({error}). Close its quotes, double those inside, "
+            f"{Location(path, line)}: This row is not valid CSV ({error}). Close its quotes, double those inside, "
             "and keep a cell under 128 KB."
         ) from error

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from toolselect.core.location import Place, shown
+from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.parsing.located import is_blank, locate
 from toolselect.wording import count, excerpt, suggest
@@ -26,30 +26,30 @@ _SHAPES = {
 }
 
 
-class Mistakes:
+class Problems:
     def __init__(self) -> None:
         self.found: list[str] = []
         self.notes: list[str] = []
 
-    def add(self, place: Place, problem: str) -> None:
-        self.found.append(f"{place}: {problem}")
+    def add(self, location: Location, problem: str) -> None:
+        self.found.append(f"{location}: {problem}")
 
-    def note(self, place: Place, text: str) -> None:
-        self.notes.append(f"{place}: {text}")
+    def note(self, location: Location, text: str) -> None:
+        self.notes.append(f"{location}: {text}")
 
     @contextmanager
-    def caught(self, place: Place) -> Iterator[None]:
+    def caught(self, location: Location) -> Iterator[None]:
         """Turns an error into one more mistake at `place`, unless it names a line of its own."""
         try:
             yield
         except InputError as error:
-            self.found.append(str(error) if _file_and_line(str(error))[1] else f"{place}: {error}")
+            self.found.append(str(error) if _file_and_line(str(error))[1] else f"{location}: {error}")
 
-    def validate(self, spec: type[Spec], raw: Any, place: Place) -> Spec:
+    def validate(self, spec: type[Spec], raw: Any, location: Location) -> Spec:
         """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a mistake."""
         if not isinstance(raw, dict):
             keys = ", ".join(list(spec.model_fields)[:3])
-            self.add(place, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
+            self.add(location, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
             return spec()
         blank = [key for key, value in raw.items() if is_blank(value) and key not in _MAY_SAY_NULL]
         given = (
@@ -62,14 +62,14 @@ class Mistakes:
         except ValidationError as failure:
             errors = failure.errors()
         for error in errors:
-            self.add(locate(raw, place, *error["loc"]), _explain(spec, error))
+            self.add(locate(raw, location, *error["loc"]), _explain(spec, error))
         wrong = {error["loc"][0] for error in errors}
         return spec.model_validate({key: value for key, value in given.items() if key not in wrong})
 
-    def raise_any(self, place: Place) -> None:
+    def raise_any(self, location: Location) -> None:
         if found := sorted(dict.fromkeys(self.found), key=_file_and_line):
             rest = [f"... and {len(found) - MOST_SHOWN} more."] if len(found) > MOST_SHOWN else []
-            heading = f"{shown(place.file)} has {count(len(found), 'mistake')}:"
+            heading = f"{display_path(location.file)} has {count(len(found), 'mistake')}:"
             raise InputError("\n".join([heading, *found[:MOST_SHOWN], *rest]))
 
 

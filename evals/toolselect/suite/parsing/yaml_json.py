@@ -10,10 +10,10 @@ from typing import Any
 import yaml
 from pydantic_core import from_json
 
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.errors import InputError
-from toolselect.suite.parsing.located import Cut, Map, Plain, Seq
-from toolselect.suite.parsing.problems import Mistakes
+from toolselect.suite.parsing.located import CutByComment, Map, Seq, Unquoted
+from toolselect.suite.parsing.problems import Problems
 
 MAX_DEPTH = 100
 MAX_VALUES = 2_000_000
@@ -24,28 +24,28 @@ _CUT_SHORT = re.compile(r"[ \t]+#(\S| +\d| of\b)|(?:(?<= a)|(?<= an)|(?<= the)|(
 _TOO_DEEP = f"This is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
 
 
-def parse(text: str, path: Path, mistakes: Mistakes) -> Any:
+def parse(text: str, path: Path, problems: Problems) -> Any:
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         return [value for value, _ in json_lines(text, path)]
     if path.suffix.lower() == ".json":
-        return parse_json(text, Place(path))
+        return parse_json(text, Location(path))
     try:
-        return _Builder(text, path, mistakes).build()
+        return _Builder(text, path, problems).build()
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = str(getattr(error, "problem", None) or getattr(error, "reason", "unreadable"))
         remedy = 'Use no tabs or no-break spaces, and quote text that holds ": " or starts with a symbol.'
         message = _TOO_DEEP if "nesting" in problem else f"This is not valid YAML ({problem}). {remedy}"
-        raise InputError(f"{Place(path, mark and mark.line + 1)}: {message}") from error
+        raise InputError(f"{Location(path, mark and mark.line + 1)}: {message}") from error
 
 
-def parse_json(text: str, place: Place) -> Any:
+def parse_json(text: str, location: Location) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         value = dict(pairs)
         if len(value) < len(pairs):
             keys = [key for key, _ in pairs]
             repeated = next(key for key in value if keys.count(key) > 1)
-            raise InputError(f"{place}: The key {repeated} is repeated in one object. Keep one of them.")
+            raise InputError(f"{location}: The key {repeated} is repeated in one object. Keep one of them.")
         return value
 
     try:
@@ -53,18 +53,20 @@ def parse_json(text: str, place: Place) -> Any:
         from_json(text, allow_inf_nan=False)
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
-        where = Place(place.file, place.line or (int(line[1]) if line else None))
+        where = Location(location.file, location.line or (int(line[1]) if line else None))
         cause = re.sub(r"line \d+ ", "", str(error))
-        form = "JSON Lines has one whole object a line" if place.line else "JSON has no comments and no trailing commas"
+        form = (
+            "JSON Lines has one whole object a line" if location.line else "JSON has no comments and no trailing commas"
+        )
         problem = _TOO_DEEP if "recursion" in cause else f"This is not valid JSON ({cause}). {form}."
         raise InputError(f"{where}: {problem}") from error
     return json.loads(text, object_pairs_hook=without_repeats)
 
 
-def json_lines(text: str, path: Path) -> Iterator[tuple[Any, Place]]:
+def json_lines(text: str, path: Path) -> Iterator[tuple[Any, Location]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
-            yield parse_json(line, Place(path, number)), Place(path, number)
+            yield parse_json(line, Location(path, number)), Location(path, number)
 
 
 @dataclass
@@ -79,11 +81,11 @@ class _Size:
 class _Builder:
     """Works from events because PyYAML's own composer has no limits and keeps the last of two equal keys."""
 
-    def __init__(self, text: str, path: Path, mistakes: Mistakes) -> None:
+    def __init__(self, text: str, path: Path, problems: Problems) -> None:
         self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
         self._text = text
         self._path = path
-        self._mistakes = mistakes
+        self._problems = problems
         self._anchors: dict[str, tuple[Any, _Size]] = {}
         self._unused_anchors: dict[str, Any] = {}
         self._values = self._characters = self._deepest = 0
@@ -97,10 +99,10 @@ class _Builder:
                 documents.append(value)
         for name, event in self._unused_anchors.items():
             raise self._error(event, f"YAML reads &{name} as an anchor, which nothing uses. If it is text, quote it.")
-        return documents[0] if documents else Plain("")
+        return documents[0] if documents else Unquoted("")
 
     def _error(self, event: Any, problem: str) -> InputError:
-        return InputError(f"{Place(self._path, event.start_mark.line + 1)}: {problem}")
+        return InputError(f"{Location(self._path, event.start_mark.line + 1)}: {problem}")
 
     def _grow(self, event: Any, values: int, characters: int, depth: int) -> None:
         self._values += values
@@ -132,7 +134,7 @@ class _Builder:
         value = self._fresh(event, depth)
         size = _Size(self._values - values, self._characters - characters, self._deepest - depth)
         self._anchors[event.anchor] = value, size
-        if isinstance(value, Plain):
+        if isinstance(value, Unquoted):
             self._unused_anchors[event.anchor] = event
         self._deepest = max(deepest, self._deepest)
         return value
@@ -142,38 +144,40 @@ class _Builder:
             self._grow(event, 1, len(event.value), depth)
             if event.style or event.tag:
                 return event.value
-            return (Cut if _CUT_SHORT.match(self._text, event.end_mark.index) else Plain)(event.value)
+            return (CutByComment if _CUT_SHORT.match(self._text, event.end_mark.index) else Unquoted)(event.value)
         self._grow(event, 1, 0, depth)
-        place = Place(self._path, event.start_mark.line + 1)
-        return self._mapping(place, depth) if isinstance(event, yaml.MappingStartEvent) else self._list(place, depth)
+        location = Location(self._path, event.start_mark.line + 1)
+        return (
+            self._mapping(location, depth) if isinstance(event, yaml.MappingStartEvent) else self._list(location, depth)
+        )
 
-    def _list(self, place: Place, depth: int) -> Seq:
-        items = Seq(place)
+    def _list(self, location: Location, depth: int) -> Seq:
+        items = Seq(location)
         while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             items.lines[len(items)] = event.start_mark.line + 1
             items.append(self._value(event, depth + 1))
         return items
 
-    def _mapping(self, place: Place, depth: int) -> Map:
-        items = Map(place)
+    def _mapping(self, location: Location, depth: int) -> Map:
+        items = Map(location)
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             key = self._value(event, depth + 1)
             value = self._value(start := next(self._events), depth + 1)
-            if isinstance(key, Plain) and ":" not in self._text[event.end_mark.index : start.start_mark.index]:
+            if isinstance(key, Unquoted) and ":" not in self._text[event.end_mark.index : start.start_mark.index]:
                 problem = f"The key {key} has no value. If it belongs to the text before the comma, quote that text."
-                self._mistakes.add(Place(self._path, event.start_mark.line + 1), problem)
+                self._problems.add(Location(self._path, event.start_mark.line + 1), problem)
                 continue
             if not isinstance(key, str):
                 raise self._error(event, "A key must be text. If the value starts with { or [, quote it.")
             line = event.start_mark.line + 1
-            if isinstance(key, Plain) and key == "<<":
+            if isinstance(key, Unquoted) and key == "<<":
                 for merged in value if isinstance(value, list) else [value]:
                     if not isinstance(merged, dict):
                         raise self._error(event, "<< merges mappings only. Give it an alias of one.")
                     items.update({name: item for name, item in merged.items() if name not in items})
             elif key in items.lines:
                 problem = f"The key {key} is repeated (first on line {items.lines[key]}). Keep one of them."
-                self._mistakes.add(Place(self._path, line), problem)
+                self._problems.add(Location(self._path, line), problem)
             else:
                 items[str(key)] = value
                 items.lines[str(key)] = line

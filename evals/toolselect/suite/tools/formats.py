@@ -7,10 +7,10 @@ from typing import Any
 
 from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import Json
-from toolselect.core.location import Place
+from toolselect.core.location import Location
 from toolselect.core.tools import Tool
-from toolselect.suite.parsing.located import CUT_SHORT, Map, cut_path, is_blank, locate, placed_items, typed
-from toolselect.suite.parsing.problems import Mistakes
+from toolselect.suite.parsing.located import CUT_SHORT, Map, cut_path, is_blank, locate, located_items, typed
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.tools import schema_dialects
 from toolselect.wording import excerpt, nearest, suggest
 
@@ -30,8 +30,8 @@ _NAME_IN_JSON = re.compile(r'"name"\s*:\s*"([^"\n]*)"|\n')
 
 
 class ToolReader:
-    def __init__(self, mistakes: Mistakes, json_text: str = "") -> None:
-        self._mistakes = mistakes
+    def __init__(self, problems: Problems, json_text: str = "") -> None:
+        self._problems = problems
         # JSON's parser keeps no lines, so a tool's line is that of its name.
         self._name_lines: defaultdict[str, deque[int]] = defaultdict(deque)
         line = 1
@@ -40,72 +40,75 @@ class ToolReader:
                 self._name_lines[found[1]].append(line)
             line += found[0].count("\n")
 
-    def read(self, value: Any, place: Place) -> Iterator[Tool]:
-        for entry, where in placed_items(value, place):
+    def read(self, value: Any, location: Location) -> Iterator[Tool]:
+        for entry, where in located_items(value, location):
             if isinstance(entry, list):
                 yield from self.read(entry, where)
             elif not isinstance(entry, dict):
-                self._mistakes.add(where, f"{excerpt(repr(entry), 60)} is no tool. Give a name and a description.")
+                self._problems.add(where, f"{excerpt(repr(entry), 60)} is no tool. Give a name and a description.")
             elif container := _container(entry):
                 yield from self.read(entry[container], where)
             elif reason := _never_offered(entry):
                 name = entry.get("name") or entry.get("type") or next(iter(entry))
-                self._mistakes.note(where, f"Skipped {name}: {reason}.")
+                self._problems.note(where, f"Skipped {name}: {reason}.")
             elif tool := self._tool(entry, where):
                 yield tool
 
-    def _tool(self, entry: Json, place: Place) -> Tool | None:
+    def _tool(self, entry: Json, location: Location) -> Tool | None:
         inner = next((entry[key] for key in _WRAPPERS if isinstance(entry.get(key), dict)), entry)
         for key in entry.keys() & {"description", *_SCHEMA_KEYS} if inner is not entry else ():
-            self._mistakes.add(locate(entry, place, key), f"{key} stands outside the tool. Move it beside the name.")
+            self._problems.add(locate(entry, location, key), f"{key} stands outside the tool. Move it beside the name.")
         name, description = inner.get("name"), inner.get("description")
         if not isinstance(name, str) or not name.strip():
-            self._mistakes.add(place, "This tool has no name. Give it a name, a description and parameters.")
+            self._problems.add(location, "This tool has no name. Give it a name, a description and parameters.")
             return None
         if not isinstance(inner, Map) and self._name_lines[name]:
-            place = Place(place.file, self._name_lines[name].popleft())
+            location = Location(location.file, self._name_lines[name].popleft())
         if name == NO_TOOL:
-            self._mistakes.add(place, "A tool cannot be called none, which in a label means no tool. Rename it.")
+            self._problems.add(location, "A tool cannot be called none, which in a label means no tool. Rename it.")
         if (cut := cut_path(entry, besides=_NEVER_SENTENCES)) is not None:
-            self._mistakes.add(locate(entry, place, *cut), CUT_SHORT)
+            self._problems.add(locate(entry, location, *cut), CUT_SHORT)
         if not isinstance(description, str | None):
-            self._mistakes.add(locate(inner, place, "description"), "A description must be text. Quote it.")
-        self._check_keys(inner, place, foreign=inner is not entry or bool(inner.keys() & {"type", *_SCHEMA_KEYS[1:]}))
+            self._problems.add(locate(inner, location, "description"), "A description must be text. Quote it.")
+        self._check_keys(
+            inner, location, foreign=inner is not entry or bool(inner.keys() & {"type", *_SCHEMA_KEYS[1:]})
+        )
         hints = typed(entry.get("annotations"))
         hints = hints if isinstance(hints, dict) else {}
         return Tool(
             name=str(name),
             description="" if is_blank(description) else str(description),
-            parameters=self._schema(inner, place),
-            place=place,
-            strict=self._flag(inner, "strict", place) or (inner is not entry and self._flag(entry, "strict", place)),
-            read_only=self._flag(entry, "read_only", place) or hints.get("readOnlyHint") is True,
-            idempotent=self._flag(entry, "idempotent", place) or hints.get("idempotentHint") is True,
+            parameters=self._schema(inner, location),
+            location=location,
+            strict=self._flag(inner, "strict", location)
+            or (inner is not entry and self._flag(entry, "strict", location)),
+            read_only=self._flag(entry, "read_only", location) or hints.get("readOnlyHint") is True,
+            idempotent=self._flag(entry, "idempotent", location) or hints.get("idempotentHint") is True,
         )
 
-    def _check_keys(self, entry: Json, place: Place, *, foreign: bool) -> None:
+    def _check_keys(self, entry: Json, location: Location, *, foreign: bool) -> None:
         """Vendors keep adding keys, so in their spellings only a near miss counts as a mistake."""
         for key in entry:
             known = key in _OWN_KEYS or key in _SCHEMA_KEYS or key in _VENDOR_KEYS
             holds_the_schema = isinstance(entry[key], dict) and not entry.keys() & set(_SCHEMA_KEYS)
             if not known and (not foreign or holds_the_schema or nearest(key, ("description", *_SCHEMA_KEYS), 0.8)):
-                self._mistakes.add(locate(entry, place, key), f"Unknown key {key}. {suggest(key, _OWN_KEYS)}")
+                self._problems.add(locate(entry, location, key), f"Unknown key {key}. {suggest(key, _OWN_KEYS)}")
 
-    def _flag(self, entry: Json, key: str, place: Place) -> bool:
+    def _flag(self, entry: Json, key: str, location: Location) -> bool:
         value = typed(entry.get(key))
         if not isinstance(value, bool | None):
-            self._mistakes.add(locate(entry, place, key), f"{key} must be true or false.")
+            self._problems.add(locate(entry, location, key), f"{key} must be true or false.")
         return value is True
 
-    def _schema(self, entry: Json, place: Place) -> Json:
+    def _schema(self, entry: Json, location: Location) -> Json:
         key = next((key for key in _SCHEMA_KEYS if not is_blank(entry.get(key))), _SCHEMA_KEYS[0])
         raw = entry.get(key)
         schema = schema_dialects.standard(raw["json"] if isinstance(raw, dict) and list(raw) == ["json"] else raw)
         if isinstance(schema, dict) and _ROOT_KEYWORDS & set(schema) and schema.get("type", "object") == "object":
             return schema
         if schema not in (None, {}):
-            self._mistakes.add(
-                locate(entry, place, key),
+            self._problems.add(
+                locate(entry, location, key),
                 f"{key} of {entry['name']} must be the JSON Schema of an object: "
                 "{type: object, properties: {NAME: {type: string}}}.",
             )

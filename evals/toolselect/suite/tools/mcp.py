@@ -20,7 +20,7 @@ from toolselect.core.hosts import SHORTEST_KEY
 from toolselect.core.json_values import Json
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
-from toolselect.suite.context import Reading
+from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
 from toolselect.suite.tools.mcp_config import server_entry
 from toolselect.wording import excerpt
@@ -46,8 +46,8 @@ class _Server:
     secrets: list[str] = field(default_factory=list)
 
 
-def list_mcp_tools(spec: SourceSpec, reading: Reading, environment: dict[str, str]) -> list[Json]:
-    server = _server(spec, reading, environment)
+def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> list[Json]:
+    server = _server(spec, context, environment)
     with tempfile.TemporaryFile("w+", errors="replace") as log, ThreadPoolExecutor(1) as thread:
         try:
             # In a thread of its own, since a notebook already runs an event loop in this one.
@@ -63,13 +63,13 @@ def list_mcp_tools(spec: SourceSpec, reading: Reading, environment: dict[str, st
             ) from None
 
 
-def _server(spec: SourceSpec, reading: Reading, environment: dict[str, str]) -> _Server:
-    root = root_of(reading.path)
+def _server(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> _Server:
+    root = root_of(context.path)
     entry: Json = {}
     target = spec.mcp
     if spec.mcp_config:
-        path = reading.resolve(spec.mcp_config)
-        entry = server_entry(reading.files.text(path), path, spec.server)
+        path = context.resolve(spec.mcp_config)
+        entry = server_entry(context.files.text(path), path, spec.server)
         target = entry.get("url") or entry.get("serverUrl") or [entry.get("command"), *entry.get("args", [])]
     try:
         words = shlex.split(target, posix=sys.platform != "win32") if isinstance(target, str) else target

@@ -8,24 +8,24 @@ from pathlib import Path
 
 from toolselect.core.hosts import KEY_VARIABLES, OWN_KEY_PREFIX, SHORTEST_KEY
 from toolselect.core.json_values import Json
-from toolselect.core.location import shown
+from toolselect.core.location import display_path
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
-from toolselect.suite.context import Reading
+from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
 
 
-def current(spec: SourceSpec, reading: Reading) -> Path:
+def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
     """The snapshot's path, after refreshing it if this command does so."""
-    path = reading.path.parent / reading.path.stem / _file_name(spec)
-    if reading.sync and path not in reading.snapshots:
-        text = json.dumps({"tools": _list_tools(spec, reading)}, indent=2, ensure_ascii=False) + "\n"
+    path = context.path.parent / context.path.stem / _file_name(spec)
+    if context.sync and path not in context.snapshots:
+        text = json.dumps({"tools": _list_tools(spec, context)}, indent=2, ensure_ascii=False) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != text:
             save(path, text)
-            reading.mistakes.notes.append(f"Saved the current tools to {shown(path)}. Commit it.")
-    reading.snapshots.add(path)
-    if not reading.files.exists(path):
-        raise InputError(f"This source has no snapshot {shown(path)}. To make it, run: toolselect check")
+            context.problems.notes.append(f"Saved the current tools to {display_path(path)}. Commit it.")
+    context.snapshots.add(path)
+    if not context.files.exists(path):
+        raise InputError(f"This source has no snapshot {display_path(path)}. To make it, run: toolselect check")
     return path
 
 
@@ -40,17 +40,17 @@ def _file_name(spec: SourceSpec) -> str:
     return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}.snapshot.json"
 
 
-def _list_tools(spec: SourceSpec, reading: Reading) -> list[Json]:
-    hidden = KEY_VARIABLES | reading.key_variables
+def _list_tools(spec: SourceSpec, context: LoadContext) -> list[Json]:
+    hidden = KEY_VARIABLES | context.key_variables
     hidden |= {name for name in os.environ if name.startswith(OWN_KEY_PREFIX) and "KEY" in name}
     keys = {key for name in hidden if len(key := os.environ.get(name, "")) >= SHORTEST_KEY}
     environment = {name: value for name, value in os.environ.items() if name not in hidden and value not in keys}
     if spec.python:
         from toolselect.suite.tools.python import list_python_tools
 
-        return list_python_tools(spec, reading.path, environment)
+        return list_python_tools(spec, context.path, environment)
     try:
         from toolselect.suite.tools.mcp import list_mcp_tools
     except ImportError as error:
         raise InputError("Reading an MCP server needs the MCP SDK. Run: pip install 'mcp>=2.4'") from error
-    return list_mcp_tools(spec, reading, environment)
+    return list_mcp_tools(spec, context, environment)
