@@ -16,7 +16,7 @@ import yaml
 
 from tests.jobs.test_compare import BAD, GOOD, misled
 from tests.support.project import REPOSITORY
-from toolselect.core.hosts import KEY_VARIABLES
+from toolselect.core.secrets import KEY_VARIABLES
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.project import ORDERS, always_right, tool
 from tests.support.provider import call, error
-from toolselect.core.hosts import KEY_VARIABLES
+from toolselect.core.secrets import KEY_VARIABLES
 
 GOOD, BAD = "Give the customer their money back.", "Handle an order."
 COMPARE = ("compare", "--base", "main")

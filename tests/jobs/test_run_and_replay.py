@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.project import ORDERS, always_right, tool
 from tests.support.provider import Http, Say, call, calls, text
-from toolselect.core.hosts import KEY_VARIABLES
+from toolselect.core.secrets import KEY_VARIABLES
 
 NO_KEYS = dict.fromkeys(KEY_VARIABLES)
 

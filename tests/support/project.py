@@ -11,7 +11,8 @@ from pathlib import Path
 import yaml
 
 from tests.support.provider import call, text
-from toolselect.core.hosts import HOSTS, KEY_VARIABLES
+from toolselect.core.hosts import HOSTS
+from toolselect.core.secrets import KEY_VARIABLES
 
 REPOSITORY = Path(__file__).parents[2]
 KEY = "sk-test-0123456789abcdefghij"

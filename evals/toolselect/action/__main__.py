@@ -7,7 +7,7 @@ from pathlib import Path
 from toolselect.action.checkout import ConfinedFiles, at_head, merge_base
 from toolselect.action.comment import keep_comment
 from toolselect.action.inputs import Inputs, read_inputs
-from toolselect.core.hosts import OWN_KEY_PREFIX
+from toolselect.core.secrets import OWN_KEY_PREFIX
 from toolselect.errors import InputError, ToolselectError
 from toolselect.files.disk import DISK
 from toolselect.jobs.compare.job import compare

@@ -7,18 +7,22 @@ from functools import cached_property
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
 from toolselect.core.messages import Message, ToolResult
-from toolselect.core.tools import Tools
+from toolselect.core.tools import ToolChoice, Tools
 
 NO_TOOL = "none"
 
 
 @dataclass(frozen=True)
 class Label:
+    """An answer that earns credit: an entry of `expect` or of `accept`."""
+
     tool: str
     """A tool's name, or NO_TOOL."""
     credit: float = 1.0
     pins: Json = field(default_factory=dict)
+    """Argument values that the call must have."""
     expected: bool = True
+    """False for a second choice."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Steps:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A case with the suite's defaults filled in."""
+    """A request with its labels, and with the suite's defaults filled in."""
 
     id: str
     messages: tuple[Message, ...]
@@ -42,8 +46,9 @@ class Case:
     system: str
     tools: Tools
     distractors: Mapping[str, Tools]
+    """Each set of distractors, under the name of its condition."""
     location: Location
-    tool_choice: str | None = None
+    tool_choice: ToolChoice | None = None
     steps: Steps | None = None
     note: str = ""
     tags: tuple[str, ...] = ()
@@ -51,10 +56,12 @@ class Case:
 
     @cached_property
     def ask(self) -> str:
+        """What the user said last."""
         return next(message.text for message in reversed(self.messages) if message.role == "user")
 
     @cached_property
     def expected(self) -> tuple[str, ...]:
+        """The names of the tools that earn the whole point."""
         return tuple(dict.fromkeys(label.tool for label in self.labels if label.expected))
 
     @property

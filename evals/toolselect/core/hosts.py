@@ -111,12 +111,3 @@ HOSTS = {
         cuts_prompts=True,
     ),
 }
-
-OWN_KEY_PREFIX = "TOOLSELECT_"
-# Shorter values are placeholders for servers that want no key, and could be part of a tool's name.
-SHORTEST_KEY = 8
-
-KEY_VARIABLES = frozenset(
-    {name for host in HOSTS.values() for name in (host.key_env, host.other_key_env) if name}
-    | {"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_AD_TOKEN", "OLLAMA_API_KEY"}
-)

@@ -6,6 +6,7 @@ Json = dict[str, Any]
 
 
 def at(value: Any, *keys: str) -> Any:
+    """What lies under these nested keys, or None if any of them is missing."""
     for key in keys:
         if not isinstance(value, dict):
             return None
@@ -14,4 +15,5 @@ def at(value: Any, *keys: str) -> Any:
 
 
 def text_of(value: Any) -> str:
+    """The value if it is text, and otherwise an empty string."""
     return value if isinstance(value, str) else ""

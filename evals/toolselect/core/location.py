@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 def display_path(path: Path) -> str:
     """A path as the user would type it from the working directory."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    if path.is_relative_to(Path.cwd()):
+        return str(path.relative_to(Path.cwd()))
+    return str(path)
 
 
 class Location(NamedTuple):
+    """A file, and a line in it if that is known."""
+
     file: Path
     line: int | None = None
 
@@ -18,7 +22,7 @@ class Location(NamedTuple):
         return self._with_line(display_path(self.file))
 
     def under(self, root: Path) -> str:
-        """The same on every machine and from every working directory, for reports."""
+        """The location relative to `root`, so that a report reads the same on every machine."""
         return self._with_line(Path(os.path.relpath(self.file, root)).as_posix())
 
     def _with_line(self, name: str) -> str:

@@ -1,12 +1,18 @@
 """The turns of a conversation."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from toolselect.core.json_values import Json
 
+Role = Literal["user", "assistant"]
+
 
 class ToolResult(NamedTuple):
+    """What a tool returned, or the error that it gave."""
+
     text: str
     is_error: bool = False
 
@@ -18,6 +24,8 @@ class ToolResult(NamedTuple):
 
 @dataclass(frozen=True)
 class PastCall:
+    """A call in a case's history, with its result."""
+
     name: str
     arguments: Json
     result: ToolResult
@@ -25,6 +33,17 @@ class PastCall:
 
 @dataclass(frozen=True)
 class Message:
-    role: str
+    """One turn of a case: what the user said, or what the model said and called."""
+
+    role: Role
     text: str
     calls: tuple[PastCall, ...] = ()
+
+
+def conversation_key(messages: Iterable[Message]) -> str:
+    """Text that is equal for two conversations exactly when their turns are."""
+    turns = []
+    for message in messages:
+        calls = [(call.name, call.arguments, call.result) for call in message.calls]
+        turns.append((message.role, message.text, calls))
+    return json.dumps(turns, ensure_ascii=False)

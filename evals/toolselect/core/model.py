@@ -19,9 +19,13 @@ class Price(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """One entry of a suite's `models`."""
+
     provider: str
     id: str
+    """What the provider calls it."""
     name: str
+    """What reports call it."""
     params: Json = field(default_factory=dict)
     base_url: str | None = None
     api_key_env: str | None = None
@@ -39,8 +43,10 @@ class Model:
     @cached_property
     def deterministic(self) -> bool:
         """Whether a seed or temperature 0 makes repeats copies of each other."""
-        groups = [self.params, *(value for value in self.params.values() if isinstance(value, dict))]
-        return any(
-            group.get("temperature") == 0 or group.get("seed") is not None or group.get("random_seed") is not None
-            for group in groups
-        )
+        # Gemini and Bedrock keep their settings one level down.
+        nested = [value for value in self.params.values() if isinstance(value, dict)]
+        for settings in (self.params, *nested):
+            has_seed = settings.get("seed") is not None or settings.get("random_seed") is not None
+            if has_seed or settings.get("temperature") == 0:
+                return True
+        return False

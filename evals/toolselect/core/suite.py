@@ -1,8 +1,9 @@
 """A validated suite, as the rest of the product sees it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
@@ -15,6 +16,8 @@ DISTRACTORS = "distractors"
 
 @dataclass(frozen=True, eq=False)
 class Suite:
+    """Tools, models and cases. Each case already holds the defaults that it takes from here."""
+
     path: Path
     system: str
     tools: Tools
@@ -23,6 +26,7 @@ class Suite:
     models: tuple[Model, ...]
     cases: tuple[Case, ...]
     conditions: tuple[str, ...]
+    """PLAIN, then the name of each set of distractors."""
     repeats: int
     shuffled: bool
     ignore: tuple[str, ...] = ()
@@ -31,6 +35,7 @@ class Suite:
     has_old_snapshots: bool = False
     """Whether it has servers or modules that were not asked for their tools just now."""
     narrowed: bool = False
+    """Whether a command's options changed its models, cases, conditions or repeats."""
 
     @property
     def name(self) -> str:
@@ -47,6 +52,11 @@ class Suite:
     @property
     def reports(self) -> Path:
         return self.root / "reports" / self.name
+
+    def with_tools(self, tools: Tools) -> Self:
+        """The same suite with other tools. A case that lists tools of its own keeps them."""
+        cases = [replace(case, tools=tools) if case.tools is self.tools else case for case in self.cases]
+        return replace(self, tools=tools, cases=tuple(cases))
 
 
 def root_of(suite_file: Path) -> Path:

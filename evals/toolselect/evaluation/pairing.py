@@ -7,7 +7,7 @@ from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
 from toolselect.recordings.keys import digest
-from toolselect.scoring.credit import Answer
+from toolselect.scoring.answer import Answer
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.stats.paired import Draw, Metric, Observation, PairedSamples
 

@@ -10,8 +10,9 @@ from toolselect.providers.reply import NoAnswer, Reply
 from toolselect.providers.request import RecordedTurn
 from toolselect.recordings import keys
 from toolselect.recordings.file_format import Record, damaged
+from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import check_arguments
-from toolselect.scoring.credit import Answer, score_reply
+from toolselect.scoring.credit import score_reply
 from toolselect.scoring.steps import Attempt, StepsOutcome
 from toolselect.scoring.tallies import CellScore
 

@@ -9,7 +9,7 @@ from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.store import Store
-from toolselect.scoring.credit import Answer
+from toolselect.scoring.answer import Answer
 
 
 @dataclass(frozen=True)

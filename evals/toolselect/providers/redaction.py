@@ -1,13 +1,12 @@
 """Keeps keys, account ids and echoes of the request out of recordings and messages."""
 
 import json
-import os
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from toolselect.core.hosts import KEY_VARIABLES, SHORTEST_KEY
 from toolselect.core.model import Model
+from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables
 from toolselect.providers.endpoint import ACCOUNT_VARIABLES
 from toolselect.providers.wires import WIRES
 
@@ -21,8 +20,8 @@ _IN_ERRORS = re.compile(
 
 class Redactor:
     def __init__(self, models: Iterable[Model]) -> None:
-        variables = {*KEY_VARIABLES, *ACCOUNT_VARIABLES.values(), *(m.api_key_env or "" for m in models)}
-        keys = {key for name in variables if len(key := os.environ.get(name, "").strip()) >= SHORTEST_KEY}
+        variables = secret_variables(model.api_key_env for model in models if model.api_key_env)
+        keys = secret_values([*variables, *ACCOUNT_VARIABLES.values()])
         self._keys = sorted(keys, key=len, reverse=True)
 
     def message(self, text: str) -> str:

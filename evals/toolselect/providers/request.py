@@ -6,9 +6,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from toolselect.core.json_values import Json
-from toolselect.core.messages import Message, ToolResult
+from toolselect.core.messages import Message, Role, ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Tool, Toolset
+from toolselect.core.tools import NamedTool, Tool, ToolChoice, Toolset
 from toolselect.providers.reply import Reply
 from toolselect.providers.tool_names import wire_name
 
@@ -28,8 +28,10 @@ class Request:
     system: str
     toolset: Toolset
     messages: tuple[Message, ...]
-    tool_choice: str | None = None
+    tool_choice: ToolChoice | None = None
     recorded_turns: tuple[RecordedTurn, ...] = ()
+    reply_schema: Json | None = None
+    """Asks for JSON of this shape, through the wire format's structured output."""
 
     def wire_name(self, name: str) -> str:
         return wire_name(self.model.host.wire, name)
@@ -41,13 +43,13 @@ class Request:
         return {"name": self.wire_name(tool.name), **description, schema_key: schema or tool.parameters, **strict}
 
     @property
-    def choice(self) -> str | None:
+    def choice(self) -> ToolChoice | None:
         """The case's tool_choice, which governs the first turn alone."""
         return None if self.recorded_turns or not self.toolset.tools else self.tool_choice
 
     @property
     def forced_name(self) -> str | None:
-        return None if self.choice is None or self.choice in ("required", "none") else self.wire_name(self.choice)
+        return self.wire_name(self.choice.name) if isinstance(self.choice, NamedTool) else None
 
     def turns(self) -> Iterator["Turn"]:
         # Nine letters and digits is the one form of id that every host accepts.
@@ -74,7 +76,7 @@ class AnsweredCall(NamedTuple):
 
 
 class Turn(NamedTuple):
-    role: str
+    role: Role
     text: str
     calls: list[AnsweredCall]
     body: Json | None = None

@@ -86,7 +86,8 @@ def messages_of(messages: Sequence[Message]) -> list[Json]:
 def first_turn(request: Request) -> Blob:
     asked = _set_fields(
         messages=messages_of(request.messages),
-        tool_choice=request.tool_choice,
+        tool_choice=request.tool_choice and str(request.tool_choice),
+        reply_schema=_canonical(request.reply_schema),
         system=request.system and system_blob(request.system).id,
         tools=request.toolset.tools and toolset_blob(request.toolset).id,
     )

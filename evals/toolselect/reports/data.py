@@ -7,7 +7,7 @@ from toolselect.core.json_values import Json
 from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.document import Report
-from toolselect.scoring.credit import Answer
+from toolselect.scoring.answer import Answer
 from toolselect.scoring.tallies import Scores, Tally
 from toolselect.stats.verdict import Decision, Move
 

@@ -1,16 +1,11 @@
 """What one answer earns."""
 
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from toolselect.core.case import NO_TOOL, Case, Label
 from toolselect.core.tools import Toolset
-from toolselect.providers.reply import Call, CallStats, FinishReason, Reply
-from toolselect.scoring.arguments import SchemaViolation
-
-if TYPE_CHECKING:
-    from toolselect.scoring.steps import Attempt
+from toolselect.providers.reply import Call, FinishReason, Reply
 
 
 class Outcome(StrEnum):
@@ -25,32 +20,6 @@ class Outcome(StrEnum):
     TRUNCATED = "truncated"
     REFUSED = "refused"
     EMPTY = "empty"
-
-
-@dataclass(slots=True, eq=False)
-class Answer:
-    model: str
-    condition: str
-    case: Case
-    repeat: int
-    toolset: Toolset
-    reply: Reply
-    picked: str | None
-    outcome: Outcome
-    credit: float
-    argument_problems: tuple[SchemaViolation, ...]
-    record_id: str
-    stats: CallStats
-    attempt: "Attempt | None" = None
-
-    @property
-    def choice(self) -> str:
-        """What the model did, in a word or two: a tool, `none`, or the way in which it failed to choose."""
-        if self.outcome is Outcome.WRONG_ARGUMENTS:
-            return f"{self.picked} (wrong arguments)"
-        if self.picked:
-            return self.picked
-        return NO_TOOL if is_finished_text(self.reply) else f"({self.outcome})"
 
 
 def is_finished_text(reply: Reply) -> bool:

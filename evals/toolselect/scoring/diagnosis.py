@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from toolselect.core.case import NO_TOOL
 from toolselect.core.location import Location
+from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import validator_of
-from toolselect.scoring.credit import Answer, Outcome, labels_met
+from toolselect.scoring.credit import Outcome, labels_met
 from toolselect.scoring.tallies import CellScore, points
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from toolselect.core.case import Case
-from toolselect.scoring.credit import Answer, Outcome
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.credit import Outcome
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
 

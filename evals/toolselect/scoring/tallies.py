@@ -8,9 +8,11 @@ from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
+from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.case import Case
 from toolselect.providers.token_estimates import tools_share
-from toolselect.scoring.credit import Answer, Outcome
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.credit import Outcome
 from toolselect.scoring.steps import Attempt, StepsOutcome
 
 _Z = 1.96
@@ -134,7 +136,7 @@ def _tally(model: str, condition: str, group: list[CellScore]) -> Tally:
         input_tokens=sum(usage.input for usage in usages),
         cached_tokens=sum(usage.cached for usage in usages),
         output_tokens=sum(usage.output for usage in usages),
-        cost=_sum([stats.cost for stats in call_stats]),
+        cost=sum_if_known((stats.cost for stats in call_stats), digits=10),
         median_latency=round(median(stats.latency for stats in call_stats), 3) if call_stats else None,
         tool_list_tokens=None if list_tokens is None else round(list_tokens),
         tool_list_cost=_mean([a.stats.input_cost and a.stats.input_cost * shares[a.case] for a in bought]),
@@ -155,11 +157,6 @@ def _step_tally(attempts: list[Attempt]) -> StepTally:
     )
 
 
-def _sum(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(math.fsum(known), 10) if len(known) == len(values) else None
-
-
 def _mean(values: Sequence[float | None]) -> float | None:
-    total = _sum(values)
+    total = sum_if_known(values, digits=10)
     return round(total / len(values), 10) if values and total is not None else None

@@ -4,9 +4,10 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from toolselect.core.hosts import HOSTS, OWN_KEY_PREFIX
+from toolselect.core.hosts import HOSTS
 from toolselect.core.location import Location
 from toolselect.core.model import Model, Price
+from toolselect.core.secrets import OWN_KEY_PREFIX
 from toolselect.errors import InputError
 from toolselect.suite.parsing.located import locate, located_items
 from toolselect.suite.parsing.problems import Problems

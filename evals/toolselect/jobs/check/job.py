@@ -7,6 +7,7 @@ from pathlib import Path
 from toolselect.core import json_schema
 from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.location import Location
+from toolselect.core.messages import conversation_key
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError, ToolselectError
 from toolselect.evaluation.plan import cells_of
@@ -101,7 +102,7 @@ def _missing_keys(suite: Suite, names: set[str]) -> Iterator[str]:
 def _case_findings(suite: Suite) -> Iterator[Finding]:
     twins: dict[object, list[Case]] = {}
     for case in suite.cases:
-        said = " ".join(repr(case.messages).casefold().split())
+        said = " ".join(conversation_key(case.messages).casefold().split())
         results = repr(case.steps and sorted(case.steps.results.items()))
         twins.setdefault((said, case.system, case.tools, case.tool_choice, results), []).append(case)
     for first, *others in (group for group in twins.values() if len(group) > 1):
@@ -112,7 +113,7 @@ def _case_findings(suite: Suite) -> Iterator[Finding]:
         allowed = (
             {name for name in case.expected if name != NO_TOOL}
             if case.tool_choice == "required"
-            else {case.tool_choice}
+            else {str(case.tool_choice)}
         )
         if case.tool_choice and allowed.isdisjoint(case.expected):
             yield Finding("cannot-score", case.location, (case.id,))

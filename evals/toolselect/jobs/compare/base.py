@@ -7,6 +7,7 @@ from pathlib import Path
 
 from toolselect.core.case import Case
 from toolselect.core.suite import Suite
+from toolselect.core.tools import NamedTool
 from toolselect.errors import InputError
 from toolselect.files.git import Commit
 from toolselect.jobs.compare.renames import ToolChanges
@@ -64,8 +65,12 @@ def counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> Counte
             found.added.append(case.id)
         elif (repr(before.messages), before.tool_choice) != (repr(case.messages), case.tool_choice):
             found.reworded.append(case.id)
-        choice = changes.renamed.get(case.tool_choice or "", case.tool_choice)
-        if not any(label.expected for label in labels) or choice not in (None, "required", "none", *changes.old):
+        choice = case.tool_choice
+        if isinstance(choice, NamedTool):
+            choice = NamedTool(changes.renamed.get(choice.name, choice.name))
+        if not any(label.expected for label in labels) or (
+            isinstance(choice, NamedTool) and choice.name not in changes.old
+        ):
             found.left_out.append(case.id)
             continue
         if labels != case.labels:

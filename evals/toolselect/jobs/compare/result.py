@@ -41,6 +41,10 @@ class Comparison:
     sending: SendSummary = field(default_factory=SendSummary)
 
     @property
+    def sides(self) -> dict[str, Scores]:
+        return {"base": self.base, "head": self.head}
+
+    @property
     def verdict(self) -> Verdict:
         return self.decision.verdict
 

@@ -41,6 +41,11 @@ class RunResult(Scores):
     estimates: list[Estimate] | None = None
     """What a dry run would have bought."""
 
+    @property
+    def sides(self) -> dict[str, Scores]:
+        """A run has one side, with no name."""
+        return {"": self}
+
     @cached_property
     def lost_points(self) -> list[losses.CaseLosses]:
         return losses.lost_points(self.cells)

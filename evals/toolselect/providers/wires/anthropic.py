@@ -40,7 +40,7 @@ def build(request: Request) -> tuple[str, Json]:
         body["tools"][-1] |= CACHE_MARK
     if request.choice:
         name = request.forced_name
-        body["tool_choice"] = {"type": "tool", "name": name} if name else {"type": _CHOICES[request.choice]}
+        body["tool_choice"] = {"type": "tool", "name": name} if name else {"type": _CHOICES[str(request.choice)]}
     return "/v1/messages", merged(body, params)
 
 

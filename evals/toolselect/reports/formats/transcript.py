@@ -8,7 +8,7 @@ from toolselect.providers import wires
 from toolselect.providers.reply import Reply
 from toolselect.providers.request import Request
 from toolselect.reports.formats.json import row_a_line
-from toolselect.scoring.credit import Answer
+from toolselect.scoring.answer import Answer
 from toolselect.wording import number
 
 

@@ -10,6 +10,7 @@ from toolselect.core.case import Case, Steps
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
+from toolselect.core.tools import NamedTool, ToolChoice
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.labels import read_labels
 from toolselect.suite.context import LoadContext
@@ -75,12 +76,23 @@ def _case(raw: Json, location: Location, defaults: Settings, context: LoadContex
         tools=settings.tools,
         distractors=settings.distractors,
         location=locate(raw, location, "id"),
-        tool_choice=None if spec.tool_choice in ("auto", "") else spec.tool_choice,
+        tool_choice=_tool_choice(spec.tool_choice),
         steps=steps,
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
         min_score=settings.min_score,
     )
+
+
+def _tool_choice(written: str | None) -> ToolChoice | None:
+    match written:
+        case None | "" | "auto":
+            return None
+        case "required":
+            return "required"
+        case "none":
+            return "none"
+    return NamedTool(written)
 
 
 def _check_tool_names(spec: CaseSpec, settings: Settings, raw: Json, location: Location, context: LoadContext) -> None:

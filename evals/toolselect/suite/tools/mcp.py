@@ -16,8 +16,8 @@ import httpx2
 from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from toolselect.core.hosts import SHORTEST_KEY
 from toolselect.core.json_values import Json
+from toolselect.core.secrets import SHORTEST_KEY
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext

@@ -6,9 +6,9 @@ import os
 import re
 from pathlib import Path
 
-from toolselect.core.hosts import KEY_VARIABLES, OWN_KEY_PREFIX, SHORTEST_KEY
 from toolselect.core.json_values import Json
 from toolselect.core.location import display_path
+from toolselect.core.secrets import secret_values, secret_variables
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.suite.context import LoadContext
@@ -41,10 +41,11 @@ def _file_name(spec: SourceSpec) -> str:
 
 
 def _list_tools(spec: SourceSpec, context: LoadContext) -> list[Json]:
-    hidden = KEY_VARIABLES | context.key_variables
-    hidden |= {name for name in os.environ if name.startswith(OWN_KEY_PREFIX) and "KEY" in name}
-    keys = {key for name in hidden if len(key := os.environ.get(name, "")) >= SHORTEST_KEY}
-    environment = {name: value for name, value in os.environ.items() if name not in hidden and value not in keys}
+    hidden = secret_variables(context.key_variables)
+    keys = secret_values(hidden)
+    environment = {
+        name: value for name, value in os.environ.items() if name not in hidden and value.strip() not in keys
+    }
     if spec.python:
         from toolselect.suite.tools.python import list_python_tools
 
