@@ -27,6 +27,7 @@ from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import NoAnswer, call
 from toolselect.providers.request import RecordedTurn, Request
 from toolselect.reports import render
+from toolselect.running.session import Session
 from toolselect.scoring.arguments import check_arguments
 from toolselect.suite.load import load_suite
 
@@ -142,7 +143,7 @@ def replayed(lines):
         for index in range(3):
             Path(folder, f"recordings/first/{index}.jsonl").write_text("\n".join([*lines[index::3], ""]))
         Path(folder, "first.yaml").write_text((FIRST / "cases/first.yaml").read_text())
-        return evaluate(load_suite(Path(folder, "first.yaml")))
+        return evaluate(load_suite(Path(folder, "first.yaml")), Session())
 
 
 @settings(seeded, max_examples=150)

@@ -2,36 +2,39 @@
 
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import click
 
 from toolselect import reports
 from toolselect.core.json_values import Json
-from toolselect.core.suite import Suite
 from toolselect.errors import InputError
-from toolselect.jobs.compare import job as comparing
+from toolselect.jobs.compare import job as compare_job
 from toolselect.jobs.compare.result import Comparison
-from toolselect.jobs.run.job import evaluate
+from toolselect.jobs.open_suite import open_suite
+from toolselect.jobs.run import job as run_job
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.data import FLAT_COLUMNS, flat_rows, tally_row
 from toolselect.reports.save import save_reports
-from toolselect.running.options import SendOptions
-from toolselect.scoring.tallies import Scores, Tally
-from toolselect.suite.load import find_suite, load_suite
-from toolselect.suite.selection import Selection, select
+from toolselect.running.options import Callbacks, SendOptions
+from toolselect.running.session import Session
+from toolselect.scoring.tallies import Tally
+from toolselect.suite.selection import Selection
 from toolselect.wording import suggest
 
 if TYPE_CHECKING:
     import pandas
 
-_log = logging.getLogger("toolselect")
+_CALLBACKS = Callbacks(log=logging.getLogger("toolselect").info)
 
 
 class Narrowing(TypedDict, total=False):
+    """The keywords that narrow or widen a suite."""
+
     models: str | Iterable[str]
     cases: str | Iterable[str]
     tags: str | Iterable[str]
@@ -41,6 +44,8 @@ class Narrowing(TypedDict, total=False):
 
 
 class LiveOptions(Narrowing, total=False):
+    """Those, and the keywords that limit what is sent."""
+
     concurrency: int | None
     max_requests: int | None
     max_cost: float | None
@@ -49,22 +54,22 @@ class LiveOptions(Narrowing, total=False):
 
 
 class _Report:
-    def __init__(self, report: RunResult | Comparison, sides: dict[str, Scores]) -> None:
+    def __init__(self, report: RunResult | Comparison) -> None:
         if report.sending.interrupted:
             raise KeyboardInterrupt
         self._report = report
-        self._sides = sides
         self.exit_code = int(report.exit_code)
         self.problems = report.sending.problems
 
     @cached_property
     def tallies(self) -> "pandas.DataFrame":
-        rows = {side: [tally_row(tally) for tally in scores.tallies] for side, scores in self._sides.items()}
-        return _frame(rows, [*Tally.__dataclass_fields__, "share"])
+        rows = {side: list(map(tally_row, scores.tallies)) for side, scores in self._report.sides.items()}
+        return _data_frame(rows, [*(field.name for field in fields(Tally)), "share"])
 
     @cached_property
     def answers(self) -> "pandas.DataFrame":
-        return _frame({side: flat_rows(scores) for side, scores in self._sides.items()}, list(FLAT_COLUMNS))
+        rows = {side: flat_rows(scores) for side, scores in self._report.sides.items()}
+        return _data_frame(rows, list(FLAT_COLUMNS))
 
     def to_dict(self) -> Json:
         data: Json = json.loads(self.render("json"))
@@ -83,14 +88,18 @@ class _Report:
 
 
 class RunReport(_Report):
+    """What `replay` and `run` return. Check `complete`, since missing answers raise nothing."""
+
     def __init__(self, result: RunResult) -> None:
-        super().__init__(result, {"": result})
+        super().__init__(result)
         self.complete = not result.gaps
 
 
 class CompareReport(_Report):
+    """What `compare` returns."""
+
     def __init__(self, comparison: Comparison) -> None:
-        super().__init__(comparison, {"base": comparison.base, "head": comparison.head})
+        super().__init__(comparison)
         self.verdict = comparison.verdict.value
 
     @property
@@ -100,8 +109,9 @@ class CompareReport(_Report):
 
 def replay(suite: str | Path | None = None, *, min_score: float | None = None, **only: Unpack[Narrowing]) -> RunReport:
     """Scores the recorded answers, with no key and no network."""
-    selection = _selection(only, Narrowing)
-    return RunReport(evaluate(select(_open(suite, sync=False), selection), min_score=min_score))
+    _require_known(only, Narrowing)
+    with Session(callbacks=_CALLBACKS) as session:
+        return RunReport(run_job.run(suite, _selection(only), session, min_score=min_score))
 
 
 def run(
@@ -114,9 +124,11 @@ def run(
     **options: Unpack[LiveOptions],
 ) -> RunReport:
     """Asks the models for what is not yet recorded, then scores."""
-    selection = _selection(options, LiveOptions)
-    chosen = select(_open(suite, sync=sync), selection)
-    result = evaluate(chosen, _live(options), min_score=min_score, fresh=fresh, confirm=confirm)
+    _require_known(options, LiveOptions)
+    with Session(_send_options(options), _CALLBACKS) as session:
+        result = run_job.run(
+            suite, _selection(options), session, sync=sync, min_score=min_score, fresh=fresh, confirm=confirm
+        )
     if result.is_whole:
         save_reports(result)
     return RunReport(result)
@@ -132,37 +144,54 @@ def compare(
     **options: Unpack[LiveOptions],
 ) -> CompareReport:
     """Judges the suite as it is now against a git ref or a second suite file."""
-    selection = _selection(options, LiveOptions)
-    spending = _live(options) if live or options.get("dry_run") else None
-    named = None if base is None else str(base)
-    return CompareReport(comparing.compare(_open(suite, sync=sync), selection, named, spending, confirm=confirm))
+    _require_known(options, LiveOptions)
+    send_options = _send_options(options) if live or options.get("dry_run") else None
+    base_name = None if base is None else str(base)
+    with Session(send_options, _CALLBACKS) as session:
+        head = open_suite(suite, sync=sync, log=session.log)
+        comparison = compare_job.compare(head, _selection(options), session, base_name=base_name, confirm=confirm)
+    return CompareReport(comparison)
 
 
-def _open(suite: str | Path | None, *, sync: bool) -> Suite:
-    loaded = load_suite(find_suite(suite), sync=sync)
-    for note in loaded.notes:
-        _log.info(note)
-    return loaded
+def _require_known(options: Mapping[str, object], known: type) -> None:
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"Unknown option {name}. {suggest(name, known.__annotations__)}")
 
 
-def _selection(options: Any, known: type) -> Selection:
-    for name in options.keys() - known.__annotations__.keys():
-        raise TypeError(f"Unknown option {name}. {suggest(name, known.__annotations__)}")
-    chosen = {name: value for name, value in options.items() if name in Narrowing.__annotations__ and value is not None}
-    for name in chosen.keys() & {"models", "cases", "tags", "conditions"}:
-        chosen[name] = [chosen[name]] if isinstance(chosen[name], str) else list(chosen[name])
-    return Selection(**chosen)
+def _selection(options: Narrowing) -> Selection:
+    return Selection(
+        models=_as_list(options.get("models")),
+        cases=_as_list(options.get("cases")),
+        tags=_as_list(options.get("tags")),
+        conditions=_as_list(options.get("conditions")),
+        distractors=options.get("distractors"),
+        repeats=options.get("repeats"),
+    )
 
 
-def _live(options: Any) -> SendOptions:
-    limits = {name: value for name, value in options.items() if name not in Narrowing.__annotations__}
-    return SendOptions(**limits, log=_log.info)
+def _as_list(names: str | Iterable[str] | None) -> list[str]:
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) else list(names)
 
 
-def _frame(sides: dict[str, list[Json]], columns: list[str]) -> "pandas.DataFrame":
+def _send_options(options: LiveOptions) -> SendOptions:
+    return SendOptions(
+        concurrency=options.get("concurrency"),
+        max_requests=options.get("max_requests"),
+        max_cost=options.get("max_cost"),
+        timeout=options.get("timeout"),
+        dry_run=options.get("dry_run", False),
+    )
+
+
+def _data_frame(rows_by_side: dict[str, list[Json]], columns: list[str]) -> "pandas.DataFrame":
     import pandas
 
-    if "" in sides:
-        return pandas.DataFrame(sides[""], columns=columns)
-    rows = [row | {"side": side} for side, own in sides.items() for row in own]
+    if "" in rows_by_side:
+        return pandas.DataFrame(rows_by_side[""], columns=columns)
+    rows = []
+    for side, of_side in rows_by_side.items():
+        rows += [row | {"side": side} for row in of_side]
     return pandas.DataFrame(rows, columns=["side", *columns])

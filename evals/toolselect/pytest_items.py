@@ -7,15 +7,17 @@ from typing import Any
 import pytest
 
 from toolselect.errors import ToolselectError
-from toolselect.jobs.run.job import evaluate
+from toolselect.jobs.run.job import run
 from toolselect.jobs.run.result import CaseCheck, RunResult
 from toolselect.reports.formats.case_failures import failure_message, missing_message
-from toolselect.suite.load import load_suite
-from toolselect.suite.selection import Selection, select
+from toolselect.running.session import Session
+from toolselect.suite.selection import Selection
 from toolselect.wording import printable
 
 
 class SuiteCollector:
+    """A pytest plugin that collects the named suite files."""
+
     def __init__(self, paths: list[Path]) -> None:
         self._paths = paths
 
@@ -24,9 +26,11 @@ class SuiteCollector:
 
 
 class SuiteFile(pytest.File):
+    """One suite, replayed once for all its tests."""
+
     def collect(self) -> Iterator["CaseTest"]:
         try:
-            result = evaluate(select(load_suite(self.path), Selection()))
+            result = run(self.path, Selection(), Session())
         except ToolselectError as error:
             raise self.CollectError(printable(str(error))) from error
         for check in result.checks:
@@ -35,6 +39,8 @@ class SuiteFile(pytest.File):
 
 
 class CaseTest(pytest.Item):
+    """One case on one model."""
+
     def __init__(self, *, check: CaseCheck, result: RunResult, **node: Any) -> None:
         super().__init__(**node)
         self._check = check
@@ -49,7 +55,9 @@ class CaseTest(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         # Building a traceback that is never shown would cost more than the whole replay.
-        return str(excinfo.value) if excinfo.errisinstance(pytest.fail.Exception) else super().repr_failure(excinfo)
+        if excinfo.errisinstance(pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         location = self._check.case.location

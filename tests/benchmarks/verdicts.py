@@ -7,9 +7,9 @@ import random
 import sys
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 
 from toolselect.stats.decide import decide
+from toolselect.stats.draws import Side, run_procedure
 from toolselect.stats.paired import Metric, Observation, PairedSamples
 from toolselect.stats.verdict import ComparisonDesign
 
@@ -58,41 +58,43 @@ USES = {
 
 
 def trial(shape, edit, seed, design=ComparisonDesign.OLD_BASE):
-    """The judgement, and the requests bought: the new side's repeats and all confirming draws."""
+    """The decision, and the requests sent: the head's repeats and all confirming draws."""
     rng = random.Random(f"{shape.name} {edit.name} {seed}")
 
-    def mark(rate):
+    def answer(rate):
         return Observation(1.0, "right") if rng.random() < rate else Observation(shape.miss, "wrong")
 
-    def draws(rate):
-        return cache(lambda _number: mark(rate))
-
-    series = []
+    rates = {}
     for model in range(shape.models):
         for case in range(shape.cases):
             old = new = rng.random() if rng.random() < shape.unsteady else 1.0
             if model < (shape.models_edited or shape.models):
                 old, new = edit.first_case if edit.first_case and case == 0 else (old, old * edit.factor)
-            series.append(
-                PairedSamples(
-                    *(f"case{case}", f"model{model}", "plain", Metric.FIRST_TOOL, f"{rng.random()}"),
-                    base=[mark(old) for _ in range(shape.repeats)],
-                    head=[mark(new * edit.drift) for _ in range(shape.repeats)],
-                    draw_base=draws(old * edit.drift),
-                    draw_head=draws(new * edit.drift),
-                )
+            samples = PairedSamples(
+                case=f"case{case}",
+                model=f"model{model}",
+                condition="plain",
+                metric=Metric.FIRST_TOOL,
+                pair=f"{rng.random()}",
+                base=[answer(old) for _ in range(shape.repeats)],
+                head=[answer(new * edit.drift) for _ in range(shape.repeats)],
             )
-    judgement = decide(series, design)
-    return judgement, len(series) * shape.repeats + judgement.confirming_draws
+            rates[samples] = {Side.BASE: old * edit.drift, Side.HEAD: new * edit.drift}
+
+    def observe(needed):
+        return [answer(rates[draw.samples][draw.side]) for draw in needed]
+
+    decision = run_procedure(decide(list(rates), design), observe)
+    return decision, len(rates) * shape.repeats + decision.confirming_draws
 
 
 def simulate(shape, edit, trials, design=ComparisonDesign.OLD_BASE):
     counts = Counter()
     for seed in range(trials):
-        judgement, requests = trial(shape, edit, seed, design)
-        named = any(move.case == "case0" and move.confirmed for move in judgement.moved)
-        counts[judgement.verdict] += 1
-        counts[f"{judgement.verdict}, named"] += named
+        decision, requests = trial(shape, edit, seed, design)
+        named = any(move.case == "case0" and move.confirmed for move in decision.moved)
+        counts[decision.verdict] += 1
+        counts[f"{decision.verdict}, named"] += named
         counts["requests"] += requests
     return Counter({name: number / trials for name, number in counts.items()})
 

@@ -55,7 +55,7 @@ from toolselect.cli import main
 left = int(sys.argv.pop(1))
 def trace(frame, event, _):
     global left
-    if frame.f_code.co_name not in ("carry_out", "save"):
+    if frame.f_code.co_name not in ("apply_pruning", "save"):
         return None
     left -= event == "line"
     if left < 0:

@@ -3,22 +3,30 @@ import secrets
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from toolselect.action.checkout import ConfinedFiles, at_head, merge_base
 from toolselect.action.comment import keep_comment
 from toolselect.action.inputs import Inputs, read_inputs
 from toolselect.core.secrets import OWN_KEY_PREFIX
-from toolselect.errors import InputError, ToolselectError
-from toolselect.files.disk import DISK
+from toolselect.core.suite import Suite
+from toolselect.errors import Exit, InputError, ToolselectError
 from toolselect.jobs.compare.job import compare
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports import render
 from toolselect.reports.formats import markdown
 from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Tone, span
-from toolselect.running.options import SendOptions
+from toolselect.running.options import Callbacks, SendOptions
+from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection
 from toolselect.wording import printable
+
+
+class _Outcome(NamedTuple):
+    verdict: str
+    exit_code: Exit
+    markdown: str
 
 
 def main() -> int:
@@ -28,49 +36,61 @@ def main() -> int:
         print(f"::error::{error}")
         return error.exit_code
     # The log shows text from the pull request, which must not be taken for commands to the runner.
-    pause = secrets.token_hex(16)
-    print(f"::stop-commands::{pause}", flush=True)
+    resume_token = secrets.token_hex(16)
+    print(f"::stop-commands::{resume_token}", flush=True)
+    outcome = _outcome(inputs)
+    print(f"{outcome.markdown}\n::{resume_token}::")
+    _append("GITHUB_STEP_SUMMARY", outcome.markdown)
+    _append("GITHUB_OUTPUT", f"verdict={outcome.verdict}\nexit-code={int(outcome.exit_code)}\n")
+    if inputs.pull and inputs.comment:
+        failure = keep_comment(inputs.pull.number, inputs.token, inputs.suite or "", outcome.markdown)
+        if failure:
+            print(f"::notice::No comment was written ({failure}). It needs pull-requests: write. See the job summary.")
+    return outcome.exit_code if inputs.blocking else Exit.OK
+
+
+def _outcome(inputs: Inputs) -> _Outcome:
     try:
         comparison = _compare(inputs)
     except ToolselectError as error:
-        verdict, code, report = "error", error.exit_code, _listed("No verdict: toolselect stopped.", [str(error)])
-    else:
-        verdict, code, report = comparison.verdict, comparison.exit_code, render(comparison, "markdown")
-        if problems := comparison.sending.problems:
-            report += "\n" + _listed("Cut short: some answers could not be bought.", problems)
-    print(f"{report}\n::{pause}::")
-    _append("GITHUB_STEP_SUMMARY", report)
-    _append("GITHUB_OUTPUT", f"verdict={verdict}\nexit-code={int(code)}\n")
-    if (
-        inputs.pull
-        and inputs.comment
-        and (why := keep_comment(inputs.pull.number, inputs.token, inputs.suite or "", report))
-    ):
-        print(f"::notice::No comment was written ({why}). It needs pull-requests: write. See the job summary.")
-    return code if inputs.blocking else 0
+        text = _warning("No verdict: toolselect stopped.", [str(error)])
+        return _Outcome(verdict="error", exit_code=error.exit_code, markdown=text)
+    text = render(comparison, "markdown")
+    if comparison.sending.problems:
+        text += "\n" + _warning("Cut short: some answers could not be bought.", comparison.sending.problems)
+    return _Outcome(verdict=comparison.verdict, exit_code=comparison.exit_code, markdown=text)
 
 
 def _compare(inputs: Inputs) -> Comparison:
     base = merge_base(inputs.pull) if inputs.pull else inputs.base
     if base is None:
         raise InputError("This event is no pull request. Give the input base.")
-    live = SendOptions(
-        max_cost=inputs.max_cost, max_requests=inputs.max_requests, log=lambda text: print(printable(text))
-    )
+    limits = SendOptions(max_cost=inputs.max_cost, max_requests=inputs.max_requests)
+    callbacks = Callbacks(log=lambda text: print(printable(text)))
     with at_head(inputs.pull) if inputs.pull else nullcontext():
-        files = ConfinedFiles(Path.cwd()) if inputs.distrusts_head else DISK
-        suite = load_suite(find_suite(inputs.suite), files, sync=inputs.sync and not inputs.distrusts_head)
         if inputs.distrusts_head:
-            for name in [name for name in os.environ if name.startswith(OWN_KEY_PREFIX)]:
-                del os.environ[name]
-            if inputs.live and any(model.base_url or model.api_key_env for model in suite.models):
-                raise InputError("A fork's suite is not run live with a base_url or api_key_env. Record it yourself.")
-        return compare(suite, Selection(), base, live if inputs.live else None)
+            suite = _load_from_fork(inputs)
+        else:
+            suite = load_suite(find_suite(inputs.suite), sync=inputs.sync)
+        with Session(limits if inputs.live else None, callbacks) as session:
+            return compare(suite, Selection(), session, base_name=base)
 
 
-def _listed(heading: str, messages: list[str]) -> str:
-    lines = [Item(span(line, SpanKind.UNCHANGED, 300)) for message in messages for line in message.splitlines()]
-    return markdown.draw([Section("", [Line(heading, Tone.WARNING), Items(lines[:10])])])
+def _load_from_fork(inputs: Inputs) -> Suite:
+    """Runs none of the fork's code, reads no file outside it, and lets it name no address and no key."""
+    suite = load_suite(find_suite(inputs.suite), ConfinedFiles(Path.cwd()), sync=False)
+    for name in list(os.environ):
+        if name.startswith(OWN_KEY_PREFIX):
+            del os.environ[name]
+    if inputs.live and any(model.base_url or model.api_key_env for model in suite.models):
+        raise InputError("A fork's suite is not run live with a base_url or api_key_env. Record it yourself.")
+    return suite
+
+
+def _warning(heading: str, messages: list[str]) -> str:
+    lines = "\n".join(messages).splitlines()
+    items = [Item(span(line, SpanKind.UNCHANGED, 300)) for line in lines[:10]]
+    return markdown.draw([Section("", [Line(heading, Tone.WARNING), Items(items)])])
 
 
 def _append(variable: str, text: str) -> None:

@@ -15,21 +15,24 @@ from toolselect.files.git import git, git_line, git_names, is_shallow
 
 
 def merge_base(pull: PullRequest) -> str:
-    here, tip = Path.cwd(), f"refs/remotes/origin/{pull.base_branch}"
+    workspace = Path.cwd()
+    base_tip = f"refs/remotes/origin/{pull.base_branch}"
+    # In a shallow clone, git may name a commit that only looks like the merge base.
+    shallow = is_shallow(workspace)
+    commit = "" if shallow else _find_merge_base(workspace, base_tip, pull)
+    if not commit:
+        options = ["--no-tags", "--unshallow"] if shallow else ["--no-tags"]
+        refs = [f"+refs/heads/{pull.base_branch}:{base_tip}", f"refs/pull/{pull.number}/head"]
+        git(workspace, "fetch", *options, "origin", *refs)
+        commit = _find_merge_base(workspace, base_tip, pull)
+    if not commit:
+        raise InputError("The merge base cannot be fetched. Run actions/checkout first, with fetch-depth: 0.")
+    return commit
 
-    def find() -> str:
-        return git_line(here, "merge-base", "--", tip, pull.head) or git_line(
-            here, "merge-base", "--", pull.base, pull.head
-        )
 
-    shallow = is_shallow(here)
-    if not shallow and (found := find()):
-        return found
-    refs = (f"+refs/heads/{pull.base_branch}:{tip}", f"refs/pull/{pull.number}/head")
-    git(here, "fetch", "--no-tags", *(["--unshallow"] if shallow else []), "origin", *refs)
-    if found := find():
-        return found
-    raise InputError("The merge base cannot be fetched. Run actions/checkout first, with fetch-depth: 0.")
+def _find_merge_base(workspace: Path, base_tip: str, pull: PullRequest) -> str:
+    from_tip = git_line(workspace, "merge-base", "--", base_tip, pull.head)
+    return from_tip or git_line(workspace, "merge-base", "--", pull.base, pull.head)
 
 
 @contextmanager
@@ -60,9 +63,7 @@ class ConfinedFiles(Files):
 
     def open(self, path: Path) -> io.BufferedIOBase:
         real = path.resolve()
-        if (
-            not real.is_relative_to(self._tree)
-            or git(self._tree, "ls-files", "--error-unmatch", "--", str(real)) is None
-        ):
+        is_inside = real.is_relative_to(self._tree)
+        if not is_inside or git(self._tree, "ls-files", "--error-unmatch", "--", str(real)) is None:
             raise InputError(f"{path.name} is not a file of the repository, and a fork's suite may name no other.")
         return super().open(path)

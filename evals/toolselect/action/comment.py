@@ -6,20 +6,20 @@ import os
 
 import httpx
 
-from toolselect.core.json_values import at, text_of
+from toolselect.core.json_values import Json, at, text_of
 
 _PAGE = 100
 
 
 def keep_comment(number: int, token: str, suite: str, report: str) -> str | None:
     """Returns why the comment could not be written, if so."""
-    mark = f"<!-- toolselect {hashlib.sha256(suite.encode()).hexdigest()[:12]} -->"
+    marker = f"<!-- toolselect {hashlib.sha256(suite.encode()).hexdigest()[:12]} -->"
     issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
     headers = {"authorization": f"Bearer {token}", "accept": "application/vnd.github+json"}
     try:
         with httpx.Client(base_url=os.environ["GITHUB_API_URL"], headers=headers, timeout=30) as api:
-            body = {"body": f"{mark}\n{report}"}
-            if ours := _find(api, f"{issues}/{number}/comments", mark):
+            body = {"body": f"{marker}\n{report}"}
+            if ours := _find(api, f"{issues}/{number}/comments", marker):
                 api.patch(f"{issues}/comments/{ours}", json=body).raise_for_status()
             else:
                 api.post(f"{issues}/{number}/comments", json=body).raise_for_status()
@@ -30,16 +30,20 @@ def keep_comment(number: int, token: str, suite: str, report: str) -> str | None
     return None
 
 
-def _find(api: httpx.Client, path: str, mark: str) -> int | None:
+def _find(api: httpx.Client, path: str, marker: str) -> int | None:
     for page in itertools.count(1):
         comments = api.get(path, params={"per_page": _PAGE, "page": page}).raise_for_status().json()
-        for comment in (comment for comment in comments if text_of(comment.get("body")).startswith(mark)):
-            # Anyone can paste the mark, and could then rewrite the verdict in their own comment.
-            if at(comment, "user", "type") == "Bot" or at(comment, "user", "login") == _own_login(api):
+        for comment in comments:
+            if text_of(comment.get("body")).startswith(marker) and _is_ours(comment, api):
                 return int(comment["id"])
         if len(comments) < _PAGE:
             break
     return None
+
+
+def _is_ours(comment: Json, api: httpx.Client) -> bool:
+    """Anyone can paste the marker, and could then rewrite the verdict in their own comment."""
+    return bool(at(comment, "user", "type") == "Bot" or at(comment, "user", "login") == _own_login(api))
 
 
 def _own_login(api: httpx.Client) -> str:

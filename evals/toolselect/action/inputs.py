@@ -11,6 +11,8 @@ from toolselect.errors import InputError
 
 @dataclass(frozen=True)
 class PullRequest:
+    """The pull request of the event. `head` and `base` are commits."""
+
     number: int
     head: str
     base: str
@@ -20,6 +22,8 @@ class PullRequest:
 
 @dataclass(frozen=True)
 class Inputs:
+    """The inputs of action.yml, and the event's pull request if it has one."""
+
     suite: str | None
     base: str | None
     live: bool
@@ -39,28 +43,48 @@ class Inputs:
 
 
 def read_inputs() -> Inputs:
-    # Taken out, so that no tool source inherits the token.
-    given = {name[6:].lower(): os.environ.pop(name).strip() for name in list(os.environ) if name.startswith("INPUT_")}
-
-    def flag(name: str) -> bool:
-        if given[name].lower() not in ("true", "false"):
-            raise InputError(f"The input {name} must be true or false.")
-        return given[name].lower() == "true"
-
+    given = _take_inputs()
     try:
         max_cost = float(given["max_cost"]) if given["max_cost"] else None
         max_requests = int(given["max_requests"]) if given["max_requests"] else None
     except ValueError:
         raise InputError("The inputs max-cost and max-requests must be plain numbers.") from None
     return Inputs(
-        *(given["suite"] or None, given["base"] or None, flag("live"), max_cost, max_requests),
-        *(flag("blocking"), flag("comment"), flag("sync"), _pull_request(), given["github_token"]),
+        suite=given["suite"] or None,
+        base=given["base"] or None,
+        live=_flag(given, "live"),
+        max_cost=max_cost,
+        max_requests=max_requests,
+        blocking=_flag(given, "blocking"),
+        comment=_flag(given, "comment"),
+        sync=_flag(given, "sync"),
+        pull=_pull_request(),
+        token=given["github_token"],
     )
 
 
+def _take_inputs() -> dict[str, str]:
+    """Removes them from the environment, so that no tool source inherits the token."""
+    variables = [name for name in os.environ if name.startswith("INPUT_")]
+    return {name.removeprefix("INPUT_").lower(): os.environ.pop(name).strip() for name in variables}
+
+
+def _flag(given: dict[str, str], name: str) -> bool:
+    value = given[name].lower()
+    if value not in ("true", "false"):
+        raise InputError(f"The input {name} must be true or false.")
+    return value == "true"
+
+
 def _pull_request() -> PullRequest | None:
-    pull = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text(encoding="utf-8")).get("pull_request")
+    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text(encoding="utf-8"))
+    pull = event.get("pull_request")
     if not pull:
         return None
-    from_fork = at(pull, "head", "repo", "full_name") != os.environ["GITHUB_REPOSITORY"]
-    return PullRequest(int(pull["number"]), pull["head"]["sha"], pull["base"]["sha"], pull["base"]["ref"], from_fork)
+    return PullRequest(
+        number=int(pull["number"]),
+        head=pull["head"]["sha"],
+        base=pull["base"]["sha"],
+        base_branch=pull["base"]["ref"],
+        from_fork=at(pull, "head", "repo", "full_name") != os.environ["GITHUB_REPOSITORY"],
+    )

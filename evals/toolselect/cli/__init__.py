@@ -1,33 +1,39 @@
-"""The command line. Each command imports its job only when it runs, which keeps --help quick."""
+"""The command line. Each command imports its job only when it runs, which keeps --help quick.
+
+A command returns its exit code, and only this module exits.
+"""
 
 import gc
 import io
 import sys
-from typing import Any
+from typing import NoReturn
 
 import click
 
 from toolselect.cli import check, compare, init, models, prune, replay, run, schema, show
 from toolselect.errors import INTERRUPTED, Exit, ToolselectError
 
+_COMMAND_MODULES = (replay, run, compare, check, init, show, prune, models, schema)
+
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        from toolselect.cli.output import tell
+    def invoke(self, ctx: click.Context) -> NoReturn:
+        from toolselect.cli.output import log
 
         try:
-            return super().invoke(ctx)
+            code = super().invoke(ctx)
         except ToolselectError as error:
-            tell(f"Error: {error}")
-            ctx.exit(error.exit_code)
+            log(f"Error: {error}")
+            code = error.exit_code
         except KeyboardInterrupt:
-            tell(INTERRUPTED)
-            ctx.exit(Exit.UNMEASURED)
+            log(INTERRUPTED)
+            code = Exit.UNMEASURED
+        ctx.exit(code or Exit.OK)
 
 
 @click.group(
     cls=_Commands,
-    commands=[module.command for module in (replay, run, compare, check, init, show, prune, models, schema)],
+    commands=[module.command for module in _COMMAND_MODULES],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="\b\nExample:\n  toolselect init --example demo\n  toolselect replay demo/cases/triage.yaml",
 )

@@ -1,8 +1,9 @@
-from typing import Any
+from collections.abc import Sequence
 
 import click
 
 from toolselect.cli import options
+from toolselect.errors import Exit
 
 
 @click.command("check", epilog=options.example("toolselect check cases/triage.yaml"))
@@ -10,22 +11,22 @@ from toolselect.cli import options
 @options.model
 @click.option("--strict", is_flag=True, help="Exit 1 if there is any finding.")
 @options.no_sync
-def command(**given: Any) -> None:
+def command(*, suite: str | None, models: Sequence[str], strict: bool, no_sync: bool) -> Exit:
     """Find mistakes and weak descriptions, with no key and no model."""
     from toolselect.cli import output
-    from toolselect.errors import Exit
     from toolselect.jobs.check.job import check
     from toolselect.reports.formats.terminal import draw
     from toolselect.reports.prose.check import check_document
     from toolselect.suite.load import find_suite
 
-    findings = check(find_suite(given["suite"]), given["models"], sync=not given["no_sync"])
+    findings = check(find_suite(suite), models, sync=not no_sync)
     for note in findings.suite.notes:
-        output.tell(note)
+        output.log(note)
     output.show(draw(check_document(findings)))
     if findings.problems:
         raise findings.problems
     if findings.blocked:
-        click.get_current_context().exit(Exit.BAD_INPUT)
-    if given["strict"] and findings.found:
-        click.get_current_context().exit(Exit.GATE_FAILED)
+        return Exit.BAD_INPUT
+    if strict and findings.found:
+        return Exit.GATE_FAILED
+    return Exit.OK

@@ -1,9 +1,13 @@
-from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from toolselect.cli import options
+from toolselect.errors import Exit
+
+if TYPE_CHECKING:
+    from toolselect.running.options import SendOptions
+    from toolselect.suite.selection import Selection
 
 
 @click.command(
@@ -18,22 +22,37 @@ from toolselect.cli import options
 @click.option("--live", is_flag=True, help="Buy the missing answers and the confirming draws.")
 @click.option("--confirm/--no-confirm", default=True, help="With --live: buy confirming draws. The default is to.")
 @options.selection
-@options.spending
+@options.send_options
 @options.no_sync
-@options.output
-def command(**given: Any) -> None:
+@options.output_format
+@options.save
+def command(
+    *,
+    suite: str | None,
+    base: str | None,
+    live: bool,
+    confirm: bool,
+    selection: "Selection",
+    send_options: "SendOptions",
+    no_sync: bool,
+    output_format: str,
+    save: bool,
+) -> Exit:
     """Judge an edit: did it help, break a case, or is it noise?
 
     With --model OLD=NEW, judge a successor against the old model's recordings.
     """
     from toolselect.cli import output
+    from toolselect.cli.progress import open_session
     from toolselect.jobs.compare.job import compare
+    from toolselect.jobs.open_suite import open_suite
 
-    suite = output.open_suite(given, sync=True)
-    with output.live_options(given) if given["live"] or given["dry_run"] else nullcontext() as live:
-        comparison = compare(suite, options.selected(given), given["base"], live, confirm=given["confirm"])
+    head = open_suite(suite, sync=not no_sync, log=output.log)
+    with open_session(send_options if live or send_options.dry_run else None, output_format=output_format) as session:
+        comparison = compare(head, selection, session, base_name=base, confirm=confirm)
     advice = None
-    if not given["live"] and (comparison.to_record or not comparison.decision.finished):
-        base = ["--base", given["base"]] if given["base"] else []
-        advice = f"To record what is missing: {output.command_line('compare', suite, given, *base, '--live')}"
-    output.finish(comparison, given, save=given["save"] and not given["dry_run"], advice=advice)
+    if not live and (comparison.to_record or not comparison.decision.finished):
+        base_option = ["--base", base] if base else []
+        advice = f"To record what is missing: {output.command_line('compare', head, selection, *base_option, '--live')}"
+    output.present(comparison, output_format, save=save and not comparison.dry_run, advice=advice)
+    return comparison.exit_code

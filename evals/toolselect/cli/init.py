@@ -1,8 +1,9 @@
-from typing import Any
+from collections.abc import Sequence
 
 import click
 
 from toolselect.cli import options
+from toolselect.errors import Exit
 
 
 @click.command(
@@ -21,7 +22,16 @@ from toolselect.cli import options
 @click.option("--name", metavar="NAME", help="The suite becomes cases/NAME.yaml.")
 @click.option("--model", "models", multiple=True, metavar="PROVIDER/MODEL", help="A model to list in the suite.")
 @click.option("--example", type=click.Path(file_okay=False), help="Write the recorded example to this folder instead.")
-def command(**given: Any) -> None:
+def command(
+    *,
+    sources: Sequence[str],
+    mcp: Sequence[str],
+    python: Sequence[str],
+    server: str | None,
+    name: str | None,
+    models: Sequence[str],
+    example: str | None,
+) -> Exit:
     """Start a suite from your tools. Nothing is overwritten.
 
     A SOURCE is a file of tools, a glob, a client's mcpServers file, a server's URL or command, or module:attribute.
@@ -34,15 +44,17 @@ def command(**given: Any) -> None:
     from toolselect.jobs import init
     from toolselect.wording import count, printable
 
-    if given["example"]:
-        path = shlex.quote(display_path(init.write_example(Path(given["example"]).absolute())))
+    if example:
+        path = shlex.quote(display_path(init.write_example(Path(example).absolute())))
         output.show(printable(f"Wrote the example with its recordings. Next: toolselect replay {path}\n"))
-        return
-    sources = [init.source_of(text, given["server"]) for text in given["sources"]]
-    sources += [{kind: text} for kind in ("mcp", "python") for text in given[kind]]
-    suite = init.write_suite(Path.cwd(), sources, given["name"], given["models"])
+        return Exit.OK
+    entries = [init.source_of(text, server) for text in sources]
+    entries += [{"mcp": text} for text in mcp]
+    entries += [{"python": text} for text in python]
+    suite = init.write_suite(Path.cwd(), entries, name, models)
     for note in suite.notes:
-        output.tell(note)
+        output.log(note)
     path = shlex.quote(display_path(suite.path))
     done = f"Wrote {path}, with {count(len(suite.tools), 'tool')}."
     output.show(printable(f"{done} Add some cases to it, then run: toolselect check {path}\n"))
+    return Exit.OK

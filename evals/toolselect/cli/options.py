@@ -1,26 +1,15 @@
-"""The arguments and options that commands share."""
+"""The arguments and options that commands share. A group of options reaches its command as one typed value."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
 
 import click
 
+from toolselect.errors import Exit
 from toolselect.reports import FORMATS
 
-if TYPE_CHECKING:
-    from toolselect.suite.selection import Selection
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-Options = dict[str, Any]
-
-
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
+Command = Callable[..., Exit]
 
 
 def example(*lines: str) -> str:
@@ -29,33 +18,73 @@ def example(*lines: str) -> str:
 
 suite = click.argument("suite", required=False, type=click.Path(dir_okay=False))
 model = click.option("--model", "models", multiple=True, metavar="NAME", help="A suite's model, or provider/model.")
-conditions = _together(
-    click.option("--distractors/--no-distractors", default=None, help="That condition alone. The default is all."),
-    click.option("--condition", "conditions", multiple=True, metavar="NAME", help="plain, or one set of distractors."),
+distractors = click.option(
+    "--distractors/--no-distractors", default=None, help="That condition alone. The default is all."
 )
-selection = _together(
-    model,
-    conditions,
-    click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case."),
-    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only the cases with this tag."),
-    click.option("--repeats", type=int, metavar="N", help="In place of the suite's repeats."),
-)
-output = _together(
-    click.option("--format", type=click.Choice(list(FORMATS)), default="terminal", help="What standard output gets."),
-    click.option("--save", is_flag=True, help="Write the reports under reports/NAME/."),
+condition = click.option(
+    "--condition", "conditions", multiple=True, metavar="NAME", help="plain, or one set of distractors."
 )
 min_score = click.option("--min-score", type=float, metavar="SHARE", help="Exit 1 if any tally is below this share.")
 no_sync = click.option("--no-sync", is_flag=True, help="Use the snapshots of servers and modules as they are.")
-spending = _together(
-    click.option("--concurrency", type=int, metavar="N", help="The ceiling for each host. Default: 64, or 1 if local."),
-    click.option("--max-requests", type=int, metavar="N", help="Send no more requests than this, retries included."),
-    click.option("--max-cost", type=float, metavar="USD", help="Stop before spending more than this."),
-    click.option("--timeout", type=float, metavar="SECONDS", help="For one reply. Default: 180, or 1200 if local."),
-    click.option("--dry-run", is_flag=True, help="Show what would be sent and its cost, and send nothing."),
+output_format = click.option(
+    "--format", "output_format", type=click.Choice(list(FORMATS)), default="terminal", help="What standard output gets."
 )
+save = click.option("--save", is_flag=True, help="Write the reports under reports/NAME/.")
 
 
-def selected(options: Options) -> "Selection":
-    from toolselect.suite.selection import Selection
+def selection(command: Command) -> Command:
+    """Gives the command `selection`, a Selection."""
 
-    return Selection(**{name: options[name] for name in Selection.__dataclass_fields__ if name in options})
+    @model
+    @distractors
+    @condition
+    @click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case.")
+    @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only the cases with this tag.")
+    @click.option("--repeats", type=int, metavar="N", help="In place of the suite's repeats.")
+    @wraps(command)
+    def with_selection(
+        *,
+        models: Sequence[str],
+        distractors: bool | None,
+        conditions: Sequence[str],
+        cases: Sequence[str],
+        tags: Sequence[str],
+        repeats: int | None,
+        **other_options: Any,
+    ) -> Exit:
+        from toolselect.suite.selection import Selection
+
+        chosen = Selection(
+            models=models, cases=cases, tags=tags, conditions=conditions, distractors=distractors, repeats=repeats
+        )
+        return command(selection=chosen, **other_options)
+
+    return with_selection
+
+
+def send_options(command: Command) -> Command:
+    """Gives the command `send_options`, a SendOptions."""
+
+    @click.option("--concurrency", type=int, metavar="N", help="The ceiling for each host. Default: 64, or 1 if local.")
+    @click.option("--max-requests", type=int, metavar="N", help="Send no more requests than this, retries included.")
+    @click.option("--max-cost", type=float, metavar="USD", help="Stop before spending more than this.")
+    @click.option("--timeout", type=float, metavar="SECONDS", help="For one reply. Default: 180, or 1200 if local.")
+    @click.option("--dry-run", is_flag=True, help="Show what would be sent and its cost, and send nothing.")
+    @wraps(command)
+    def with_send_options(
+        *,
+        concurrency: int | None,
+        max_requests: int | None,
+        max_cost: float | None,
+        timeout: float | None,
+        dry_run: bool,
+        **other_options: Any,
+    ) -> Exit:
+        from toolselect.running.options import SendOptions
+
+        limits = SendOptions(
+            concurrency=concurrency, max_requests=max_requests, max_cost=max_cost, timeout=timeout, dry_run=dry_run
+        )
+        return command(send_options=limits, **other_options)
+
+    return with_send_options

@@ -1,26 +1,43 @@
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 from toolselect.cli import options
+from toolselect.errors import Exit
+
+if TYPE_CHECKING:
+    from toolselect.running.options import SendOptions
+    from toolselect.suite.selection import Selection
 
 
 @click.command("run", epilog=options.example("toolselect run cases/triage.yaml --model ollama/qwen3 --max-cost 1"))
 @options.suite
 @options.selection
 @options.min_score
-@options.spending
+@options.send_options
 @click.option("--fresh", is_flag=True, help="Ask again. The new answers supersede the old.")
 @click.option("--confirm", is_flag=True, help="Buy confirming draws where distractors seem to move a case.")
 @options.no_sync
-@options.output
-def command(**given: Any) -> None:
+@options.output_format
+@options.save
+def command(
+    *,
+    suite: str | None,
+    selection: "Selection",
+    min_score: float | None,
+    send_options: "SendOptions",
+    fresh: bool,
+    confirm: bool,
+    no_sync: bool,
+    output_format: str,
+    save: bool,
+) -> Exit:
     """Ask the models for what is not yet recorded, then score."""
     from toolselect.cli import output
-    from toolselect.jobs.run.job import evaluate
-    from toolselect.suite.selection import select
+    from toolselect.cli.progress import open_session
+    from toolselect.jobs.run.job import run
 
-    suite = select(output.open_suite(given, sync=True), options.selected(given))
-    with output.live_options(given) as live:
-        result = evaluate(suite, live, min_score=given["min_score"], fresh=given["fresh"], confirm=given["confirm"])
-    output.finish(result, given, save=(given["save"] or result.is_whole) and not live.dry_run, advice=None)
+    with open_session(send_options, output_format=output_format) as session:
+        result = run(suite, selection, session, sync=not no_sync, min_score=min_score, fresh=fresh, confirm=confirm)
+    output.present(result, output_format, save=result.is_whole or (save and not result.dry_run))
+    return result.exit_code

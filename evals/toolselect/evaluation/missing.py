@@ -3,15 +3,20 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from toolselect.core.suite import PLAIN
-from toolselect.evaluation.plan import Cell
-from toolselect.recordings.staleness import Changes
+from toolselect.evaluation.plan import Cell, cells_of_case
+from toolselect.recordings.draws import Draw, repeat_draws
+from toolselect.recordings.staleness import Explanation, StalenessIndex
 from toolselect.recordings.store import Store
 from toolselect.scoring.tallies import CellScore
 
+_LATER_TURNS = Explanation("later turns are not recorded, or a canned result changed")
+_MOST_ORDERS_CONSIDERED = 20
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Gap:
+    """The answers that are missing for one reason."""
+
     reason: str
     stale: bool
     answers: int
@@ -19,30 +24,36 @@ class Gap:
     cases: list[str]
 
 
-def find_gaps(marked: dict[Cell, CellScore], store: Store, repeats: int) -> list[Gap]:
-    short = {cell: marks for cell, marks in marked.items() if marks.unanswered or marks.unfinished}
-    if not short:
+def find_gaps(scores: dict[Cell, CellScore], store: Store, repeats: int) -> list[Gap]:
+    incomplete = {cell: score for cell, score in scores.items() if score.unanswered or score.unfinished}
+    if not incomplete:
         return []
-    changes = Changes(store)
-    groups: defaultdict[tuple[bool, str], Counter[Cell]] = defaultdict(Counter)
-    for cell, marks in short.items():
-        if marks.unfinished:
-            groups[False, "later turns are not recorded, or a canned result changed"][cell] += marks.unfinished
-        if marks.unanswered:
-            number = min(set(range(1, repeats + 1)) - {answer.repeat for answer in marks.answers})
-            ask = cell.request(number)
-            # The requests of other conditions and repeats differ too, and are not what this one used to be.
-            in_use = {
-                Cell(cell.model, condition, cell.case, cell.shuffled).request(other).key.id
-                for condition in (PLAIN, *cell.case.distractors)
-                for other in (range(1, min(repeats, 20) + 1) if cell.shuffled else [1])
-            }
-            groups[changes.explain(ask.request, ask.key, in_use)][cell] += marks.unanswered
-    return [
-        Gap(
-            *(reason, stale, cells.total()),
-            models=list(dict.fromkeys(cell.model.name for cell in cells)),
-            cases=list(dict.fromkeys(cell.case.id for cell in cells)),
-        )
-        for (stale, reason), cells in groups.items()
-    ]
+    index = StalenessIndex(store)
+    missing: defaultdict[Explanation, Counter[Cell]] = defaultdict(Counter)
+    for cell, score in incomplete.items():
+        if score.unfinished:
+            missing[_LATER_TURNS][cell] += score.unfinished
+        if score.unanswered:
+            missing[_explain(cell, score, index, repeats)][cell] += score.unanswered
+    return [_gap(explanation, cells) for explanation, cells in missing.items()]
+
+
+def _explain(cell: Cell, score: CellScore, index: StalenessIndex, repeats: int) -> Explanation:
+    first_missing = min(set(range(1, repeats + 1)) - {answer.repeat for answer in score.answers})
+    planned = cell.request(Draw(number=first_missing))
+    # The requests of other conditions and orders differ too, and are not what this one used to be.
+    orders = min(repeats, _MOST_ORDERS_CONSIDERED) if cell.shuffled else 1
+    in_use: set[str] = set()
+    for sibling in cells_of_case(cell.case, cell.model, shuffled=cell.shuffled):
+        in_use.update(sibling.request(draw).key.id for draw in repeat_draws(orders))
+    return index.explain(planned.key, planned.request.toolset, in_use)
+
+
+def _gap(explanation: Explanation, cells: Counter[Cell]) -> Gap:
+    return Gap(
+        reason=explanation.reason,
+        stale=explanation.stale,
+        answers=cells.total(),
+        models=list(dict.fromkeys(cell.model.name for cell in cells)),
+        cases=list(dict.fromkeys(cell.case.id for cell in cells)),
+    )

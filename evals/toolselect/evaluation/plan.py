@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from toolselect.core.case import Case
 from toolselect.core.model import Model
@@ -10,23 +9,14 @@ from toolselect.core.suite import PLAIN, Suite
 from toolselect.evaluation.tool_order import toolset_for
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
+from toolselect.recordings.draws import Draw
 from toolselect.recordings.keys import Blob
+from toolselect.running.planned import PlannedRequest
+
+_FIRST_REPEAT = Draw(number=1)
 
 
-class PlannedRequest(NamedTuple):
-    """One answer that is wanted."""
-
-    request: Request
-    key: Blob
-    draw: str
-    case: Case
-
-    @property
-    def slot(self) -> tuple[str, str]:
-        return self.key.id, self.draw
-
-
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Cell:
     """One case, for one model, in one condition."""
 
@@ -34,17 +24,22 @@ class Cell:
     condition: str
     case: Case
     shuffled: bool
-    _requests: dict[int | None, tuple[Request, Blob]] = field(default_factory=dict)
+    _requests: dict[int | None, tuple[Request, Blob]] = field(default_factory=dict, init=False)
 
-    def request(self, number: int = 1, pair: str | None = None) -> PlannedRequest:
-        """The numbered repeat, or the numbered confirming draw of a pair."""
-        shuffle = number if self.shuffled else None
+    def request(self, draw: Draw = _FIRST_REPEAT) -> PlannedRequest:
+        """The first turn of a repeat or of a confirming draw. In a shuffled suite, each number has its own order."""
+        shuffle = draw.number if self.shuffled else None
         if shuffle not in self._requests:
-            toolset = toolset_for(self.case, self.condition, shuffle)
-            request = Request(self.model, self.case.system, toolset, self.case.messages, self.case.tool_choice)
+            request = Request(
+                model=self.model,
+                system=self.case.system,
+                toolset=toolset_for(self.case, self.condition, shuffle),
+                messages=self.case.messages,
+                tool_choice=self.case.tool_choice,
+            )
             self._requests[shuffle] = request, keys.first_turn(request)
-        draw = keys.confirming_draw(number, pair) if pair else keys.repeat_draw(number)
-        return PlannedRequest(*self._requests[shuffle], draw, self.case)
+        request, key = self._requests[shuffle]
+        return PlannedRequest(request=request, key=key, draw=draw, subject=self.case.id, location=self.case.location)
 
 
 def cells_of(suite: Suite) -> Iterator[Cell]:
@@ -52,4 +47,10 @@ def cells_of(suite: Suite) -> Iterator[Cell]:
         for condition in suite.conditions:
             for case in suite.cases:
                 if condition == PLAIN or condition in case.distractors:
-                    yield Cell(model, condition, case, suite.shuffled)
+                    yield Cell(model=model, condition=condition, case=case, shuffled=suite.shuffled)
+
+
+def cells_of_case(case: Case, model: Model, *, shuffled: bool) -> list[Cell]:
+    """The case in every condition that it has, whatever a command selected."""
+    conditions = (PLAIN, *case.distractors)
+    return [Cell(model=model, condition=condition, case=case, shuffled=shuffled) for condition in conditions]

@@ -1,89 +1,111 @@
 """Scores recorded answers, and notes which ones are missing."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from toolselect.evaluation.plan import Cell, PlannedRequest
-from toolselect.providers import wires
-from toolselect.providers.reply import NoAnswer, Reply
+from toolselect.evaluation.plan import Cell
+from toolselect.providers.reply import Reply
 from toolselect.providers.request import RecordedTurn
 from toolselect.recordings import keys
-from toolselect.recordings.file_format import Record, damaged
+from toolselect.recordings.draws import Draw, repeat_draws
+from toolselect.recordings.file_format import Record
+from toolselect.recordings.replies import read_reply
+from toolselect.recordings.store import Answers
+from toolselect.running.planned import PlannedRequest, Slot
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import check_arguments
 from toolselect.scoring.credit import score_reply
 from toolselect.scoring.steps import Attempt, StepsOutcome
 from toolselect.scoring.tallies import CellScore
 
-Find = Callable[[str, str], Record | None]
-
-
-def read_record(ask: PlannedRequest, record: Record) -> tuple[Reply, Any]:
-    body = record.body()
-    try:
-        return wires.read(ask.request.model, ask.request.toolset, record.status, body), body
-    except NoAnswer as failure:
-        raise damaged(record.location, "it holds no answer of the model's") from failure
-
 
 class Scorer:
-    def __init__(self, find: Find, missing: dict[tuple[str, str], PlannedRequest] | None = None) -> None:
-        self.missing = {} if missing is None else missing
-        self._find = find
-        self._finished: dict[tuple[Cell, str], Answer] = {}
+    """Looks answers up and scores them. It sends nothing: what it cannot find is listed in `missing`."""
+
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._not_found: dict[Slot, PlannedRequest] = {}
+        self._scored: dict[tuple[Cell, Draw], Answer] = {}
+
+    @property
+    def missing(self) -> list[PlannedRequest]:
+        """The requests that it has looked for, and that still have no answer."""
+        self._not_found = {slot: planned for slot, planned in self._not_found.items() if not self._answers.find(*slot)}
+        return list(self._not_found.values())
 
     def score_cell(self, cell: Cell, repeats: int) -> CellScore:
-        answers = [answer for number in range(1, repeats + 1) if (answer := self.answer(cell, number))]
-        return CellScore(cell.model.name, cell.condition, cell.case, answers, repeats - len(answers))
-
-    def answer(self, cell: Cell, number: int, pair: str | None = None, *, follow: bool = True) -> Answer | None:
-        ask = cell.request(number, pair)
-        if known := self._finished.get((cell, ask.draw)):
-            return known
-        if (record := self._record(ask)) is None:
-            return None
-        reply, body = read_record(ask, record)
-        case, toolset = cell.case, ask.request.toolset
-        picked = (reply.calls[0].name or None) if reply.calls else None
-        tool = toolset.by_name.get(picked or "")
-        answer = Answer(
-            *(
-                cell.model.name,
-                cell.condition,
-                case,
-                number,
-                toolset,
-                reply,
-                picked,
-                *score_reply(reply, case, toolset),
-            ),
-            argument_problems=check_arguments(reply.calls[0], tool) if tool else (),
-            record_id=record.id,
-            stats=record.stats,
+        answers = []
+        for draw in repeat_draws(repeats):
+            if answer := self.answer(cell, draw):
+                answers.append(answer)
+        return CellScore(
+            model=cell.model.name,
+            condition=cell.condition,
+            case=cell.case,
+            answers=answers,
+            unanswered=repeats - len(answers),
         )
-        if case.steps and follow:
-            answer.attempt = Attempt(case, case.steps, toolset)
-            self._follow(answer.attempt, ask, record, reply, body)
-        if not answer.attempt or answer.attempt.end is not StepsOutcome.UNANSWERED:
-            self._finished[cell, ask.draw] = answer
+
+    def answer(self, cell: Cell, draw: Draw, *, follow_steps: bool = True) -> Answer | None:
+        if known := self._scored.get((cell, draw)):
+            return known
+        planned = cell.request(draw)
+        record = self._find(planned)
+        if record is None:
+            return None
+        reply, body = read_reply(planned.request, record)
+        answer = _score(cell, planned, record, reply)
+        if cell.case.steps and follow_steps:
+            answer.attempt = Attempt(cell.case, cell.case.steps, answer.toolset)
+            self._follow(answer.attempt, planned, record, reply, body)
+            if answer.attempt.end is StepsOutcome.UNANSWERED:
+                # Not remembered, so that it is followed further once the next turn is recorded.
+                return answer
+        self._scored[cell, draw] = answer
         return answer
 
-    def _record(self, ask: PlannedRequest) -> Record | None:
-        record = self._find(ask.key.id, ask.draw)
+    def _find(self, planned: PlannedRequest) -> Record | None:
+        record = self._answers.find(planned.key.id, planned.draw)
         if record is None:
-            self.missing.setdefault(ask.slot, ask)
+            self._not_found.setdefault(planned.slot, planned)
         return record
 
-    def _follow(self, attempt: Attempt, ask: PlannedRequest, record: Record, reply: Reply, body: Any) -> None:
-        while (results := attempt.take(reply)) is not None:
-            turn = RecordedTurn(reply, body if record.status == 200 and not body.get("error") else None, results)
-            request = replace(ask.request, recorded_turns=(*ask.request.recorded_turns, turn))
-            ask = PlannedRequest(
-                request, keys.later_turn(ask.key.id, results), keys.following_draw(record.id), ask.case
+    def _follow(self, attempt: Attempt, planned: PlannedRequest, record: Record, reply: Reply, body: Any) -> None:
+        """Takes the attempt through its recorded turns, until it ends or the next turn is missing."""
+        results = attempt.take(reply)
+        while results is not None:
+            was_rejected = record.status != 200 or body.get("error")
+            turn = RecordedTurn(reply=reply, body=None if was_rejected else body, results=results)
+            planned = planned._replace(
+                request=replace(planned.request, recorded_turns=(*planned.request.recorded_turns, turn)),
+                key=keys.later_turn(planned.key.id, results),
+                draw=Draw(after=record.id),
             )
-            if (following := self._record(ask)) is None:
+            following = self._find(planned)
+            if following is None:
                 return
             record = following
-            reply, body = read_record(ask, record)
+            reply, body = read_reply(planned.request, record)
             attempt.later_turns[record.id] = (reply.usage, record.stats)
+            results = attempt.take(reply)
+
+
+def _score(cell: Cell, planned: PlannedRequest, record: Record, reply: Reply) -> Answer:
+    toolset = planned.request.toolset
+    picked = reply.calls[0].name if reply.calls else ""
+    tool = toolset.by_name.get(picked)
+    outcome, credit = score_reply(reply, cell.case, toolset)
+    return Answer(
+        model=cell.model.name,
+        condition=cell.condition,
+        case=cell.case,
+        repeat=planned.draw.number,
+        toolset=toolset,
+        reply=reply,
+        picked=picked or None,
+        outcome=outcome,
+        credit=credit,
+        argument_problems=check_arguments(reply.calls[0], tool) if tool else (),
+        record_id=record.id,
+        stats=record.stats,
+    )

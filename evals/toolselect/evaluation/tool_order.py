@@ -9,6 +9,7 @@ from toolselect.core.tools import Tools, Toolset
 
 @lru_cache(maxsize=1 << 16)
 def _position(seed: str) -> float:
+    """A number from 0 to 1 that is the same on every machine."""
     return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:6]) / (1 << 48)
 
 
@@ -21,8 +22,8 @@ def toolset_for(case: Case, condition: str, shuffle: int | None) -> Toolset:
 def _arrange(tools: Tools, distractors: Tools, shuffle: int | None) -> Toolset:
     if shuffle is None:
         # Each distractor falls into one of the gaps round the real tools, which keep their order.
-        places = {tool: index + 1.0 for index, tool in enumerate(tools)}
-        places |= {tool: _position(tool.name) * (len(tools) + 1) for tool in distractors}
+        positions = {tool: index + 1.0 for index, tool in enumerate(tools)}
+        positions |= {tool: _position(tool.name) * (len(tools) + 1) for tool in distractors}
     else:
-        places = {tool: _position(f"{shuffle} {tool.name}") for tool in (*tools, *distractors)}
-    return Toolset(tuple(sorted(places, key=places.__getitem__)), frozenset(tool.name for tool in distractors))
+        positions = {tool: _position(f"{shuffle} {tool.name}") for tool in (*tools, *distractors)}
+    return Toolset(tuple(sorted(positions, key=positions.__getitem__)), frozenset(tool.name for tool in distractors))

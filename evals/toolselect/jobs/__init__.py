@@ -1,1 +1,1 @@
-"""The jobs that the commands, the Python API and the pytest plugin all call."""
+"""One job for each command. The command line, the Python API, the pytest plugin and the action all call these."""

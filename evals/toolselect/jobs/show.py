@@ -7,13 +7,15 @@ from toolselect.core.suite import Suite
 from toolselect.evaluation.plan import cells_of
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
-from toolselect.recordings.file_format import Record
+from toolselect.recordings.draws import Draw, repeat_draws
 from toolselect.recordings.store import Store
 from toolselect.scoring.answer import Answer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Exchange:
+    """What one model is sent in one condition, and what came back."""
+
     condition: str
     request: Request
     answers: list[Answer]
@@ -22,15 +24,18 @@ class Exchange:
 
 
 def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
+    """`repeat` chooses the order of the tools in a shuffled suite."""
     store = Store.read(suite.recordings)
-    scorer, exchanges = Scorer(store.find), []
+    scorer = Scorer(store)
+    exchanges = []
     for cell in cells_of(suite):
-        found = (store.find(*cell.request(number).slot) for number in range(1, suite.repeats + 1))
-        records: list[Record] = [record for record in found if record]
-        bodies = {record.id: record.body() for record in records}
+        records = [store.find(*cell.request(draw).slot) for draw in repeat_draws(suite.repeats)]
         exchanges.append(
             Exchange(
-                cell.condition, cell.request(repeat).request, scorer.score_cell(cell, suite.repeats).answers, bodies
+                condition=cell.condition,
+                request=cell.request(Draw(number=repeat)).request,
+                answers=scorer.score_cell(cell, suite.repeats).answers,
+                bodies={record.id: record.body() for record in records if record},
             )
         )
     return exchanges

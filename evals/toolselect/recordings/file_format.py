@@ -8,10 +8,11 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from pydantic_core import from_json
 from typing_extensions import TypedDict
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location
 from toolselect.errors import InputError
 from toolselect.providers.reply import CallStats
+from toolselect.recordings.draws import DRAW_PATTERN, Draw
 from toolselect.recordings.keys import Blob
 
 FORMAT = 1
@@ -29,7 +30,7 @@ class _AnswerLine(TypedDict):
     kind: Literal["answer"]
     id: _Id
     request: _Id
-    draw: Annotated[str, Field(pattern=r"^(repeat \d+|confirm \d+ of [0-9a-f]{20}|after [0-9a-f]{20})$")]
+    draw: Annotated[str, Field(pattern=DRAW_PATTERN)]
     time: _Time
     latency: _Amount
     cost: _Amount | None
@@ -57,10 +58,11 @@ class Record:
 
     id: str
     request: str
-    draw: str
+    draw: Draw
     time: str
     stats: CallStats
     fresh: str | None
+    """The `run --fresh` that recorded it."""
     status: int
     line: bytes
     location: Location
@@ -88,32 +90,45 @@ def decode(line: bytes, location: Location) -> Record | Blob | None:
     try:
         item = _LINE.validate_json(line)
     except ValidationError as failure:
-        error = failure.errors()[0]
-        if error["type"] == "json_invalid":
-            if line.endswith(b"\n") or b"\r{" in line:
-                raise damaged(location, "it is not JSON") from failure
+        if _is_unfinished(line, failure):
             return None
-        fields = from_json(line)
-        if isinstance(fields, dict) and isinstance(fields.get("format"), int) and fields["format"] > FORMAT:
-            raise InputError(
-                f"{location}: This recording has format {fields['format']}, and this toolselect reads format {FORMAT}. "
-                "Please upgrade toolselect."
-            ) from failure
-        raise damaged(location, f"{error['loc'][-1] if error['loc'] else 'its kind'} is missing or wrong") from failure
+        raise _unreadable(line, location, failure) from failure
     if item["kind"] != "answer":
-        return Blob(item["kind"], item["id"], item["value"])
-    stats = CallStats(item["latency"], item["cost"], item.get("input_cost", 0.0 if item["cost"] == 0 else None))
+        return Blob(kind=item["kind"], id=item["id"], value=item["value"])
+    input_cost = item.get("input_cost")
+    if input_cost is None and item["cost"] == 0:
+        input_cost = 0.0
     return Record(
-        item["id"],
-        item["request"],
-        item["draw"],
-        item["time"],
-        stats,
-        item.get("fresh"),
-        item["status"],
-        line,
-        location,
+        id=item["id"],
+        request=item["request"],
+        draw=Draw.parse(item["draw"]),
+        time=item["time"],
+        stats=CallStats(latency=item["latency"], cost=item["cost"], input_cost=input_cost),
+        fresh=item.get("fresh"),
+        status=item["status"],
+        line=line,
+        location=location,
     )
+
+
+def _is_unfinished(line: bytes, failure: ValidationError) -> bool:
+    # A file whose lines end in a bare carriage return reads as one long last line, and is damaged.
+    is_last_line = not line.endswith(b"\n") and b"\r{" not in line
+    return is_last_line and failure.errors()[0]["type"] == "json_invalid"
+
+
+def _unreadable(line: bytes, location: Location, failure: ValidationError) -> InputError:
+    error = failure.errors()[0]
+    if error["type"] == "json_invalid":
+        return damaged(location, "it is not JSON")
+    version = at(from_json(line), "format")
+    if isinstance(version, int) and version > FORMAT:
+        return InputError(
+            f"{location}: This recording has format {version}, and this toolselect reads format {FORMAT}. "
+            "Please upgrade toolselect."
+        )
+    field = error["loc"][-1] if error["loc"] else "its kind"
+    return damaged(location, f"{field} is missing or wrong")
 
 
 def damaged(location: Location, cause: str) -> InputError:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from toolselect.core.json_values import Json
-from toolselect.core.messages import Message, ToolResult
+from toolselect.core.messages import Message, PastCall, ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.request import Request
@@ -16,7 +16,7 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Blob(NamedTuple):
-    """Something that is stored once, and that other parts and answers name by its id."""
+    """A content-addressed value, as in git: a prompt, a tool, a list of tools or a request."""
 
     kind: str
     id: str
@@ -27,30 +27,37 @@ def digest(value: Any) -> str:
     return hashlib.sha256(_encode(value).encode()).hexdigest()[:20]
 
 
-def _canonical(value: Any, *, ordered: bool = False) -> Any:
-    """Without what is only formatting: the order of keywords, and 1.0 for 1. Properties keep their order."""
-    if isinstance(value, dict):
-        names = value if ordered else sorted(value)
-        return {name: _canonical(value[name], ordered=name == "properties" and not ordered) for name in names}
-    if isinstance(value, list):
-        return [_canonical(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _set_fields(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value}
-
-
 def _blob(kind: str, value: Any) -> Blob:
     return Blob(kind, digest(value), value)
 
 
+def _canonical(value: Any, *, keep_order: bool = False) -> Any:
+    """Without what is only formatting: the order of keywords, and 1.0 for 1. Properties keep their order."""
+    if isinstance(value, dict):
+        if keep_order:
+            return {name: _canonical(item) for name, item in value.items()}
+        return {name: _canonical(value[name], keep_order=name == "properties") for name in sorted(value)}
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
+
+
+def _fields_that_are_set(**fields: Any) -> Json:
+    """Leaving the others out lets a later release add a field without changing any existing key."""
+    return {name: value for name, value in fields.items() if value}
+
+
 @lru_cache(maxsize=1 << 14)
 def tool_blob(tool: Tool) -> Blob:
-    parameters = _canonical(tool.parameters)
-    return _blob(
-        "tool", _set_fields(name=tool.name, description=tool.description, parameters=parameters, strict=tool.strict)
+    fields = _fields_that_are_set(
+        name=tool.name,
+        description=tool.description,
+        parameters=_canonical(tool.parameters),
+        strict=tool.strict,
     )
+    return _blob("tool", fields)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -65,8 +72,11 @@ def system_blob(system: str) -> Blob:
 
 @lru_cache(maxsize=1 << 8)
 def _model_fields(model: Model) -> Json:
-    return _set_fields(
-        provider=model.provider, model=model.id, base_url=model.base_url, params=_canonical(model.params)
+    return _fields_that_are_set(
+        provider=model.provider,
+        model=model.id,
+        base_url=model.base_url,
+        params=_canonical(model.params),
     )
 
 
@@ -74,24 +84,27 @@ def _result(result: ToolResult) -> Json:
     return {"error" if result.is_error else "result": result.text}
 
 
-def _message(message: Message) -> Json:
-    calls = [{"name": c.name, "arguments": _canonical(c.arguments), **_result(c.result)} for c in message.calls]
-    return _set_fields(role=message.role, text=message.text, calls=calls)
+def _call(call: PastCall) -> Json:
+    return {"name": call.name, "arguments": _canonical(call.arguments), **_result(call.result)}
 
 
-def messages_of(messages: Sequence[Message]) -> list[Json]:
-    return [_message(message) for message in messages]
+def stored_messages(messages: Sequence[Message]) -> list[Json]:
+    return [
+        _fields_that_are_set(role=message.role, text=message.text, calls=list(map(_call, message.calls)))
+        for message in messages
+    ]
 
 
 def first_turn(request: Request) -> Blob:
-    asked = _set_fields(
-        messages=messages_of(request.messages),
+    """The key of a request that holds none of the model's recorded turns."""
+    fields = _fields_that_are_set(
+        messages=stored_messages(request.messages),
         tool_choice=request.tool_choice and str(request.tool_choice),
         reply_schema=_canonical(request.reply_schema),
         system=request.system and system_blob(request.system).id,
         tools=request.toolset.tools and toolset_blob(request.toolset).id,
     )
-    return _blob("request", _model_fields(request.model) | asked)
+    return _blob("request", _model_fields(request.model) | fields)
 
 
 def later_turn(previous: str, results: Sequence[ToolResult]) -> Blob:
@@ -100,20 +113,9 @@ def later_turn(previous: str, results: Sequence[ToolResult]) -> Blob:
 
 
 def shared_blobs(request: Request) -> Iterator[Blob]:
+    """The blobs that a request's key names by their ids."""
     if request.system:
         yield system_blob(request.system)
     if request.toolset.tools:
         yield from map(tool_blob, request.toolset.tools)
         yield toolset_blob(request.toolset)
-
-
-def repeat_draw(number: int) -> str:
-    return f"repeat {number}"
-
-
-def confirming_draw(number: int, pair: str) -> str:
-    return f"confirm {number} of {pair}"
-
-
-def following_draw(answer: str) -> str:
-    return f"after {answer}"

@@ -1,78 +1,96 @@
-"""Says how a request differs from the nearest one that was recorded."""
+"""Says why a request has no answer, by how it differs from the nearest one that was recorded."""
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
+from typing import NamedTuple
 
-from toolselect.core.json_values import Json
 from toolselect.core.tools import Toolset
-from toolselect.providers.request import Request
-from toolselect.recordings import keys
-from toolselect.recordings.keys import Blob
+from toolselect.recordings.keys import Blob, tool_blob
 from toolselect.recordings.store import Store
+from toolselect.recordings.stored_request import StoredRequest
+from toolselect.recordings.tool_diff import TOOL_FIELDS, ToolDifference, diff_tools
 from toolselect.wording import listing
 
-_SETTINGS = {
-    "params": "the model's params changed",
-    "base_url": "the base_url changed",
-    "system": "the system prompt changed",
-    "tool_choice": "the tool_choice changed",
-}
-_TOOL_FIELDS = {"description": "the description", "parameters": "the parameters", "strict": "strict"}
+_FIELD_NAMES = {"description": "the description", "parameters": "the parameters"}
 
 
-def _identity(value: Json, *names: str) -> str:
-    return json.dumps([value.get(name) for name in ("provider", "model", *names)])
+class Explanation(NamedTuple):
+    """Why an answer is missing."""
+
+    reason: str
+    stale: bool = False
+    """Whether an earlier form of the request was recorded."""
 
 
-class Changes:
+class _Difference(NamedTuple):
+    size: int
+    """How many tools or settings it touches."""
+    text: str
+
+
+class StalenessIndex:
+    """The requests of a store, arranged so that the earlier forms of one can be found."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._same_ask: defaultdict[str, list[Blob]] = defaultdict(list)
-        self._known_tools: set[str] = set()
-        self._tool_changes = cache(self._compare_tools)
-        for blob in store.blobs.values():
-            if blob.kind == "request" and isinstance(blob.value, dict):
-                self._same_ask[_identity(blob.value, "messages")].append(blob)
-                self._known_tools.add(_identity(blob.value, "tools"))
+        self._by_conversation: defaultdict[tuple[str, str], list[StoredRequest]] = defaultdict(list)
+        self._tool_lists: set[tuple[str, str | None]] = set()
+        self._tool_differences = cache(self._compare_tools)
+        for request in store.requests():
+            self._by_conversation[request.model_string, request.messages].append(request)
+            self._tool_lists.add((request.model_string, request.tools))
 
-    def explain(self, request: Request, key: Blob, in_use: Collection[str]) -> tuple[bool, str]:
-        """Whether the recordings are stale, and why there is no answer. `in_use` are the case's current requests."""
+    def explain(self, key: Blob, toolset: Toolset, in_use: Collection[str]) -> Explanation:
+        """`in_use` are the ids of the case's other current requests, which are not earlier forms of this one."""
         if key.id in self._store.blobs:
-            return False, "some repeats are not recorded yet"
-        earlier = [old for old in self._same_ask[_identity(key.value, "messages")] if old.id not in in_use]
+            return Explanation("some repeats are not recorded yet")
+        new = StoredRequest.from_blob(key)
+        earlier = [old for old in self._by_conversation[new.model_string, new.messages] if old.id not in in_use]
         if earlier:
-            differences = [self._differences(old.value, key.value, request.toolset) for old in earlier]
-            nearest = min(differences, key=lambda found: (sum(size for size, _ in found), found))
-            return True, listing(text for _, text in nearest)
-        if _identity(key.value, "tools") in self._known_tools:
-            return False, "the request is new or its wording changed"
-        return False, "nothing is recorded yet"
+            nearest = min((self._differences(old, new, toolset) for old in earlier), key=_distance)
+            return Explanation(listing(difference.text for difference in nearest), stale=True)
+        if (new.model_string, new.tools) in self._tool_lists:
+            return Explanation("the request is new or its wording changed")
+        return Explanation("nothing is recorded yet")
 
-    def _differences(self, old: Json, new: Json, toolset: Toolset) -> list[tuple[int, str]]:
-        found = [(1, text) for name, text in _SETTINGS.items() if old.get(name) != new.get(name)]
-        return found + self._tool_changes(old.get("tools"), toolset) if old.get("tools") != new.get("tools") else found
+    def _differences(self, old: StoredRequest, new: StoredRequest, toolset: Toolset) -> list[_Difference]:
+        settings = {
+            "the model's params changed": old.params != new.params,
+            "the base_url changed": old.base_url != new.base_url,
+            "the system prompt changed": old.system != new.system,
+            "the tool_choice changed": old.tool_choice != new.tool_choice,
+        }
+        differences = [_Difference(1, text) for text, changed in settings.items() if changed]
+        if old.tools != new.tools:
+            differences += self._tool_differences(old.tools, toolset)
+        return differences
 
-    def _compare_tools(self, list_id: str | None, toolset: Toolset) -> list[tuple[int, str]]:
+    def _compare_tools(self, old_list: str | None, toolset: Toolset) -> list[_Difference]:
         blobs = self._store.blobs
         try:
-            old = [blobs[tool_id].value for tool_id in blobs[list_id].value] if list_id else []
+            old = [blobs[tool_id] for tool_id in blobs[old_list].value] if old_list else []
         except KeyError:
-            return [(len(toolset.tools), "the tools changed")]
-        return list(tool_differences(old, [keys.tool_blob(tool).value for tool in toolset.tools]))
+            return [_Difference(len(toolset.tools), "the tools changed")]
+        return _summarise(list(diff_tools(old, [tool_blob(tool) for tool in toolset.tools])))
 
 
-def tool_differences(old_tools: list[Json], new_tools: list[Json]) -> Iterator[tuple[int, str]]:
-    """Each kind of difference, with the number of tools that it touches."""
-    old, new = ({tool["name"]: tool for tool in tools} for tools in (old_tools, new_tools))
-    shared = [name for name in new if name in old]
-    for field, words in _TOOL_FIELDS.items():
-        # Compared as text, because the order of properties counts.
-        if names := [name for name in shared if json.dumps(old[name].get(field)) != json.dumps(new[name].get(field))]:
-            yield len(names), f"{words} of {listing(names)} changed"
-    for names, verb in (([n for n in new if n not in old], "added"), ([n for n in old if n not in new], "removed")):
-        if names:
-            yield len(names), f"{listing(names)} {'was' if len(names) == 1 else 'were'} {verb}"
-    if old.keys() == new.keys() and list(old) != list(new):
-        yield 1, "the order of the tools changed"
+def _distance(differences: list[_Difference]) -> tuple[int, list[_Difference]]:
+    # The differences themselves break ties, so that the order of the files makes none.
+    return sum(difference.size for difference in differences), differences
+
+
+def _summarise(differences: list[ToolDifference]) -> list[_Difference]:
+    tools: defaultdict[str, list[str]] = defaultdict(list)
+    for difference in differences:
+        tools[difference.field or difference.kind].append(difference.tool)
+    summary = []
+    for field in TOOL_FIELDS:
+        if names := tools[field]:
+            summary.append(_Difference(len(names), f"{_FIELD_NAMES.get(field, field)} of {listing(names)} changed"))
+    for verb in ("added", "removed"):
+        if names := tools[verb]:
+            summary.append(_Difference(len(names), f"{listing(names)} {'was' if len(names) == 1 else 'were'} {verb}"))
+    if tools["reordered"] and not tools["added"] and not tools["removed"]:
+        summary.append(_Difference(1, "the order of the tools changed"))
+    return summary

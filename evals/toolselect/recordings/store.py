@@ -3,21 +3,27 @@
 import codecs
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from toolselect.core.location import Location
 from toolselect.files.disk import DISK, Files
 from toolselect.recordings import file_format
+from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Blob, digest
+from toolselect.recordings.stored_request import StoredRequest
 
 
 def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Blob]:
     for number, line in enumerate(files.lines(path, file_format.MAX_LINE_BYTES), 1):
         line = line.removeprefix(codecs.BOM_UTF8)
-        if line.strip() and (item := file_format.decode(line, Location(path, number))):
-            if isinstance(item, Blob) and digest(item.value) != item.id:
-                raise file_format.damaged(Location(path, number), "its value does not match its id")
+        if not line.strip():
+            continue
+        location = Location(path, number)
+        item = file_format.decode(line, location)
+        if isinstance(item, Blob) and digest(item.value) != item.id:
+            raise file_format.damaged(location, "its value does not match its id")
+        if item:
             yield item
 
 
@@ -25,21 +31,32 @@ def files_in(folder: Path, files: Files = DISK) -> list[Path]:
     return files.matching(folder, "*.jsonl")
 
 
-class Store:
-    """The answer that counts for each request and draw, and the parts that requests are made of."""
+class Answers(Protocol):
+    """Anything in which an answer can be looked up: a store, or a view of one or more."""
 
-    def __init__(self, folder: Path, items: Iterable[Record | Blob]) -> None:
+    def find(self, request: str, draw: Draw) -> Record | None: ...
+
+
+class Store:
+    """The answer that counts for each request and draw, and the blobs that requests are made of."""
+
+    def __init__(self, folder: Path, items: Iterable[Record | Blob] = ()) -> None:
         self.folder = folder
-        self.answers: dict[tuple[str, str], Record] = {}
+        self.answers: dict[tuple[str, Draw], Record] = {}
         self.blobs: dict[str, Blob] = {}
         for item in items:
             self.add(item)
 
     @classmethod
     def read(cls, folder: Path, files: Files = DISK) -> Self:
-        return cls(folder, (item for path in files_in(folder, files) for item in read_file(path, files)))
+        store = cls(folder)
+        for path in files_in(folder, files):
+            for item in read_file(path, files):
+                store.add(item)
+        return store
 
     def add(self, item: Record | Blob) -> None:
+        """Of two answers to one request and draw, the newer counts."""
         if isinstance(item, Blob):
             self.blobs[item.id] = item
             return
@@ -47,5 +64,25 @@ class Store:
         if known is not item and (item.time, item.id) > (known.time, known.id):
             self.answers[item.request, item.draw] = item
 
-    def find(self, request: str, draw: str) -> Record | None:
+    def find(self, request: str, draw: Draw) -> Record | None:
         return self.answers.get((request, draw))
+
+    def request(self, request_id: str) -> StoredRequest | None:
+        blob = self.blobs.get(request_id)
+        return StoredRequest.from_blob(blob) if blob else None
+
+    def requests(self) -> Iterator[StoredRequest]:
+        for blob in self.blobs.values():
+            if blob.kind == "request":
+                yield StoredRequest.from_blob(blob)
+
+
+class ChainedStores:
+    """Looks in one store, and then in another."""
+
+    def __init__(self, first: Store, second: Store) -> None:
+        self._first = first
+        self._second = second
+
+    def find(self, request: str, draw: Draw) -> Record | None:
+        return self._first.find(request, draw) or self._second.find(request, draw)

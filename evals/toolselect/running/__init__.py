@@ -1,1 +1,1 @@
-"""Plans which answers are needed, and buys the missing ones within limits."""
+"""Sends requests within limits, and records their answers. It knows nothing of cases. `session.py` is the way in."""

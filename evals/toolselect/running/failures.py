@@ -1,69 +1,121 @@
-"""Decides how much is given up when a request fails for good, and remembers why."""
+"""When a failed request is tried again, and how much is given up when it is not."""
 
+import random
 import re
 from collections import defaultdict
 
+from toolselect.core.model import Model
 from toolselect.providers.reply import Fault, NoAnswer
-from toolselect.running import retries
 from toolselect.running.queues import ModelQueue, QueuedRequest
-from toolselect.running.transport import Unreachable
+from toolselect.running.transport import Abandoned, Unreachable
 from toolselect.wording import listing
 
-# With no answer yet, this many cases refused in the same words show that the fault lies in what they share.
-_REFUSALS_THAT_NAME_A_SETTING, _OTHER_REFUSALS = 5, 25
+_LONGEST_WAIT_HINT = 120
+# With 30% of requests failing at random, 13 failures in a row come once in six million requests.
+_MOST_FAILURES = 13
+# With no answer yet, this many requests refused in the same words show that the fault lies in what they share.
+_MOST_REFUSALS = 25
+_MOST_REFUSALS_THAT_NAME_A_SETTING = 5
 
 
 class FailurePolicy:
+    """Decides what follows each failure, and remembers what was given up and why."""
+
     def __init__(self) -> None:
         self.refused_requests: set[str] = set()
-        self._stops: dict[str, str] = {}
-        self._cases: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        """The keys of requests whose other draws need not be sent."""
+        self._stopped_models: dict[str, str] = {}
+        self._subjects: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        """For each model and message, the subjects of the requests that were given up, in order."""
 
     def problems(self) -> list[str]:
-        cases = [f"{model}, {listing(ids)}: {message}" for (model, message), ids in self._cases.items()]
-        return [*(f"{model}: {message}" for model, message in self._stops.items()), *cases]
+        problems = [f"{model}: {message}" for model, message in self._stopped_models.items()]
+        for (model, message), subjects in self._subjects.items():
+            problems.append(f"{model}, {listing(subjects)}: {message}")
+        return problems
 
-    def stop(self, model: str, message: str) -> None:
-        self._stops.setdefault(model, message)
+    def stop_model(self, model: Model, message: str) -> None:
+        self._stopped_models.setdefault(model.name, message)
 
-    def retry_after(self, job: QueuedRequest, failure: NoAnswer, message: str) -> float | None:
-        """Seconds until the job's next try. None when it, or its whole model, is given up."""
-        queue = job.queue
-        if queue.stopped or job.ask.key.id in self.refused_requests:
+    def retry_after(self, queued: QueuedRequest, failure: NoAnswer, message: str) -> float | None:
+        """Seconds until the request's next try. None when it, or its whole model, is given up."""
+        queue = queued.queue
+        if queue.stopped or queued.planned.key.id in self.refused_requests:
             return None
         if failure.fault is Fault.MODEL:
             self._stop_queue(queue, message)
         elif failure.fault is Fault.REQUEST:
-            self._give_up(job, message)
-        elif failure.wait and failure.wait > retries.LONGEST_HINT:
+            self._give_up(queued, message)
+        elif failure.wait and failure.wait > _LONGEST_WAIT_HINT:
             self._stop_queue(queue, f"The provider asks for a wait of {failure.wait:,.0f} s. Run again then. {message}")
-        elif (wait := retries.next_wait(job, failure)) is not None:
-            return wait
-        elif queue.outage or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
-            # The case that was given up before was not at fault after all.
-            self._cases.pop((queue.model.name, queue.outage), None)
-            self._stop_queue(queue, f"Gave up after {job.retries} tries. Run again to resume. {message}")
         else:
-            queue.outage = f"Gave up after {job.retries} tries. {message}"
-            self._give_up(job, queue.outage)
+            _count_failure(queued, failure)
+            if queued.weighted_failures < _MOST_FAILURES:
+                return _backoff(queued, failure)
+            self._run_out_of_tries(queued, failure, message)
         return None
+
+    def _run_out_of_tries(self, queued: QueuedRequest, failure: NoAnswer, message: str) -> None:
+        queue = queued.queue
+        if queue.outage or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
+            # The request that was given up before was not at fault after all.
+            self._subjects.pop((queue.model.name, queue.outage), None)
+            self._stop_queue(queue, f"Gave up after {queued.failures} tries. Run again to resume. {message}")
+        else:
+            queue.outage = f"Gave up after {queued.failures} tries. {message}"
+            self._give_up(queued, queue.outage)
 
     def _stop_queue(self, queue: ModelQueue, message: str) -> None:
         queue.stopped = True
-        self.stop(queue.model.name, message)
+        self.stop_model(queue.model, message)
 
-    def _give_up(self, job: QueuedRequest, message: str) -> None:
-        model, prefix = job.queue.model, job.prefix
-        self._cases[model.name, message][job.ask.case.id] = None
-        if not job.ask.request.recorded_turns:
-            self.refused_requests.add(job.ask.key.id)
+    def _give_up(self, queued: QueuedRequest, message: str) -> None:
+        model, prefix, planned = queued.queue.model, queued.prefix, queued.planned
+        self._subjects[model.name, message][planned.subject] = None
+        # A later turn's key leaves out the model's own turn, so its other draws are other requests.
+        if not planned.request.recorded_turns:
+            self.refused_requests.add(planned.key.id)
         prefix.refusals[message] += 1
-        shared = "|".join(map(re.escape, ("schema", "tool", "function", "shape", model.id, *model.params)))
-        names_a_setting = re.search(rf"\b({shared})s?\b", message.replace("toolselect", ""), re.IGNORECASE)
-        if prefix.refusals[message] < (_REFUSALS_THAT_NAME_A_SETTING if names_a_setting else _OTHER_REFUSALS):
-            job.queue.try_another(prefix)
+        most = _MOST_REFUSALS_THAT_NAME_A_SETTING if _names_a_setting(message, model) else _MOST_REFUSALS
+        if prefix.refusals[message] < most:
+            queued.queue.try_another(prefix)
             return
-        if unsent := [other for other in prefix.waiting if other.ask.key.id not in self.refused_requests]:
-            reason = "Not sent, since every case that was tried with these tools was refused."
-            self._cases[model.name, reason] |= dict.fromkeys(other.ask.case.id for other in unsent)
+        reason = "Not sent, since every case that was tried with these tools was refused."
+        for unsent in prefix.waiting:
+            if unsent.planned.key.id not in self.refused_requests:
+                self._subjects[model.name, reason][unsent.planned.subject] = None
         prefix.waiting.clear()
+
+
+def _names_a_setting(message: str, model: Model) -> bool:
+    words = "|".join(map(re.escape, ("schema", "tool", "function", "shape", model.id, *model.params)))
+    return bool(re.search(rf"\b({words})s?\b", message.replace("toolselect", ""), re.IGNORECASE))
+
+
+def _count_failure(queued: QueuedRequest, failure: NoAnswer) -> None:
+    queued.failures += 1
+    queued.weighted_failures += _weight(queued, failure)
+    queued.answers_at_last_failure = queued.queue.answers
+
+
+def _weight(queued: QueuedRequest, failure: NoAnswer) -> float:
+    """How far this failure takes a request towards being given up. An ordinary one counts 1."""
+    others_get_answers = queued.queue.answers > queued.answers_at_last_failure
+    if failure.fault is Fault.RATE_LIMIT:
+        if others_get_answers:
+            return 0.1
+        # A limit by the minute needs more than a minute of patience.
+        return max(0.5, (failure.wait or 0) / 25)
+    if isinstance(failure, Unreachable) and not queued.queue.answers:
+        return 3
+    if isinstance(failure, Abandoned) and not others_get_answers:
+        return 2
+    return 1
+
+
+def _backoff(queued: QueuedRequest, failure: NoAnswer) -> float:
+    """The provider's hint, or else exponential backoff, each with jitter."""
+    if failure.wait:
+        return failure.wait * random.uniform(1, 1.05)
+    longest = 4.5 if failure.fault is Fault.RATE_LIMIT else 3
+    return min(0.05 * 2.0 ** min(queued.failures - 1, 10), longest) * random.uniform(0.6, 1)

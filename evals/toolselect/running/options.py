@@ -1,4 +1,4 @@
-"""How a live command may spend and whom it tells."""
+"""The limits within which a command sends, and how it reports on the way."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,24 +6,38 @@ from dataclasses import dataclass
 from toolselect.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SendOptions:
+    """The limits of a live command. None means the default."""
+
     concurrency: int | None = None
     max_requests: int | None = None
     max_cost: float | None = None
     timeout: float | None = None
     dry_run: bool = False
-    log: Callable[[str], None] = lambda _: None
-    show_progress: Callable[[int, int], None] = lambda _done, _total: None
-    on_first_request: Callable[[], object] = lambda: None
-    """Called once, while the first request is out."""
 
     def __post_init__(self) -> None:
-        for name, value, lowest, highest in (
-            ("concurrency", self.concurrency, 1, 1024),
-            ("max-requests", self.max_requests, 0, 10**9),
-            ("max-cost", self.max_cost, 0, 10**9),
-            ("timeout", self.timeout, 0.01, 86_400),
-        ):
-            if value is not None and not lowest <= value <= highest:
-                raise InputError(f"--{name} must be between {lowest} and {highest:,}.")
+        _require_between("--concurrency", self.concurrency, 1, 1024)
+        _require_between("--max-requests", self.max_requests, 0, 10**9)
+        _require_between("--max-cost", self.max_cost, 0, 10**9)
+        _require_between("--timeout", self.timeout, 0.01, 86_400)
+
+
+def _require_between(option: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise InputError(f"{option} must be between {lowest} and {highest:,}.")
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Callbacks:
+    """How a session reports to whoever runs it."""
+
+    log: Callable[[str], None] = _ignore
+    show_progress: Callable[[int, int], None] = _ignore
+    """Gets the number of answers so far, and the number asked for."""
+    on_first_request: Callable[[], object] = _ignore
+    """Called once, while the first request is in flight. Slow imports cost nothing then."""

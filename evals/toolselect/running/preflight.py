@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
-from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers import limits, token_estimates
 from toolselect.providers.limits import LimitViolation
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage
+from toolselect.running.planned import PlannedRequest
 
-_TYPICAL_OUTPUT = 150
+_TYPICAL_OUTPUT_TOKENS = 150
 _SHORTEST_CACHED_PREFIX = 1024
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
+    """What one model's requests should take."""
+
     model: str
     requests: int
     input_tokens: int
@@ -27,47 +30,45 @@ class Estimate:
     cost_uncached: float | None
 
 
-def limit_violations(asks: Iterable[PlannedRequest]) -> list[LimitViolation]:
-    found: dict[str, LimitViolation] = {}
-    seen: set[tuple[str, Toolset]] = set()
-    for ask in asks:
-        request = ask.request
-        here = [violation._replace(location=ask.case.location) for violation in limits.choice_violations(request)]
-        if (request.model.provider, request.toolset) not in seen:
-            seen.add((request.model.provider, request.toolset))
-            here += limits.toolset_violations(request.model, request.toolset)
-        for violation in here:
-            found.setdefault(violation.text, violation._replace(location=violation.location or request.model.location))
-    return list(found.values())
+def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]:
+    """What the providers would refuse or ignore, each thing once."""
+    by_text: dict[str, LimitViolation] = {}
+    checked: set[tuple[str, Toolset]] = set()
+    for planned in requests:
+        model, toolset = planned.request.model, planned.request.toolset
+        for violation in limits.choice_violations(planned.request):
+            by_text.setdefault(violation.text, violation._replace(location=planned.location or model.location))
+        if (model.provider, toolset) not in checked:
+            checked.add((model.provider, toolset))
+            for violation in limits.toolset_violations(model, toolset):
+                by_text.setdefault(violation.text, violation._replace(location=violation.location or model.location))
+    return list(by_text.values())
 
 
-def estimate(asks: Iterable[PlannedRequest]) -> list[Estimate]:
+def estimate(requests: Iterable[PlannedRequest]) -> list[Estimate]:
     usages: defaultdict[str, list[tuple[Model, Usage]]] = defaultdict(list)
-    seen = set()
-    for ask in asks:
-        request = ask.request
-        prefix = token_estimates.prefix_tokens(request)
-        is_warm = (request.model, request.system, request.toolset) in seen and prefix >= _SHORTEST_CACHED_PREFIX
-        seen.add((request.model, request.system, request.toolset))
-        usage = Usage(token_estimates.request_tokens(request), prefix if is_warm else 0, 0, _TYPICAL_OUTPUT)
-        usages[request.model.name].append((request.model, usage))
-    return [
-        Estimate(
-            name,
-            len(items),
-            sum(usage.input for _, usage in items),
-            sum(usage.output for _, usage in items),
-            _total(cost_of(model, usage) for model, usage in items),
-            _total(cost_of(model, usage._replace(cached=0)) for model, usage in items),
+    cached_prefixes = set()
+    for planned in requests:
+        request = planned.request
+        prefix = (request.model, request.system, request.toolset)
+        prefix_tokens = token_estimates.prefix_tokens(request)
+        usage = Usage(
+            input=token_estimates.request_tokens(request),
+            cached=prefix_tokens if prefix in cached_prefixes else 0,
+            output=_TYPICAL_OUTPUT_TOKENS,
         )
-        for name, items in usages.items()
-    ]
+        usages[request.model.name].append((request.model, usage))
+        if prefix_tokens >= _SHORTEST_CACHED_PREFIX:
+            cached_prefixes.add(prefix)
+    return [_add_up(name, of_model) for name, of_model in usages.items()]
 
 
-def _total(costs: Iterable[float | None]) -> float | None:
-    total = 0.0
-    for cost in costs:
-        if cost is None:
-            return None
-        total += cost
-    return round(total, 6)
+def _add_up(name: str, usages: list[tuple[Model, Usage]]) -> Estimate:
+    return Estimate(
+        model=name,
+        requests=len(usages),
+        input_tokens=sum(usage.input for _, usage in usages),
+        output_tokens=sum(usage.output for _, usage in usages),
+        cost=sum_if_known((cost_of(model, usage) for model, usage in usages), digits=6),
+        cost_uncached=sum_if_known((cost_of(model, usage._replace(cached=0)) for model, usage in usages), digits=6),
+    )

@@ -6,66 +6,81 @@ from dataclasses import dataclass, field
 
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
-from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers.endpoint import Endpoint
+from toolselect.recordings.writer import Writer
+from toolselect.running.planned import PlannedRequest
 
 
 @dataclass(eq=False, slots=True)
 class Prefix:
-    """Requests that share tools and a system prompt. Until one has landed in the cache, the rest wait."""
+    """Requests that share tools and a system prompt. Until one is answered and cached, the rest wait."""
 
     waiting: deque["QueuedRequest"] = field(default_factory=deque)
-    landed: bool = False
+    is_cached: bool = False
     refusals: Counter[str] = field(default_factory=Counter)
+    """How many of its requests were given up, by the provider's message."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class QueuedRequest:
-    ask: PlannedRequest
+    """A request on its way out, with the failures that it has met."""
+
+    planned: PlannedRequest
+    writer: Writer
     queue: "ModelQueue"
     prefix: Prefix
-    strikes: float = 0
-    retries: int = 0
-    answers_seen: int = 0
-    """How many answers the model had given when this job last failed."""
+    failures: int = 0
+    weighted_failures: float = 0
+    """Each kind of failure counts differently towards giving up."""
+    answers_at_last_failure: int = 0
+    """How many answers the model had given by then."""
 
 
 @dataclass(eq=False)
 class ModelQueue:
+    """The requests for one model, and how that model has fared so far."""
+
     model: Model
     endpoint: Endpoint
     ready: deque[QueuedRequest] = field(default_factory=deque)
     prefixes: dict[tuple[str, Toolset], Prefix] = field(default_factory=dict)
     open: int = 0
-    """Jobs in flight or waiting to be tried again."""
+    """Requests in flight or waiting to be tried again."""
     answers: int = 0
     outage: str = ""
     """Why a request was given up, if one was since the last answer."""
-    last_landed: Prefix | None = None
+    last_answered: Prefix | None = None
     stopped: bool = False
-    context: int | None = None
-    asked_context: bool = False
+    context_size: int | None = None
+    """A local server's, in tokens."""
+    has_asked_context_size: bool = False
 
-    def add(self, asks: Iterable[PlannedRequest]) -> None:
+    def add(self, requests: Iterable[PlannedRequest], writer: Writer) -> None:
         groups: dict[Prefix, list[QueuedRequest]] = {}
-        for ask in asks:
-            prefix = self.prefixes.setdefault((ask.request.system, ask.request.toolset), Prefix())
-            groups.setdefault(prefix, []).append(QueuedRequest(ask, self, prefix))
-        # A local server still holds the last prefix, and takes a minute to read another.
-        for prefix, jobs in sorted(groups.items(), key=lambda group: group[0] is not self.last_landed):
-            self.ready += jobs if prefix.landed else jobs[:1]
-            prefix.waiting += () if prefix.landed else jobs[1:]
+        for planned in requests:
+            prefix = self.prefixes.setdefault((planned.request.system, planned.request.toolset), Prefix())
+            queued = QueuedRequest(planned=planned, writer=writer, queue=self, prefix=prefix)
+            groups.setdefault(prefix, []).append(queued)
+        # A local server still holds the last prefix, and takes a minute to read another. So that one goes first.
+        for prefix in sorted(groups, key=lambda prefix: prefix is not self.last_answered):
+            first, *rest = groups[prefix]
+            self.ready.append(first)
+            if prefix.is_cached:
+                self.ready += rest
+            else:
+                prefix.waiting += rest
 
-    def landed(self, job: QueuedRequest) -> None:
+    def note_answer(self, prefix: Prefix) -> None:
         self.answers += 1
         self.outage = ""
-        job.prefix.landed, self.last_landed = True, job.prefix
+        self.last_answered = prefix
+        prefix.is_cached = True
         # To the front, so that they meet a warm cache.
-        self.ready.extendleft(reversed(job.prefix.waiting))
-        job.prefix.waiting.clear()
+        self.ready.extendleft(reversed(prefix.waiting))
+        prefix.waiting.clear()
 
     def try_another(self, prefix: Prefix) -> None:
-        """After a failure, a case from elsewhere in the list shows whether the fault was that case's own."""
+        """After a failure, a request from elsewhere in the list shows whether the fault was that request's own."""
         if prefix.waiting:
             prefix.waiting.rotate(len(prefix.waiting) // 3 + 1)
             self.ready.appendleft(prefix.waiting.popleft())

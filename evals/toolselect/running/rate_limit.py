@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
-_SLOWEST = 1.0
-_MEMORY = 4
+_SLOWEST_RATE = 1.0
+_FASTEST_RATE = 1e5
+_SECONDS_REMEMBERED = 4
 
 
 class AdaptiveRateLimiter:
@@ -17,58 +18,71 @@ class AdaptiveRateLimiter:
     a limit which has risen, and stops 429s that have nothing to do with our rate from dragging it to nothing.
     """
 
-    def __init__(self, ceiling: int) -> None:
-        self._ceiling = ceiling
+    def __init__(self, concurrency: int) -> None:
+        self._concurrency = concurrency
         self._rate: float | None = None
-        self._next = self._paused_until = self._since = 0.0
-        self._sent = self._refused = self._seconds = 0
-        self._accepted: deque[float] = deque(maxlen=_MEMORY)
+        """Requests a second."""
+        self._next_slot = 0.0
+        self._paused_until = 0.0
+        self._seconds_limited = 0
+        self._accepted_rates: deque[float] = deque(maxlen=_SECONDS_REMEMBERED)
+        # The current window, of about a second.
+        self._window_start = 0.0
+        self._sent = 0
+        self._refused = 0
 
     @property
-    def is_free(self) -> bool:
-        return self._rate is None
+    def is_limiting(self) -> bool:
+        return self._rate is not None
 
     @property
     def opens_at(self) -> float:
-        return max(self._next, self._paused_until)
+        """When the next request may go, on the monotonic clock."""
+        return max(self._next_slot, self._paused_until)
 
     def pause(self, until: float) -> None:
         self._paused_until = max(self._paused_until, until)
 
-    def sent(self, now: float) -> None:
-        if now - self._since >= 1:
-            self._adjust(now)
+    def note_sent(self, now: float) -> None:
+        if now - self._window_start >= 1:
+            self._close_window(now)
         self._sent += 1
         if self._rate is not None:
             # A late start is made up for, but only briefly, so that idling saves up no burst.
-            self._next = max(self._next, now - 0.05) + 1 / self._rate
+            self._next_slot = max(self._next_slot, now - 0.05) + 1 / self._rate
 
-    def refused(self) -> None:
+    def note_refused(self) -> None:
         self._refused += 1
         if self._rate is None:
-            self._rate = max(self._ceiling, self._sent - self._refused, *self._accepted)
+            self._rate = max(self._concurrency, self._sent - self._refused, *self._accepted_rates)
 
-    def _adjust(self, now: float) -> None:
-        if self._rate is not None and self._seconds == 0:
-            # The second of the first 429 began with a burst, and says little about the steady rate.
-            self._accepted.clear()
-            self._seconds = 1
-        else:
-            self._accepted.append(max(0, self._sent - self._refused) / (now - self._since))
-            if self._rate is not None:
-                self._seconds += 1
-                probe = 1.6 if self._seconds % _MEMORY == 0 else 1.05
-                rate = max(self._accepted) * probe if self._refused else min(self._rate * 1.4, 1e5)
-                self._rate = max(_SLOWEST, rate)
-        self._since, self._sent, self._refused = now, 0, 0
+    def _close_window(self, now: float) -> None:
+        self._accepted_rates.append(max(0, self._sent - self._refused) / (now - self._window_start))
+        if self._rate is not None:
+            self._seconds_limited += 1
+            if self._seconds_limited == 1:
+                # The second of the first 429 began with a burst, and says little about the steady rate.
+                self._accepted_rates.clear()
+            else:
+                self._rate = max(_SLOWEST_RATE, self._next_rate(self._rate))
+        self._window_start = now
+        self._sent = 0
+        self._refused = 0
+
+    def _next_rate(self, rate: float) -> float:
+        if not self._refused:
+            return min(rate * 1.4, _FASTEST_RATE)
+        is_probing = self._seconds_limited % _SECONDS_REMEMBERED == 0
+        return max(self._accepted_rates) * (1.6 if is_probing else 1.05)
 
 
 def wait_hint(headers: Mapping[str, str]) -> float | None:
     """In seconds. Azure sends a zero in one header beside a real wait in the other."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+    for name, seconds_per_unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         value = headers.get(name, "")
         with suppress(ValueError, OverflowError):
             date = parsedate_tz(value)
-            if (seconds := mktime_tz(date) - time.time() if date else float(value) * scale) > 0:
+            seconds = mktime_tz(date) - time.time() if date else float(value) * seconds_per_unit
+            if seconds > 0:
                 return seconds
     return None

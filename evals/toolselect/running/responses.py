@@ -5,8 +5,8 @@ from toolselect.errors import InputError
 from toolselect.providers import prompt_truncation, token_estimates, wires
 from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, charged
-from toolselect.recordings.writer import Writer
+from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage, charged
+from toolselect.providers.request import Request
 from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
 from toolselect.running.transport import Response, WorkerPool
@@ -14,46 +14,65 @@ from toolselect.wording import excerpt
 
 
 def record_response(
-    job: QueuedRequest, sent: bytes, response: Response, workers: WorkerPool, redactor: Redactor, writer: Writer
+    queued: QueuedRequest, response: Response, *, sent: bytes, workers: WorkerPool, redactor: Redactor
 ) -> float | None:
-    """Records the answer and returns its cost. Raises NoAnswer otherwise."""
-    request, queue = job.ask.request, job.queue
+    """Records the answer and returns its cost. Raises NoAnswer where the response holds none."""
+    planned = queued.planned
+    request = planned.request
     body = redactor.body(request.model, response.json(), sent)
-    reply = _read(job, response, body)
-    if not queue.asked_context and prompt_truncation.may_be_ollama(queue.endpoint, body, reply.usage.input):
-        queue.asked_context = True
-        queue.context = prompt_truncation.context_size(workers.get("/api/ps"), request.model.id)
-    prompt_truncation.require_whole(request, queue.endpoint, reply.usage.input, queue.context)
-    usage = reply.usage
-    if not usage.input and usage.cost is None:
-        usage = usage._replace(input=token_estimates.request_tokens(request))
-    cost = cost_of(request.model, usage)
-    input_cost = cost and cost_of(request.model, usage._replace(output=0, cost=None))
-    stats = CallStats(response.latency, cost, input_cost and cost and min(input_cost, cost))
+    reply = _read(request, response, body)
+    _require_whole_prompt(queued, body, reply.usage.input, workers)
+    stats = _call_stats(request, reply.usage, response.latency)
     try:
-        writer.add(request, job.ask.key, job.ask.draw, status=response.status, body=body, stats=stats)
+        queued.writer.add(request, planned.key, planned.draw, status=response.status, body=body, stats=stats)
     except InputError:
         raise NoAnswer(Fault.REQUEST, "The reply is nested too deeply to store. Set max_tokens.") from None
-    return cost
+    return stats.cost
 
 
-def _read(job: QueuedRequest, response: Response, body: object) -> Reply:
-    request = job.ask.request
+def _read(request: Request, response: Response, body: object) -> Reply:
     try:
         if response.status == 200 and isinstance(body, str):
             raise NoAnswer(Fault.OUTAGE, f"HTTP 200, but not JSON: {excerpt(body, 100)}")
         return wires.read(request.model, request.toolset, response.status, body)
     except NoAnswer as failure:
         failure.wait = wait_hint(response.headers) or failure.wait
+        failure.fault = _fault_by_headers(failure, response)
         if at(body, "usage"):
             failure.charge = charged(at(body, "usage"))
-        retryable = failure.fault in (Fault.OUTAGE, Fault.RATE_LIMIT)
-        advice = response.headers.get("x-should-retry")
-        if response.status == 402 and failure.wait:
-            # OpenRouter, while credit is only held by requests in flight.
-            failure.fault = Fault.RATE_LIMIT
-        elif advice == "true" and not retryable:
-            failure.fault = Fault.OUTAGE
-        elif advice == "false" and retryable:
-            failure.fault = Fault.REQUEST
         raise
+
+
+def _fault_by_headers(failure: NoAnswer, response: Response) -> Fault:
+    """A provider's own advice on retrying overrules what the status and the body suggest."""
+    if response.status == 402 and failure.wait:
+        # OpenRouter, while credit is only held by requests in flight.
+        return Fault.RATE_LIMIT
+    retryable = failure.fault in (Fault.OUTAGE, Fault.RATE_LIMIT)
+    advice = response.headers.get("x-should-retry")
+    if advice == "true" and not retryable:
+        return Fault.OUTAGE
+    if advice == "false" and retryable:
+        return Fault.REQUEST
+    return failure.fault
+
+
+def _require_whole_prompt(queued: QueuedRequest, body: object, tokens_read: int, workers: WorkerPool) -> None:
+    request, queue = queued.planned.request, queued.queue
+    if not queue.has_asked_context_size and prompt_truncation.may_be_ollama(queue.endpoint, body, tokens_read):
+        queue.has_asked_context_size = True
+        queue.context_size = prompt_truncation.context_size(workers.get("/api/ps"), request.model.id)
+    prompt_truncation.require_whole(request, queue.endpoint, tokens_read, queue.context_size)
+
+
+def _call_stats(request: Request, usage: Usage, latency: float) -> CallStats:
+    if not usage.input and usage.cost is None:
+        usage = usage._replace(input=token_estimates.request_tokens(request))
+    cost = cost_of(request.model, usage)
+    if not cost:
+        return CallStats(latency=latency, cost=cost, input_cost=cost)
+    input_cost = cost_of(request.model, usage._replace(output=0, cost=None))
+    if input_cost is not None:
+        # The host's own charge can be below the list price of the prompt alone.
+        input_cost = min(input_cost, cost)
+    return CallStats(latency=latency, cost=cost, input_cost=input_cost)

@@ -1,13 +1,12 @@
-"""Sends requests to all hosts side by side, and records each answer as it arrives."""
+"""Sends requests to all hosts side by side, and records each answer as it arrives.
+
+Worker threads only post and wait. Every decision is made on the calling thread, so nothing here needs a lock.
+"""
 
 import heapq
-import itertools
-import signal
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
@@ -18,9 +17,8 @@ from pydantic_core import to_json
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.errors import INTERRUPTED, ToolselectError
-from toolselect.evaluation.plan import PlannedRequest
 from toolselect.providers import wires
-from toolselect.providers.endpoint import Endpoint, endpoint_for
+from toolselect.providers.endpoint import endpoint_for
 from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Fault, NoAnswer, Usage
@@ -28,150 +26,141 @@ from toolselect.providers.request import Request
 from toolselect.recordings.writer import Writer
 from toolselect.running.budget import Budget
 from toolselect.running.failures import FailurePolicy
-from toolselect.running.options import SendOptions
+from toolselect.running.host_state import HostState
+from toolselect.running.interrupts import on_interrupt
+from toolselect.running.options import Callbacks, SendOptions
+from toolselect.running.planned import PlannedRequest
 from toolselect.running.queues import ModelQueue, QueuedRequest
-from toolselect.running.rate_limit import AdaptiveRateLimiter
 from toolselect.running.responses import record_response
-from toolselect.running.transport import Response, WorkerPool
+from toolselect.running.transport import Response
 
-HOSTED_CEILING, HOSTED_TIMEOUT = 64, 180.0
-LOCAL_CEILING, LOCAL_TIMEOUT = 1, 1200.0
 # Until a model has answered once, a bad key or name costs no more requests than this.
-_PROBES = 3
+_MOST_OPEN_BEFORE_AN_ANSWER = 3
 
 
-@dataclass(eq=False)
-class _HostState:
-    workers: WorkerPool
-    limiter: AdaptiveRateLimiter
-    ceiling: int
-    is_local: bool
-    queues: list[ModelQueue] = field(default_factory=list)
-    in_flight: int = 0
-    told_to_wait: int = 0
+class _Built(NamedTuple):
+    request: Request
+    body: Json
+    http: httpx.Request
 
 
-class _Arrival(NamedTuple):
-    job: QueuedRequest
-    host: _HostState
-    sent: bytes
-    held: float
-    outcome: Response | Exception
+class _InFlight(NamedTuple):
+    queued: QueuedRequest
+    host: HostState
+    content: bytes
+    reserved: float
+
+
+@dataclass(order=True)
+class _Retry:
+    due: float
+    queued: QueuedRequest = field(compare=False)
+    host: HostState = field(compare=False)
+    was_told_to_wait: bool = field(compare=False)
 
 
 class Scheduler:
-    def __init__(self, writer: Writer, live: SendOptions, models: Sequence[Model]) -> None:
-        self.budget = Budget(live)
+    """Decides which request goes next, within each host's limits and the session's budget."""
+
+    def __init__(self, options: SendOptions, budget: Budget, callbacks: Callbacks) -> None:
         self.answered = 0
         self.interrupted = False
-        self._writer = writer
-        self._live = live
-        self._redactor = Redactor(models)
-        self._hosts: dict[str, _HostState] = {}
-        self._queues: dict[Model, ModelQueue | None] = {}
-        self._arrivals: SimpleQueue[_Arrival | None] = SimpleQueue()
-        self._delayed: list[tuple[float, int, QueuedRequest, _HostState, bool]] = []
-        self._order = itertools.count()
-        self._tried: set[tuple[str, str]] = set()
-        self._last: tuple[Request, Json, httpx.Request] | None = None
+        self._options = options
+        self._budget = budget
+        self._callbacks = callbacks
+        self._redactor = Redactor([])
         self._failures = FailurePolicy()
-        self._out_of_budget = self._is_warm = False
+        self._hosts: dict[str, HostState] = {}
+        self._queues: dict[Model, ModelQueue | None] = {}
+        """None for a model that cannot be reached at all."""
+        self._arrivals: SimpleQueue[tuple[_InFlight, Response | Exception] | None] = SimpleQueue()
+        self._retries: list[_Retry] = []
+        """A heap, with the soonest first."""
+        self._last_built: _Built | None = None
+        self._asked_for = 0
+        self._out_of_budget = False
+        self._has_warmed_up = False
 
-    def untried(self, asks: Sequence[PlannedRequest]) -> list[PlannedRequest]:
-        return [] if self.interrupted or self._out_of_budget else [ask for ask in asks if ask.slot not in self._tried]
+    @property
+    def has_stopped(self) -> bool:
+        return self.interrupted or self._out_of_budget
 
-    def send(self, asks: Sequence[PlannedRequest]) -> None:
-        by_model: defaultdict[Model, list[PlannedRequest]] = defaultdict(list)
-        for ask in asks:
-            self._tried.add(ask.slot)
-            by_model[ask.request.model].append(ask)
-        for model, group in by_model.items():
-            if queue := self._queue(model):
-                self._writer.open()
-                queue.add(group)
-        with self._catching_interrupts():
-            while not self.interrupted and (timeout := self._dispatch()) is not None:
-                self._live.show_progress(self.answered, len(self._tried))
-                if not self._is_warm:
+    def send(self, requests: Sequence[PlannedRequest], writer: Writer) -> None:
+        """Returns when every request is answered or given up, the budget is spent, or Ctrl-C is pressed."""
+        self._enqueue(requests, writer)
+        with on_interrupt(self._interrupt):
+            while not self.interrupted:
+                wait = self._dispatch()
+                if wait is None:
+                    break
+                self._callbacks.show_progress(self.answered, self._asked_for)
+                if self._has_warmed_up:
+                    self._receive(timeout=wait)
+                else:
                     self._warm_up()
-                    continue
-                self._receive(timeout)
             while not self._arrivals.empty():
-                self._receive(0)
-        self._live.show_progress(self.answered, len(self._tried))
+                self._receive(timeout=0)
+        self._callbacks.show_progress(self.answered, self._asked_for)
 
-    def _warm_up(self) -> None:
-        """Uses the wait for the first answer to do what would otherwise hold up all the others."""
-        self._is_warm = True
-        for host in self._hosts.values():
-            host.workers.grow_to(min(host.ceiling, len(self._tried)))
-            for queue in host.queues:
-                cost_of(queue.model, Usage(input=1))
-        self._live.on_first_request()
+    def problems(self) -> list[str]:
+        problems = self._failures.problems()
+        if self._out_of_budget:
+            problems.append(f"{self._budget.refusal} Run the command again to go on from here.")
+        if self.interrupted:
+            problems.append(INTERRUPTED)
+        return problems
 
     def close(self) -> None:
         for host in self._hosts.values():
             host.workers.close()
-        self._writer.close()
 
-    def problems(self) -> list[str]:
-        found = self._failures.problems()
-        if self._out_of_budget:
-            found.append(f"{self.budget.refusal} Run the command again to go on from here.")
-        if self.interrupted:
-            found.append(INTERRUPTED)
-        return found
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        self._arrivals.put(None)
 
-    def _queue(self, model: Model) -> ModelQueue | None:
-        if model not in self._queues:
-            self._queues[model] = None
-            try:
-                endpoint = endpoint_for(model)
-            except ToolselectError as error:
-                self._failures.stop(model.name, str(error))
-            else:
-                self._queues[model] = queue = ModelQueue(model, endpoint)
-                self._host(endpoint).queues.append(queue)
-        return self._queues[model]
+    def _enqueue(self, requests: Sequence[PlannedRequest], writer: Writer) -> None:
+        self._asked_for += len(requests)
+        by_model: defaultdict[Model, list[PlannedRequest]] = defaultdict(list)
+        for planned in requests:
+            by_model[planned.request.model].append(planned)
+        for model, of_model in by_model.items():
+            if model not in self._queues:
+                self._queues[model] = self._new_queue(model)
+            if queue := self._queues[model]:
+                writer.open()
+                queue.add(of_model, writer)
 
-    def _host(self, endpoint: Endpoint) -> _HostState:
-        if endpoint.origin not in self._hosts:
-            ceiling, timeout = (LOCAL_CEILING, LOCAL_TIMEOUT) if endpoint.is_local else (HOSTED_CEILING, HOSTED_TIMEOUT)
-            ceiling = self._live.concurrency or ceiling
-            workers = WorkerPool(endpoint.origin, self._live.timeout or timeout)
-            self._hosts[endpoint.origin] = _HostState(workers, AdaptiveRateLimiter(ceiling), ceiling, endpoint.is_local)
-        return self._hosts[endpoint.origin]
-
-    @contextmanager
-    def _catching_interrupts(self) -> Iterator[None]:
-        """Ctrl-C becomes a message to the loop, so it cannot strike between an arrival and its recording."""
-
-        def interrupt(*_: object) -> None:
-            self.interrupted = True
-            self._arrivals.put(None)
-
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        previous = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
+    def _new_queue(self, model: Model) -> ModelQueue | None:
         try:
-            yield
-        finally:
-            for number, handler in previous.items():
-                signal.signal(number, handler)
+            endpoint = endpoint_for(model)
+        except ToolselectError as error:
+            self._failures.stop_model(model, str(error))
+            return None
+        self._redactor.add(model)
+        if endpoint.origin not in self._hosts:
+            self._hosts[endpoint.origin] = HostState(endpoint, self._options)
+        queue = ModelQueue(model=model, endpoint=endpoint)
+        self._hosts[endpoint.origin].queues.append(queue)
+        return queue
+
+    def _warm_up(self) -> None:
+        """Uses the wait for the first answer to do what would otherwise hold up all the others."""
+        self._has_warmed_up = True
+        for host in self._hosts.values():
+            host.workers.grow_to(min(host.concurrency, self._asked_for))
+            for queue in host.queues:
+                # Loads the list prices.
+                cost_of(queue.model, Usage(input=1))
+        self._callbacks.on_first_request()
 
     def _dispatch(self) -> float | None:
         """Sends what may go now. Returns how long to wait for an arrival, or None when all is done."""
         now = time.monotonic()
-        while self._delayed and (self._delayed[0][0] <= now or self._delayed[0][2].queue.stopped):
-            _, _, job, host, keeps_place = heapq.heappop(self._delayed)
-            host.told_to_wait -= keeps_place
-            job.queue.open -= 1
-            job.queue.ready.appendleft(job)
-        wakeups = [self._delayed[0][0]] if self._delayed else []
+        self._release_retries(now)
+        wakeups = [self._retries[0].due] if self._retries else []
         unaffordable: set[ModelQueue] = set()
         for host in self._hosts.values():
-            while host.in_flight + host.told_to_wait < host.ceiling and (queue := self._next(host, unaffordable)):
+            while host.has_room and (queue := self._next_queue(host, unaffordable)):
                 if host.limiter.opens_at > now:
                     wakeups.append(host.limiter.opens_at)
                     break
@@ -182,71 +171,101 @@ class Scheduler:
         self._out_of_budget = bool(unaffordable)
         return None
 
-    def _next(self, host: _HostState, unaffordable: set[ModelQueue]) -> ModelQueue | None:
+    def _release_retries(self, now: float) -> None:
+        while self._retries and (self._retries[0].due <= now or self._retries[0].queued.queue.stopped):
+            retry = heapq.heappop(self._retries)
+            if retry.was_told_to_wait:
+                retry.host.told_to_wait -= 1
+            retry.queued.queue.open -= 1
+            retry.queued.queue.ready.appendleft(retry.queued)
+
+    def _next_queue(self, host: HostState, unaffordable: set[ModelQueue]) -> ModelQueue | None:
+        """Of the host's models with a request ready, the one with the fewest open."""
         candidates = []
         for queue in host.queues:
-            while queue.ready and queue.ready[0].ask.key.id in self._failures.refused_requests:
-                queue.try_another(queue.ready.popleft().prefix)
-            most_open = 2 * host.ceiling + 2 if queue.answers else 1 if self.budget.limits_cost else _PROBES
-            if queue.ready and not queue.stopped and queue.open < most_open and queue not in unaffordable:
+            if queue.stopped:
+                continue
+            self._skip_refused(queue)
+            if queue.ready and queue.open < self._most_open(queue, host) and queue not in unaffordable:
                 candidates.append(queue)
-            # A local server keeps one model loaded, so it finishes one before it starts the next.
-            if host.is_local and host.ceiling == 1 and (candidates or (queue.open and not queue.stopped)):
+            if host.one_model_at_a_time and (candidates or queue.open):
                 break
         return min(candidates, key=lambda queue: queue.open, default=None)
 
-    def _start(self, queue: ModelQueue, host: _HostState, now: float) -> bool:
-        request = queue.ready[0].ask.request
-        # Repeats follow each other, so remembering one request saves building most of them.
-        if self._last is None or self._last[0] is not request:
-            path, body = wires.build(request)
-            url, headers = queue.endpoint.url(path), queue.endpoint.headers
-            self._last = request, body, host.workers.prepare("POST", url, headers, to_json(body))
-        _, body, prepared = self._last
-        if (held := self.budget.hold(request, body)) is None:
+    def _skip_refused(self, queue: ModelQueue) -> None:
+        while queue.ready and queue.ready[0].planned.key.id in self._failures.refused_requests:
+            queue.try_another(queue.ready.popleft().prefix)
+
+    def _most_open(self, queue: ModelQueue, host: HostState) -> int:
+        if queue.answers:
+            # Requests that wait for a retry count as open, so this bounds what an outage can pile up.
+            return 2 * host.concurrency + 2
+        return 1 if self._budget.limits_cost else _MOST_OPEN_BEFORE_AN_ANSWER
+
+    def _start(self, queue: ModelQueue, host: HostState, now: float) -> bool:
+        """Sends the queue's first request, if the budget allows."""
+        built = self._build(queue.ready[0].planned.request, queue, host)
+        reserved = self._budget.reserve(built.request, built.body)
+        if reserved is None:
             return False
-        job = queue.ready.popleft()
+        flight = _InFlight(queued=queue.ready.popleft(), host=host, content=built.http.content, reserved=reserved)
         queue.open += 1
         host.in_flight += 1
-        host.limiter.sent(now)
+        host.limiter.note_sent(now)
         host.workers.grow_to(host.in_flight)
-        host.workers.send(prepared, lambda got: self._arrivals.put(_Arrival(job, host, prepared.content, held, got)))
+        host.workers.send(built.http, lambda outcome: self._arrivals.put((flight, outcome)))
         return True
 
-    def _receive(self, timeout: float) -> None:
+    def _build(self, request: Request, queue: ModelQueue, host: HostState) -> _Built:
+        # Repeats follow each other, so remembering one request saves building most of them.
+        if self._last_built is None or self._last_built.request is not request:
+            path, body = wires.build(request)
+            http = host.workers.prepare("POST", queue.endpoint.url(path), queue.endpoint.headers, to_json(body))
+            self._last_built = _Built(request=request, body=body, http=http)
+        return self._last_built
+
+    def _receive(self, *, timeout: float) -> None:
         try:
             arrival = self._arrivals.get(timeout=timeout)
         except Empty:
             return
         if arrival is None:
             return
-        job, host, sent, held, outcome = arrival
-        host.in_flight -= 1
-        job.queue.open -= 1
+        flight, outcome = arrival
+        queued, queue = flight.queued, flight.queued.queue
+        flight.host.in_flight -= 1
+        queue.open -= 1
         try:
             if isinstance(outcome, Exception):
                 raise outcome
-            cost = record_response(job, sent, outcome, host.workers, self._redactor, self._writer)
+            cost = record_response(
+                queued, outcome, sent=flight.content, workers=flight.host.workers, redactor=self._redactor
+            )
         except NoAnswer as failure:
-            self.budget.settle(job.queue.model, held, held if failure.charge is None else failure.charge)
-            if (wait := self._failures.retry_after(job, failure, self._redactor.message(str(failure)))) is not None:
-                self._delay(job, host, failure, wait)
+            self._handle_failure(flight, failure)
         else:
-            self.budget.settle(job.queue.model, held, cost or 0)
+            self._budget.settle(queue.model, reserved=flight.reserved, cost=cost or 0)
             self.answered += 1
-            job.queue.landed(job)
+            queue.note_answer(queued.prefix)
 
-    def _delay(self, job: QueuedRequest, host: _HostState, failure: NoAnswer, wait: float) -> None:
-        due = time.monotonic() + wait
-        keeps_place = failure.fault is Fault.RATE_LIMIT or failure.wait is not None
-        # Once a pace is set, a short wait is sat out by the refused request alone. Stopping the whole host for
+    def _handle_failure(self, flight: _InFlight, failure: NoAnswer) -> None:
+        cost = flight.reserved if failure.charge is None else failure.charge
+        self._budget.settle(flight.queued.queue.model, reserved=flight.reserved, cost=cost)
+        wait = self._failures.retry_after(flight.queued, failure, self._redactor.message(str(failure)))
+        if wait is not None:
+            self._retry_later(flight.queued, flight.host, failure, due=time.monotonic() + wait)
+
+    def _retry_later(self, queued: QueuedRequest, host: HostState, failure: NoAnswer, *, due: float) -> None:
+        # Once a rate is set, a short wait is sat out by the refused request alone. Stopping the whole host for
         # every one would idle it.
-        if failure.wait and (failure.wait > 1 or host.limiter.is_free):
+        if failure.wait and (failure.wait > 1 or not host.limiter.is_limiting):
             host.limiter.pause(due)
         if failure.fault is Fault.RATE_LIMIT:
-            host.limiter.refused()
-        if job.retries == (4 if keeps_place else 2):
-            job.queue.try_another(job.prefix)
-        host.told_to_wait += keeps_place
-        job.queue.open += 1
-        heapq.heappush(self._delayed, (due, next(self._order), job, host, keeps_place))
+            host.limiter.note_refused()
+        was_told_to_wait = failure.fault is Fault.RATE_LIMIT or failure.wait is not None
+        if was_told_to_wait:
+            host.told_to_wait += 1
+        if queued.failures == (4 if was_told_to_wait else 2):
+            queued.queue.try_another(queued.prefix)
+        queued.queue.open += 1
+        heapq.heappush(self._retries, _Retry(due=due, queued=queued, host=host, was_told_to_wait=was_told_to_wait))

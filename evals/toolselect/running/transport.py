@@ -5,6 +5,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from queue import SimpleQueue
@@ -16,7 +17,8 @@ from toolselect.errors import ToolselectError
 from toolselect.providers.reply import Fault, NoAnswer
 
 MAX_REPLY_BYTES = 8 << 20
-_CONNECT_SECONDS, _LOOKUP_SECONDS = 15, 3
+_CONNECT_SECONDS = 15
+_LOOKUP_SECONDS = 3
 
 
 class Unreachable(NoAnswer):
@@ -33,6 +35,8 @@ class Abandoned(NoAnswer):
 
 @dataclass(slots=True)
 class Response:
+    """A whole HTTP response, and the seconds that it took."""
+
     status: int
     headers: Mapping[str, str]
     content: bytes
@@ -47,7 +51,8 @@ class Response:
             return text
 
 
-Done = Callable[[Response | Exception], None]
+OnDone = Callable[[Response | Exception], None]
+"""Called on a worker thread."""
 
 
 class _NoCookies(httpx.Cookies):
@@ -68,7 +73,7 @@ class WorkerPool:
         self._origin = origin
         self._timeout = timeout
         self._limits = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)).as_dict()
-        self._tasks: SimpleQueue[tuple[httpx.Request, Done] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[tuple[httpx.Request, OnDone] | None] = SimpleQueue()
         self._threads = 0
         self._urls: dict[str, httpx.URL] = {}
 
@@ -104,7 +109,7 @@ class WorkerPool:
             threading.Thread(target=self._work, args=(self._client(),), daemon=True).start()
             self._threads += 1
 
-    def send(self, request: httpx.Request, done: Done) -> None:
+    def send(self, request: httpx.Request, done: OnDone) -> None:
         self._tasks.put((request, done))
 
     def get(self, path: str) -> Any:
@@ -131,25 +136,32 @@ class WorkerPool:
                     done(error)
 
     def _exchange(self, client: httpx.Client, request: httpx.Request) -> Response:
-        start, content = time.monotonic(), bytearray()
+        start = time.monotonic()
+        content = bytearray()
         try:
-            response = client.send(request, stream=True)
-            try:
+            with closing(client.send(request, stream=True)) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
-                        problem = f"The reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB. Set max_tokens."
-                        raise Abandoned(Fault.REQUEST, problem)
-                    if time.monotonic() - start > self._timeout:
-                        raise httpx.ReadTimeout("too slow")
-            finally:
-                response.close()
+                    self._require_within_limits(len(content), start)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             problem = f"Cannot connect to {self._origin} ({error}). Check the address, and that the server runs."
             raise Unreachable(Fault.OUTAGE, problem) from None
         except httpx.TimeoutException:
             raise Abandoned(Fault.OUTAGE, f"No reply came in {self._timeout:g} s. Raise --timeout.") from None
         except httpx.HTTPError as error:
-            kind = Abandoned if content else NoAnswer
-            raise kind(Fault.OUTAGE, f"The connection broke ({type(error).__name__}).") from None
-        return Response(response.status_code, response.headers, bytes(content), time.monotonic() - start)
+            failure_type = Abandoned if content else NoAnswer
+            raise failure_type(Fault.OUTAGE, f"The connection broke ({type(error).__name__}).") from None
+        return Response(
+            status=response.status_code,
+            headers=response.headers,
+            content=bytes(content),
+            latency=time.monotonic() - start,
+        )
+
+    def _require_within_limits(self, size: int, start: float) -> None:
+        if size > MAX_REPLY_BYTES:
+            problem = f"The reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB. Set max_tokens."
+            raise Abandoned(Fault.REQUEST, problem)
+        # httpx's own timeout is for each read, so a body that drips would never meet it.
+        if time.monotonic() - start > self._timeout:
+            raise httpx.ReadTimeout("too slow")

@@ -1,66 +1,74 @@
-"""How much a series looks like a real move. This steers the spending; it proves nothing and risks no false alarm."""
+"""A Bayes factor for "this case moved" against "it did not".
+
+It only chooses which cases get confirming draws. It proves nothing, so a poor prior cannot cause a false alarm.
+"""
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
-from toolselect.stats.paired import Direction, Observation, PairedSamples
+from toolselect.stats.paired import Direction, PairedSamples
 
 _RATES = [(index + 0.5) / 12 for index in range(12)]
 
 
-def _spread(weight: float, points: list[tuple[float, float]]) -> list[tuple[float, float, float]]:
-    return [(weight / len(points), better, worse) for better, worse in points]
+class _PriorPoint(NamedTuple):
+    """A pair of pass rates, with its prior probability."""
+
+    weight: float
+    higher_rate: float
+    lower_rate: float
 
 
-# Pairs of pass rates, with their weights. Most cases of a suite are steady, and most real moves start from there.
-_UNMOVED = _spread(0.7, [(1, 1), (0, 0)]) + _spread(0.3, [(rate, rate) for rate in _RATES])
+def _evenly(weight: float, rates: list[tuple[float, float]]) -> list[_PriorPoint]:
+    return [_PriorPoint(weight / len(rates), higher, lower) for higher, lower in rates]
+
+
+# Most cases of a suite are steady, and most real moves start from there.
+_UNMOVED = _evenly(0.7, [(1, 1), (0, 0)]) + _evenly(0.3, [(rate, rate) for rate in _RATES])
 _MOVED = (
-    _spread(0.55, [(1, rate) for rate in (0, *_RATES) if rate < 0.7])
-    + _spread(0.1, [(rate, 0) for rate in _RATES if rate > 0.3])
-    + _spread(0.35, [(high, low) for high in _RATES for low in _RATES if high - low > 0.4])
+    _evenly(0.55, [(1, rate) for rate in (0, *_RATES) if rate < 0.7])
+    + _evenly(0.1, [(rate, 0) for rate in _RATES if rate > 0.3])
+    + _evenly(0.35, [(higher, lower) for higher in _RATES for lower in _RATES if higher - lower > 0.4])
 )
 
 
-def sides(series: PairedSamples, direction: Direction, *, fresh: bool = False) -> tuple[list[float], list[float]]:
-    """The values of the side that is suspected to be higher, then those of the other."""
-    base, head = (series.fresh_base, series.fresh_head) if fresh else (series.all_base, series.all_head)
-    if direction is Direction.SIDEWAYS:
-        before = {observation.choice for observation in series.base}
-        return [float(observation.choice in before) for observation in base], [
-            float(observation.choice in before) for observation in head
-        ]
-    return (_values(base), _values(head)) if direction is Direction.WORSE else (_values(head), _values(base))
+class _Binomial(NamedTuple):
+    passes: float
+    draws: int
+
+    def log_likelihood(self, rate: float) -> float:
+        # Even a steady case slips now and then, so one draw never rules a rate out.
+        rate = min(max(rate, 0.002), 0.998)
+        return self.passes * math.log(rate) + (self.draws - self.passes) * math.log(1 - rate)
 
 
-def _values(observations: list[Observation]) -> list[float]:
-    return [observation.value for observation in observations]
-
-
-def log_bayes_factor(series: PairedSamples, direction: Direction) -> float:
-    """The log of the Bayes factor for a move, over all draws so far."""
-    higher, lower = sides(series, direction)
-    # On the case's own range, so that a fall from half a point to none weighs as much as any other.
+def log_bayes_factor(samples: PairedSamples, direction: Direction) -> float:
+    """The evidence for a move in this direction, over all draws so far. Above 0, a move is the likelier."""
+    higher, lower = samples.ordered_values(direction)
     least, most = min(higher + lower), max(higher + lower)
     if most == least:
         return -math.inf
-    passes = [round(sum(value - least for value in side) / (most - least), 3) for side in (higher, lower)]
-    return _log_factor(passes[0], len(higher), passes[1], len(lower))
+
+    def as_binomial(values: list[float]) -> _Binomial:
+        # On the case's own range, so that a fall from half a point to none weighs as much as any other.
+        passes = sum(value - least for value in values) / (most - least)
+        return _Binomial(passes=round(passes, 3), draws=len(values))
+
+    return _log_factor(as_binomial(higher), as_binomial(lower))
 
 
 @lru_cache(maxsize=1 << 14)
-def _log_factor(high_passes: float, high_draws: int, low_passes: float, low_draws: int) -> float:
-    def evidence(prior: list[tuple[float, float, float]]) -> float:
-        logs = [
-            math.log(weight) + _log_chance(high, high_passes, high_draws) + _log_chance(low, low_passes, low_draws)
-            for weight, high, low in prior
-        ]
-        top = max(logs)
-        return top + math.log(sum(math.exp(value - top) for value in logs))
-
+def _log_factor(higher: _Binomial, lower: _Binomial) -> float:
     # Rounded, so that a last digit which differs between machines cannot change what is asked.
-    return round(evidence(_MOVED) - evidence(_UNMOVED), 6)
+    return round(_log_marginal(_MOVED, higher, lower) - _log_marginal(_UNMOVED, higher, lower), 6)
 
 
-def _log_chance(rate: float, passes: float, draws: int) -> float:
-    rate = min(max(rate, 0.002), 0.998)
-    return passes * math.log(rate) + (draws - passes) * math.log(1 - rate)
+def _log_marginal(prior: list[_PriorPoint], higher: _Binomial, lower: _Binomial) -> float:
+    """The log of the marginal likelihood, by log-sum-exp."""
+    terms = [
+        math.log(point.weight) + higher.log_likelihood(point.higher_rate) + lower.log_likelihood(point.lower_rate)
+        for point in prior
+    ]
+    largest = max(terms)
+    return largest + math.log(sum(math.exp(term - largest) for term in terms))

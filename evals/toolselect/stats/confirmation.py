@@ -1,176 +1,147 @@
-"""Decides which confirming draws to ask for. It depends on the answers alone, so a replay retraces it exactly."""
+"""Runs the sequential tests, round by round. It depends on the answers alone, so a replay retraces it exactly."""
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from toolselect.stats.bayes_factor import log_bayes_factor
-from toolselect.stats.paired import (
-    EPSILON,
-    Direction,
-    Fetch,
-    Metric,
-    Observation,
-    PairedSamples,
-    by_case,
-    direction_of,
-    distinct,
-    mean,
-)
+from toolselect.stats import screening
+from toolselect.stats.draws import NeededDraw, Procedure, Side
+from toolselect.stats.paired import Direction, Metric, PairedSamples, by_case
 from toolselect.stats.permutation import TotalTest
-from toolselect.stats.sequential_tests import FADES_AT, SequentialCaseTest, SequentialTotalTest, is_large
+from toolselect.stats.sequential_tests import SequentialCaseTest, SequentialTest, SequentialTotalTest
+from toolselect.stats.verdict import Finding
 
-_SHARE_FOR_CASES, _SHARE_FOR_LATE_CASES = 0.3, 0.02
-_PLAIN_TOTAL = 0.12
-_CASES_AT_ONCE = 8
-_SERIES_A_CASE = 8
+# How the error rate of one direction is shared. The totals get the rest, if any of them is flagged.
+_SHARE_FOR_CASES = 0.3
+_SHARE_FOR_LATE_LOSSES = 0.02
+# With a first p this low, the total is retested before any small move of a case.
+_P_THAT_PUTS_A_TOTAL_FIRST = 0.12
+_CASES_PER_ROUND = 8
 _LEAST_BUDGET_IN_PAIRS = 200
-_NOMINATES_A_TOTAL = {Direction.WORSE: 0.3, Direction.BETTER: 0.1}
 
 
 @dataclass
+class _Stage:
+    """The tests of one direction."""
+
+    direction: Direction
+    cases: list[SequentialCaseTest]
+    totals: list[SequentialTotalTest] = field(default_factory=list)
+
+    @property
+    def open_cases(self) -> list[SequentialCaseTest]:
+        return [case for case in self.cases if case.next_pairs()]
+
+
 class Confirmation:
-    cases: list[SequentialCaseTest] = field(default_factory=list)
-    totals: dict[Metric, SequentialTotalTest] = field(default_factory=dict)
-    finished: bool = True
-    cut_short: bool = False
-    """The draws began, and stopped while a loss was still being weighed."""
+    """Retests with fresh pairs of answers whatever the first pass flags: losses, then gains, then sideways moves.
+
+    `level` bounds the chance of a false finding, in each direction. `established` needs no more evidence.
+    """
+
+    def __init__(
+        self,
+        all_samples: list[PairedSamples],
+        *,
+        first_pass: dict[Metric, TotalTest],
+        level: float,
+        established: set[Finding],
+    ) -> None:
+        self.cases: list[SequentialCaseTest] = []
+        self.totals: dict[Metric, SequentialTotalTest] = {}
+        self.finished = True
+        """False if a round's draws could not all be had."""
+        self.cut_short = False
+        """Whether the draws began, and stopped while a possible loss was being retested."""
+        self._samples = all_samples
+        self._groups = by_case(all_samples)
+        self._first_pass = first_pass
+        self._level = level
+        self._established = established
+        self._budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(samples.head) for samples in all_samples))
+        self._pairs_drawn = 0
+
+    def run(self) -> Procedure[None]:
+        # All stages are planned before any fresh draw is seen.
+        losses, gains, sideways = (self._plan(direction) for direction in Direction)
+        for stage in (losses, gains, sideways):
+            yield from self._run_stage(stage)
+            if not self.finished:
+                return
+        if any(test.significant for test in losses.cases):
+            return
+        if any(finding.direction is Direction.WORSE for finding in self._established):
+            return
+        late_losses = screening.late_loss_tests(self._groups, self._level * _SHARE_FOR_LATE_LOSSES)
+        self.cases += late_losses
+        yield from self._run_stage(_Stage(direction=Direction.WORSE, cases=late_losses))
+
+    def _plan(self, direction: Direction) -> _Stage:
+        settled = {
+            (finding.case, finding.metric)
+            for finding in self._established
+            if direction in (finding.direction, Direction.SIDEWAYS)
+        }
+        open_groups = [group for group in self._groups if (group[0].case, group[0].metric) not in settled]
+        level = self._level * (1 - _SHARE_FOR_LATE_LOSSES)
+        totals = screening.total_tests(self._samples, self._first_pass, direction, level * (1 - _SHARE_FOR_CASES))
+        cases = screening.case_tests(open_groups, direction, level * _SHARE_FOR_CASES if totals else level)
+        self.totals |= totals
+        self.cases += cases
+        return _Stage(direction=direction, cases=cases, totals=list(totals.values()))
+
+    def _run_stage(self, stage: _Stage) -> Procedure[None]:
+        tests: list[SequentialTest] = [*stage.cases, *stage.totals]
+        while pairs := self._next_round(stage):
+            needed = _draws_for(pairs)
+            observed = yield needed
+            observations = [observation for observation in observed if observation]
+            # A round counts whole or not at all, since which answers are missing may not be random.
+            if len(observations) < len(needed):
+                self.finished = False
+                self.cut_short = stage.direction is Direction.WORSE and bool(self._pairs_drawn or observations)
+                return
+            for draw, observation in zip(needed, observations, strict=True):
+                draw.add(observation)
+            self._pairs_drawn += sum(pairs.values())
+            for test in tests:
+                if not pairs.keys().isdisjoint(test.samples):
+                    test.update()
+
+    def _next_round(self, stage: _Stage) -> dict[PairedSamples, int]:
+        """How many more pairs each of the samples gets. Cases go before totals."""
+        regressed = self._has_regressed()
+        open_cases = self._open_cases(stage, regressed=regressed)
+        at_once = _CASES_PER_ROUND if regressed else max(_CASES_PER_ROUND, len(open_cases) // 4)
+        pairs: dict[PairedSamples, int] = {}
+        for case in open_cases[:at_once]:
+            pairs |= case.next_pairs()
+        if not pairs and not regressed:
+            for total in stage.totals:
+                pairs |= total.next_pairs()
+        return pairs
+
+    def _open_cases(self, stage: _Stage, *, regressed: bool) -> list[SequentialCaseTest]:
+        over_budget = self._pairs_drawn >= self._budget
+        # The budget is passed only to settle a large loss that could still change the verdict.
+        if over_budget and (regressed or stage.direction is not Direction.WORSE):
+            return []
+        open_cases = stage.open_cases
+        if regressed or over_budget or _total_goes_first(stage):
+            return [case for case in open_cases if case.is_large]
+        return open_cases
+
+    def _has_regressed(self) -> bool:
+        tests: list[SequentialTest] = [*self.cases, *self.totals.values()]
+        return any(test.significant and test.direction is Direction.WORSE for test in tests)
 
 
-Shown = set[tuple[str, Metric, Direction]]
+def _total_goes_first(stage: _Stage) -> bool:
+    return any(total.first_p <= _P_THAT_PUTS_A_TOTAL_FIRST and total.next_pairs() for total in stage.totals)
 
 
-def confirm(
-    series: list[PairedSamples], totals: dict[Metric, TotalTest], level: float, shown: Shown, fetch: Fetch
-) -> Confirmation:
-    """`level` bounds the chance of a false finding, in each direction. `shown` needs no more evidence."""
-    result = Confirmation()
-    budget, drawn = max(_LEAST_BUDGET_IN_PAIRS, sum(len(one.head) for one in series)), 0
-    for direction, case_bets, total_bets in _stages(series, totals, level, shown, result):
-        while wanted := _next_round(case_bets, total_bets, result, drawn >= budget):
-            while not _draw(wanted):
-                if not fetch():
-                    result.finished = False
-                    result.cut_short = direction is Direction.WORSE and (drawn > 0 or _has_begun(wanted))
-                    return result
-            drawn += sum(wanted.values())
-            bets: list[SequentialCaseTest | SequentialTotalTest] = [*case_bets, *total_bets]
-            for bet in (bet for bet in bets if not wanted.keys().isdisjoint(bet.series)):
-                bet.update()
-    return result
-
-
-def _stages(
-    series: list[PairedSamples], totals: dict[Metric, TotalTest], level: float, shown: Shown, result: Confirmation
-) -> Iterator[tuple[Direction, list[SequentialCaseTest], list[SequentialTotalTest]]]:
-    """Losses, gains and sideways moves as the first pass nominates them, then any large loss that came up since."""
-    groups, stages = by_case(series), []
-    for direction in Direction:
-        settled = {key[:2] for key in shown if direction in (key[2], Direction.SIDEWAYS)}
-        open_groups = [group for group in groups if (group[0].case, group[0].metric) not in settled]
-        own_level = level * (1 - _SHARE_FOR_LATE_CASES)
-        total_bets = _total_bets(series, totals, direction, own_level * (1 - _SHARE_FOR_CASES))
-        case_bets = _case_bets(open_groups, direction, own_level * (_SHARE_FOR_CASES if total_bets else 1))
-        result.totals |= total_bets
-        result.cases += case_bets
-        stages.append((direction, case_bets, list(total_bets.values())))
-    yield from stages
-    # These were picked with fresh draws in view, so the level is shared by every set that could have been.
-    if not any(bet.significant for bet in stages[0][1]) and not any(key[2] is Direction.WORSE for key in shown):
-        losers = ([one for one in distinct(group) if is_large(one, Direction.WORSE)] for group in groups)
-        share = level * _SHARE_FOR_LATE_CASES / max(1, sum(2 ** min(len(group), 60) - 1 for group in groups))
-        late = [SequentialCaseTest(own[:_SERIES_A_CASE], Direction.WORSE, share) for own in losers if own]
-        result.cases += late
-        yield Direction.WORSE, late, []
-
-
-def _has_begun(series: Iterable[PairedSamples]) -> bool:
-    return any(one.draw_base(1) or one.draw_head(1) for one in series)
-
-
-def _case_bets(groups: list[list[PairedSamples]], direction: Direction, level: float) -> list[SequentialCaseTest]:
-    weights: dict[SequentialCaseTest, float] = {}
-    for group in groups:
-        scores = {one: log_bayes_factor(one, direction) for one in distinct(group) if _leans(one, direction)}
-        suspects = [one for one in scores if scores[one] >= FADES_AT[direction] + 0.7 or is_large(one, direction)]
-        if suspects:
-            suspects = sorted(suspects, key=lambda one: (-scores[one], one.pair))[:_SERIES_A_CASE]
-            weights[SequentialCaseTest(suspects, direction)] = sum(math.exp(min(scores[one], 3)) for one in suspects)
-    # The first pass shares out the error rate. The bets use fresh draws only, so that is fair.
-    total = sum(weights.values())
-    for bet, weight in weights.items():
-        bet.level = level * weight / total
-    return sorted(weights, key=lambda bet: (not bet.is_large, -round(weights[bet], 6), bet.series[0].pair))
-
-
-def _leans(series: PairedSamples, direction: Direction) -> bool:
-    if direction_of(series.first_change) is not direction:
-        return False
-    is_pick = series.metric is Metric.FIRST_TOOL and series.names_comparable
-    return direction is not Direction.SIDEWAYS or (is_pick and series.share_moved > 1 - EPSILON)
-
-
-def _total_bets(
-    series: list[PairedSamples], totals: dict[Metric, TotalTest], direction: Direction, level: float
-) -> dict[Metric, SequentialTotalTest]:
-    bets = {}
-    for metric, test in totals.items():
-        if direction_of(test.change) is direction and test.p <= _NOMINATES_A_TOTAL.get(direction, 0):
-            own = distinct(one for one in series if one.metric is metric)
-            higher = {one: one.base if direction is Direction.WORSE else one.head for one in own}
-            roomy = [one for one in own if mean(higher[one]) > 0]
-            # Steady cases show a small shift best, since their pairs seldom differ by chance.
-            steady = [one for one in roomy if len({observation.value for observation in higher[one]}) == 1]
-            size = abs(sum(one.first_change for one in own)) / len(own)
-            noise = sum(_noise(higher[one]) for one in own) / len(own)
-            chosen, noise = (steady, noise / 2) if 2 * len(steady) >= len(roomy) else (roomy, noise)
-            bets[metric] = SequentialTotalTest(chosen, direction, max(size, 0.02), noise, test.p)
-    for bet in bets.values():
-        bet.level = level / len(bets)
-    return bets
-
-
-def _noise(observations: list[Observation]) -> float:
-    """How often, of two repeats on one side, the first scores higher."""
-    counts = Counter(observation.value for observation in observations)
-    pairs = len(observations) * (len(observations) - 1)
-    return (1 - sum(number * (number - 1) for number in counts.values()) / pairs) / 2 if pairs else 0.05
-
-
-def _next_round(
-    cases: Sequence[SequentialCaseTest], totals: Sequence[SequentialTotalTest], so_far: Confirmation, over_budget: bool
-) -> dict[PairedSamples, int]:
-    """How many more pairs each series should get."""
-    bets: list[SequentialCaseTest | SequentialTotalTest] = [*so_far.cases, *so_far.totals.values()]
-    regressed = any(bet.significant and bet.direction is Direction.WORSE for bet in bets)
-    total_first = any(bet.first_p <= _PLAIN_TOTAL and bet.wanted() for bet in totals)
-    open_cases = [
-        bet
-        for bet in cases
-        if bet.wanted()
-        # Once the verdict is certain, small moves are not worth their cost. Until then, no large loss is left open.
-        and (bet.is_large or not (regressed or over_budget or total_first))
-        and (not over_budget or (bet.direction is Direction.WORSE and not regressed))
-    ]
-    at_once = max(_CASES_AT_ONCE, 0 if regressed else len(open_cases) // 4)
-    wanted = dict(item for bet in open_cases[:at_once] for item in bet.wanted())
-    if not wanted and not regressed:
-        wanted = dict(item for bet in totals for item in bet.wanted())
-    return wanted
-
-
-def _draw(wanted: dict[PairedSamples, int]) -> bool:
-    """Takes a whole round or none of it. Every draw is looked up, so that all the missing ones are noted."""
-    pairs = [
-        (one, one.draw_base(number), one.draw_head(number))
-        for one, more in wanted.items()
-        for number in range(len(one.fresh_head) + 1, len(one.fresh_head) + more + 1)
-    ]
-    complete = [(one, base, head) for one, base, head in pairs if base and head]
-    if len(complete) < len(pairs):
-        return False
-    for one, base, head in complete:
-        one.fresh_base.append(base)
-        one.fresh_head.append(head)
-    return True
+def _draws_for(pairs: dict[PairedSamples, int]) -> list[NeededDraw]:
+    needed = []
+    for samples, more in pairs.items():
+        first = len(samples.fresh_head) + 1
+        for number in range(first, first + more):
+            needed += [NeededDraw(samples, side, number) for side in Side]
+    return needed

@@ -1,13 +1,17 @@
-"""One measure of one case, on one model, on the two sides of a comparison."""
+"""The data that every test works on: one case's answers on the two sides of a comparison."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+EPSILON = 1e-9
+
 
 class Metric(StrEnum):
+    """What is compared. All but the first apply only to cases with steps."""
+
     FIRST_TOOL = "first_tool"
     REACHED = "reached"
     TURNS = "turns"
@@ -16,40 +20,40 @@ class Metric(StrEnum):
 
 
 class Direction(StrEnum):
+    """How the head differs from the base. Sideways is another pick for the same credit."""
+
     WORSE = "worse"
     BETTER = "better"
     SIDEWAYS = "sideways"
 
 
 class Observation(NamedTuple):
+    """One answer, as a test sees it."""
+
     value: float
     """From 0 to 1. More is better."""
     choice: str
 
 
-Draw = Callable[[int], Observation | None]
-Fetch = Callable[[], bool]
-"""Tries to record the draws that were just found missing, and says whether to look again."""
-EPSILON = 1e-9
-
-
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class PairedSamples:
+    """One metric of one case, for one model and condition, on the base and on the head."""
+
     case: str
     model: str
     condition: str
     metric: Metric
     pair: str
-    """Names the two requests. Series that share it share their answers."""
+    """Identifies the two requests. Samples with the same pair hold the same answers."""
     base: list[Observation]
+    """The suite's repeats, which make the first pass."""
     head: list[Observation]
-    draw_base: Draw
-    """The numbered confirming draw, or None while it is not recorded."""
-    draw_head: Draw
     deterministic: bool = False
+    """Whether a seed or temperature 0 makes the repeats copies of each other."""
     names_comparable: bool = True
     """False where a tool was renamed or merged, and only credit can be compared."""
     fresh_base: list[Observation] = field(default_factory=list)
+    """The confirming draws so far."""
     fresh_head: list[Observation] = field(default_factory=list)
 
     @property
@@ -62,43 +66,79 @@ class PairedSamples:
 
     @property
     def first_change(self) -> float:
+        """The change of the mean, in the repeats alone."""
         return mean(self.head) - mean(self.base)
 
     @property
     def change(self) -> float:
+        """The change of the mean, over all draws."""
         return mean(self.all_head) - mean(self.all_base)
 
     @property
     def values(self) -> tuple[list[float], list[float]]:
-        return [observation.value for observation in self.all_base], [
-            observation.value for observation in self.all_head
-        ]
+        return values_of(self.all_base), values_of(self.all_head)
 
-    def kinds(self, observations: Iterable[Observation]) -> list[str]:
-        return [observation.choice if self.names_comparable else str(observation.value) for observation in observations]
+    @property
+    def picks(self) -> tuple[list[str], list[str]]:
+        """What each side chose, or what it earned where the names cannot be compared."""
+        return self._picks(self.all_base), self._picks(self.all_head)
 
     @property
     def share_moved(self) -> float:
-        """The share of picks that would have to change to turn one side into the other."""
-        base, head = Counter(self.kinds(self.all_base)), Counter(self.kinds(self.all_head))
-        return sum(abs(base[kind] / base.total() - head[kind] / head.total()) for kind in base | head) / 2
+        """The share of picks that would have to change to turn one side into the other (total variation distance)."""
+        base, head = map(Counter, self.picks)
+        return sum(abs(base[pick] / base.total() - head[pick] / head.total()) for pick in base | head) / 2
+
+    def ordered_values(self, direction: Direction, *, fresh_only: bool = False) -> tuple[list[float], list[float]]:
+        """The values of the side that is higher if the case moved this way, then those of the other side."""
+        base = self.fresh_base if fresh_only else self.all_base
+        head = self.fresh_head if fresh_only else self.all_head
+        if direction is Direction.WORSE:
+            return values_of(base), values_of(head)
+        if direction is Direction.BETTER:
+            return values_of(head), values_of(base)
+        # The credit did not move, so the value is whether a draw stayed with the base's first picks.
+        first_picks = {observation.choice for observation in self.base}
+        base_stayed = [float(observation.choice in first_picks) for observation in base]
+        head_stayed = [float(observation.choice in first_picks) for observation in head]
+        return base_stayed, head_stayed
+
+    def moved_by_half(self, direction: Direction) -> bool:
+        """Whether it moved this way by half its possible points or more, over all its draws."""
+        higher, lower = self.ordered_values(direction)
+        return sum(higher) / len(higher) - sum(lower) / len(lower) >= 0.5 - EPSILON
+
+    def _picks(self, observations: list[Observation]) -> list[str]:
+        if self.names_comparable:
+            return [observation.choice for observation in observations]
+        return [str(observation.value) for observation in observations]
+
+
+def values_of(observations: list[Observation]) -> list[float]:
+    return [observation.value for observation in observations]
 
 
 def mean(observations: list[Observation]) -> float:
-    return sum(observation.value for observation in observations) / len(observations)
+    return sum(values_of(observations)) / len(observations)
 
 
 def direction_of(change: float) -> Direction:
-    return Direction.SIDEWAYS if abs(change) < EPSILON else Direction.WORSE if change < 0 else Direction.BETTER
+    if abs(change) < EPSILON:
+        return Direction.SIDEWAYS
+    return Direction.WORSE if change < 0 else Direction.BETTER
 
 
-def by_case(series: Iterable[PairedSamples]) -> list[list[PairedSamples]]:
+def by_case(all_samples: Iterable[PairedSamples]) -> list[list[PairedSamples]]:
+    """One group for each case and metric, across its models and conditions."""
     groups: dict[tuple[str, Metric], list[PairedSamples]] = {}
-    for one in series:
-        groups.setdefault((one.case, one.metric), []).append(one)
+    for samples in all_samples:
+        groups.setdefault((samples.case, samples.metric), []).append(samples)
     return list(groups.values())
 
 
-def distinct(series: Iterable[PairedSamples]) -> list[PairedSamples]:
-    """Two cases that make the same request are one piece of evidence."""
-    return list({one.pair: one for one in reversed(list(series))}.values())[::-1]
+def distinct(all_samples: Iterable[PairedSamples]) -> list[PairedSamples]:
+    """The first of each pair. Two cases that make the same request are one piece of evidence."""
+    first: dict[str, PairedSamples] = {}
+    for samples in all_samples:
+        first.setdefault(samples.pair, samples)
+    return list(first.values())

@@ -4,17 +4,20 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
+from typing import NamedTuple
 
-from toolselect.stats.paired import Direction, Metric, PairedSamples, mean
+from toolselect.stats.paired import Direction, Metric, Observation, PairedSamples, mean
 from toolselect.stats.permutation import TotalTest
 
 LEVEL = 0.05
 # Two-sided, and so 5% in the direction that is seen.
-LEANS = 0.1
+SUGGESTIVE_P = 0.1
+# The z of a two-sided test at 5%, plus the z of 80% power.
+_Z_FOR_POWER = 2.8
 
 
 class Verdict(StrEnum):
-    """From the one that outranks all others down."""
+    """What a comparison concludes. Where several apply, the one listed first is reported."""
 
     UNRECORDED = "unrecorded"
     REGRESSED = "regressed"
@@ -25,47 +28,64 @@ class Verdict(StrEnum):
 
 
 class ComparisonDesign(Enum):
+    """How the two sides were recorded, which decides the tests that are valid."""
+
     SIDE_BY_SIDE = "both sides were recorded together, so the first pass can decide"
     OLD_BASE = "the base may be months old, so only fresh pairs decide"
     FIXED_BASE = "the base cannot be asked again"
 
 
-@dataclass(eq=False)
+class Finding(NamedTuple):
+    """That one case moved one way, on one metric."""
+
+    case: str
+    metric: Metric
+    direction: Direction
+
+
+@dataclass(eq=False, kw_only=True)
 class Move:
-    series: list[PairedSamples]
+    """A case that changed, with the answers that show it."""
+
+    samples: list[PairedSamples]
     direction: Direction
     confirmed: bool = True
     p: float | None = None
-    """Corrected for the number of cases. None where a bet decided, or where no error rate is claimed."""
+    """Corrected for the number of cases. None where a sequential test decided, or no error rate is claimed."""
 
     @property
     def case(self) -> str:
-        return self.series[0].case
+        return self.samples[0].case
 
     @property
     def metric(self) -> Metric:
-        return self.series[0].metric
+        return self.samples[0].metric
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.case, self.metric, self.direction)
 
     @property
     def models(self) -> list[str]:
-        return list(dict.fromkeys(one.model for one in self.series))
+        return list(dict.fromkeys(samples.model for samples in self.samples))
 
     @property
     def conditions(self) -> list[str]:
-        return list(dict.fromkeys(one.condition for one in self.series))
+        return list(dict.fromkeys(samples.condition for samples in self.samples))
 
     @property
     def before(self) -> Counter[str]:
-        return Counter(observation.choice for one in self.series for observation in one.all_base)
+        """How often the base made each pick."""
+        return Counter(observation.choice for observation in self._base)
 
     @property
     def after(self) -> Counter[str]:
-        return Counter(observation.choice for one in self.series for observation in one.all_head)
+        return Counter(observation.choice for observation in self._head)
 
     @property
     def shares(self) -> tuple[float, float]:
-        base = [observation for one in self.series for observation in one.all_base]
-        return mean(base), mean([observation for one in self.series for observation in one.all_head])
+        """The share of the points that the base earned, and that the head did."""
+        return mean(self._base), mean(self._head)
 
     @property
     def gainer(self) -> str:
@@ -73,26 +93,42 @@ class Move:
         before, after = self.before, self.after
         return max(sorted(after), key=lambda pick: after[pick] / after.total() - before[pick] / before.total())
 
+    @property
+    def _base(self) -> list[Observation]:
+        return [observation for samples in self.samples for observation in samples.all_base]
 
-@dataclass
+    @property
+    def _head(self) -> list[Observation]:
+        return [observation for samples in self.samples for observation in samples.all_head]
+
+
+@dataclass(kw_only=True)
 class Total:
+    """One metric summed over all cases, on each side."""
+
     metric: Metric
     before: float
     after: float
     possible: int
     test: TotalTest
+    """The permutation test of the first pass."""
     shown: Direction | None = None
+    """The direction in which it moved significantly, if it did."""
     settled: bool = False
+    """Whether more draws would add nothing."""
 
     @property
     def smallest_visible(self) -> float:
-        """The loss in points that would be seen four times in five. The loss adds a variance of its own."""
-        square = 2.8**2
+        """The minimum detectable effect: the loss in points that would be seen four times in five."""
+        # The loss adds a variance of its own, which makes this the root of a quadratic.
+        square = _Z_FOR_POWER**2
         return min(self.possible, square / 2 + math.sqrt(square**2 / 4 + 4 * square * self.test.variance))
 
 
 @dataclass
 class Decision:
+    """A verdict and its evidence."""
+
     verdict: Verdict
     moved: list[Move] = field(default_factory=list)
     suspects: list[Move] = field(default_factory=list)
@@ -102,11 +138,13 @@ class Decision:
     finished: bool = True
     """False while more confirming draws are called for."""
     cut_short: bool = False
+    """Whether the draws stopped while a possible loss was being retested."""
     cleared: set[tuple[str, Metric]] = field(default_factory=set)
-    """Suspects that chance explains, although the old side cannot be asked again to show it."""
+    """Large losses that chance explains, although the base cannot be asked again to show it."""
     deterministic_models: list[str] = field(default_factory=list)
     smallest_case_drop: float | None = None
+    """How far one steady case would have had to fall to be noticed."""
 
     @property
-    def shown(self) -> set[tuple[str, Metric, Direction]]:
-        return {(move.case, move.metric, move.direction) for move in self.moved}
+    def findings(self) -> set[Finding]:
+        return {move.finding for move in self.moved}

@@ -15,6 +15,7 @@ from toolselect.jobs.check.tool_lints import flaws_of
 from toolselect.jobs.run.job import evaluate
 from toolselect.providers.endpoint import endpoint_for
 from toolselect.running import preflight
+from toolselect.running.session import Session
 from toolselect.scoring.arguments import validator_of
 from toolselect.suite.context import matches
 from toolselect.suite.load import load_suite
@@ -81,7 +82,7 @@ def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
     for violation in preflight.limit_violations(cell.request() for cell in cells_of(suite)):
         rule = BLOCKED if violation.blocks else "provider-limit"
         found.append(Finding(rule, violation.location or Location(path), (), violation.text))
-    gaps = evaluate(suite).gaps
+    gaps = evaluate(suite, Session()).gaps
     for gap in (gap for gap in gaps if gap.stale):
         found.append(Finding("stale", Location(path), (), f"{count(gap.answers, 'answer')}, because {gap.reason}"))
     lacking = list(_missing_keys(suite, {model for gap in gaps for model in gap.models}))

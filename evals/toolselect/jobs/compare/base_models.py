@@ -1,4 +1,4 @@
-"""Finds the model that each new one is compared with."""
+"""Finds the model that each of the head's models is compared with."""
 
 from dataclasses import replace
 
@@ -11,24 +11,40 @@ from toolselect.suite.selection import Selection, find_models
 def successions_of(suite: Suite, selection: Selection) -> dict[str, str]:
     """The old model for each new one, from --model OLD=NEW."""
     names = {model.name for model in suite.models}
-    pairs = [name.partition("=") for name in selection.models if "=" in name and name not in names]
-    if pairs and (len(pairs) < len(selection.models) or not all(old and new for old, _, new in pairs)):
-        raise InputError("Write every --model as OLD=NEW, or none of them.")
-    return {new: old for old, _, new in pairs}
+    pairs = [name for name in selection.models if "=" in name and name not in names]
+    successions = {}
+    for pair in pairs:
+        old, _, new = pair.partition("=")
+        if not old or not new or len(pairs) < len(selection.models):
+            raise InputError("Write every --model as OLD=NEW, or none of them.")
+        successions[new] = old
+    return successions
 
 
-def old_model(model: Model, base: Suite, head: Suite, successions: dict[str, str]) -> Model:
-    if name := successions.get(model.name) or successions.get(model.string):
-        in_base = any(name in (old.name, old.string) for old in base.models)
-        return find_models(base if in_base else head, name)[0]
-    names = {new.name for new in head.models}
-    namesakes = [old for old in base.models if old.name == model.name]
-    namesakes += [old for old in base.models if old.string == model.string and old.name not in names]
-    if not namesakes or _sends_the_same(namesakes[0], model):
+def base_model(model: Model, base: Suite, head: Suite, successions: dict[str, str]) -> Model:
+    old_name = successions.get(model.name) or successions.get(model.string)
+    if old_name:
+        in_base = any(old_name in (old.name, old.string) for old in base.models)
+        return find_models(base if in_base else head, old_name)[0]
+    former = _former_entry(model, base, head)
+    if former is None or _sends_the_same(former, model):
         return model
-    # The key is the new side's to name, since the old entry's variable may be long gone.
-    same_place = (namesakes[0].provider, namesakes[0].base_url) == (model.provider, model.base_url)
-    return replace(namesakes[0], name=model.name, api_key_env=(model if same_place else namesakes[0]).api_key_env)
+    if (former.provider, former.base_url) == (model.provider, model.base_url):
+        # The key is the head's to name, since the old entry's variable may be long gone.
+        former = replace(former, api_key_env=model.api_key_env)
+    return replace(former, name=model.name)
+
+
+def _former_entry(model: Model, base: Suite, head: Suite) -> Model | None:
+    """The base's entry of the same name, or else one for the same model whose name is no longer in use."""
+    for old in base.models:
+        if old.name == model.name:
+            return old
+    names_in_use = {new.name for new in head.models}
+    for old in base.models:
+        if old.string == model.string and old.name not in names_in_use:
+            return old
+    return None
 
 
 def _sends_the_same(old: Model, new: Model) -> bool:

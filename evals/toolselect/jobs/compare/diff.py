@@ -1,27 +1,23 @@
-"""What differs between the two sides of a comparison, word by word."""
+"""What differs between the two sides of a comparison."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from toolselect.core.case import Case
+from toolselect.core.case import Case, Steps
+from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tools
+from toolselect.jobs.compare.word_diff import Words, word_diff
 from toolselect.recordings.keys import tool_blob
-
-_CONTEXT_WORDS = 8
-_MOST_WORDS_MATCHED = 3000
+from toolselect.recordings.tool_diff import diff_tools
 
 
-class Words(NamedTuple):
-    kind: Literal["same", "removed", "added"]
-    text: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Edit:
+    """One thing that a model is sent differently on the two sides."""
+
     subject: str
     """A tool's or a model's name, or empty."""
     what: str
@@ -30,65 +26,64 @@ class Edit:
 
     @property
     def words(self) -> list[Words]:
-        old, new = self.before.split(), self.after.split()
-        if old == new:
-            return [Words("same", "(only white space changed)")] if self.before != self.after else []
-        matcher = SequenceMatcher(None, old, new, autojunk=len(old) + len(new) > _MOST_WORDS_MATCHED)
-        pieces = []
-        for tag, start, end, new_start, new_end in matcher.get_opcodes():
-            if tag == "equal":
-                pieces.append(
-                    Words("same", _shortened(old[start:end], start > 0, end < len(old) or new_end < len(new)))
-                )
-                continue
-            pieces += [Words("removed", " ".join(old[start:end])), Words("added", " ".join(new[new_start:new_end]))]
-        return [piece for piece in pieces if piece.text]
+        return word_diff(self.before, self.after)
 
 
-def _shortened(words: list[str], follows_change: bool, precedes_change: bool) -> str:
-    if len(words) <= 2 * _CONTEXT_WORDS + 2:
-        return " ".join(words)
-    first, last = words[: _CONTEXT_WORDS * follows_change], words[len(words) - _CONTEXT_WORDS * precedes_change :]
-    return " ".join([*first, "...", *last])
-
-
-def _written(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def find_edits(cases: dict[Case, Case], models: Iterable[tuple[Model, Model]], conditions: Iterable[str]) -> list[Edit]:
-    """`cases` maps each new case to its old counterpart."""
-    edits = []
-    for old, new in models:
-        for what, before, after in (
-            ("model", old.string, new.string),
-            ("params", json.dumps(old.params, sort_keys=True), json.dumps(new.params, sort_keys=True)),
-            ("base_url", old.base_url, new.base_url),
-        ):
-            edits.append(Edit(new.name, what, _written(before), _written(after)))
-    lists: dict[tuple[Tools, Tools], None] = {}
-    for case, was in cases.items():
-        edits.append(Edit("", "system prompt", was.system, case.system))
-        lists[was.tools, case.tools] = None
-        lists |= {(was.distractors[c], case.distractors[c]): None for c in conditions if c in case.distractors}
-        if case.steps and was.steps:
-            for name, results in case.steps.results.items():
-                before, after = (
-                    " then ".join(result.written for result in canned)
-                    for canned in (was.steps.results.get(name, ()), results)
-                )
-                edits.append(Edit(name, "canned result", before, after))
-    edits += [edit for pair in lists for edit in _tool_edits(*pair)]
+def find_edits(base_cases: dict[Case, Case], base_models: dict[Model, Model], conditions: Sequence[str]) -> list[Edit]:
+    """Both mappings go from the head to the base."""
+    edits: list[Edit] = []
+    for new_model, old_model in base_models.items():
+        edits += _model_edits(old_model, new_model)
+    # Most cases share their tool lists, so each pair of lists is compared once.
+    tool_lists: dict[tuple[Tools, Tools], None] = {}
+    for new, old in base_cases.items():
+        edits.append(Edit(subject="", what="system prompt", before=old.system, after=new.system))
+        if old.steps and new.steps:
+            edits += _result_edits(old.steps, new.steps)
+        tool_lists |= dict.fromkeys(_tool_lists(old, new, conditions))
+    for old_tools, new_tools in tool_lists:
+        edits += _tool_edits(old_tools, new_tools)
     return [edit for edit in dict.fromkeys(edits) if edit.before != edit.after]
 
 
-def _tool_edits(old_tools: Tools, new_tools: Tools) -> Iterator[Edit]:
-    old, new = ({tool.name: tool_blob(tool) for tool in tools} for tools in (old_tools, new_tools))
-    for name, blob in new.items():
-        if name not in old:
-            yield Edit(name, "added", "", blob.value.get("description", name))
-        elif blob.id != old[name].id:
-            for what in ("description", "parameters", "strict"):
-                yield Edit(name, what, _written(old[name].value.get(what)), _written(blob.value.get(what)))
-    yield from (Edit(n, "removed", blob.value.get("description", n), "") for n, blob in old.items() if n not in new)
-    yield Edit("", "order of the tools", " ".join(n for n in old if n in new), " ".join(n for n in new if n in old))
+def _tool_lists(old: Case, new: Case, conditions: Sequence[str]) -> Iterator[tuple[Tools, Tools]]:
+    yield old.tools, new.tools
+    for condition in conditions:
+        if condition in new.distractors:
+            yield old.distractors[condition], new.distractors[condition]
+
+
+def _model_edits(old: Model, new: Model) -> list[Edit]:
+    old_params = json.dumps(old.params, sort_keys=True)
+    new_params = json.dumps(new.params, sort_keys=True)
+    return [
+        Edit(subject=new.name, what="model", before=old.string, after=new.string),
+        Edit(subject=new.name, what="params", before=old_params, after=new_params),
+        Edit(subject=new.name, what="base_url", before=old.base_url or "", after=new.base_url or ""),
+    ]
+
+
+def _result_edits(old: Steps, new: Steps) -> Iterator[Edit]:
+    for tool, results in new.results.items():
+        before = _in_sequence(old.results.get(tool, ()))
+        yield Edit(subject=tool, what="canned result", before=before, after=_in_sequence(results))
+
+
+def _in_sequence(results: Sequence[ToolResult]) -> str:
+    return " then ".join(result.written for result in results)
+
+
+def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:
+    for difference in diff_tools(list(map(tool_blob, old)), list(map(tool_blob, new))):
+        what = "order of the tools" if difference.kind == "reordered" else difference.field or difference.kind
+        yield Edit(
+            subject=difference.tool, what=what, before=_as_text(difference.before), after=_as_text(difference.after)
+        )
+
+
+def _as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)

@@ -1,58 +1,52 @@
 """`compare`: judges an edit, a successor or a provider's drift."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
-from toolselect.evaluation.pairing import Side, series_of, step_metrics
+from toolselect.evaluation.pairing import Pairing, ScoredCell, step_metrics
 from toolselect.evaluation.plan import Cell, cells_of
-from toolselect.evaluation.scorer import Find, Scorer
-from toolselect.jobs.compare.base import Base, Counterparts, counterparts, load_base
-from toolselect.jobs.compare.base_models import old_model, successions_of
+from toolselect.evaluation.recorder import Recorder
+from toolselect.evaluation.scorer import Scorer
+from toolselect.jobs.compare.base import Base, load_base
+from toolselect.jobs.compare.base_cases import Counterparts, find_counterparts
+from toolselect.jobs.compare.base_models import base_model, successions_of
 from toolselect.jobs.compare.diff import find_edits
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
-from toolselect.recordings.store import Store
-from toolselect.running.options import SendOptions
+from toolselect.recordings.store import ChainedStores
 from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
 from toolselect.scoring.tallies import Scores
-from toolselect.stats.decide import decide
-from toolselect.stats.paired import Metric, PairedSamples
+from toolselect.stats.paired import Metric
 from toolselect.stats.verdict import ComparisonDesign, Decision, Verdict
 from toolselect.suite.selection import Selection, select
 
 
 def compare(
-    whole: Suite, selection: Selection, base_name: str | None, live: SendOptions | None = None, *, confirm: bool = True
+    suite: Suite, selection: Selection, session: Session, *, base_name: str | None, confirm: bool = True
 ) -> Comparison:
-    successions = successions_of(whole, selection)
-    head = select(whole, replace(selection, models=list(successions)) if successions else selection)
-    store = Store.read(head.recordings)
+    """`base_name` is a git ref or a suite file. `confirm` lets a live session send confirming draws."""
+    successions = successions_of(suite, selection)
+    head = select(suite, replace(selection, models=list(successions)) if successions else selection)
     if successions and base_name is None:
-        base = Base("the working tree", whole, store)
+        base = Base(name="the working tree", suite=suite, store=session.store(suite.recordings))
     else:
-        base = load_base(whole, base_name or "HEAD")
-    old_suite = base.suite or whole
-    old_models = {model: old_model(model, old_suite, whole, successions) for model in head.models}
-    cases = counterparts(base.suite, whole, head.cases) if base.suite else Counterparts()
-    nothing_shared = _nothing_shared(base, head, cases, models_named=bool(selection.models))
+        base = load_base(suite, base_name or "HEAD", session)
+    base_models = {model: base_model(model, base.suite or suite, suite, successions) for model in head.models}
+    cases = find_counterparts(base.suite, suite, head.cases) if base.suite else Counterparts()
     comparison = Comparison(
-        *(head, base.name, ComparisonKind.SUCCESSOR if successions else ComparisonKind.EDIT, Scores([]), Scores([])),
-        decision=Decision(Verdict.UNRECORDED),
-        edits=find_edits(cases.old, ((old, new) for new, old in old_models.items()), head.conditions),
+        suite=head,
+        base_name=base.name,
+        kind=ComparisonKind.SUCCESSOR if successions else ComparisonKind.EDIT,
+        edits=find_edits(cases.old, base_models, head.conditions),
         cases=cases,
-        nothing_shared=nothing_shared,
-        dry_run=bool(live and live.dry_run),
+        nothing_shared=_nothing_shared(base, head, cases, models_named=bool(selection.models)),
+        dry_run=session.is_dry_run,
         files_without_history=base.files_without_history,
     )
-    with Session(store, [*old_models, *old_models.values()], live) as session:
-        scorers = (Scorer(_either(*stores), session.missing) for stores in ((base.store, store), (store, base.store)))
-        _decide(comparison, old_models, *scorers, session=session, confirm=confirm)
-    comparison.sending = session.sending
-    if comparison.verdict is Verdict.UNRECORDED or (comparison.dry_run and confirm):
-        comparison.to_record = estimate(session.missing.values())
+    _measure(comparison, base, base_models, session, confirm=confirm)
+    comparison.sending = session.summary
     return comparison
 
 
@@ -61,68 +55,84 @@ def _nothing_shared(base: Base, head: Suite, cases: Counterparts, *, models_name
         return "the suite is new, so there is no base to compare it with"
     if not cases.old:
         return "no case can be asked of both the old tools and the new"
-    old_names = {name for model in base.suite.models for name in (model.name, model.string)}
-    if old_names and not models_named and not any({model.name, model.string} & old_names for model in head.models):
+    if base.suite.models and not models_named and _model_names(base.suite).isdisjoint(_model_names(head)):
         return "the two sides share no model. To judge a successor, pass --model OLD=NEW"
     return None
 
 
-def _either(first: Store, second: Store) -> Find:
-    return lambda request, draw: first.find(request, draw) or second.find(request, draw)
+def _model_names(suite: Suite) -> set[str]:
+    return {model.name for model in suite.models} | {model.string for model in suite.models}
 
 
-def _decide(
-    result: Comparison, old_models: dict[Model, Model], *scorers: Scorer, session: Session, confirm: bool
+def _measure(
+    comparison: Comparison, base: Base, base_models: dict[Model, Model], session: Session, *, confirm: bool
 ) -> None:
-    """Fills in the scores and the decision. `markers` are those of the base and of the head."""
-    old_cases, alone = result.cases.old, result.nothing_shared
-    cells = [cell for cell in cells_of(result.suite) if alone or cell.case in old_cases]
-    old_cells = [Cell(old_models[c.model], c.condition, old_cases[c.case], c.shuffled) for c in cells if not alone]
-    both = list(zip((old_cells, cells), scorers, strict=True))
+    """Fills in the scores of both sides, the decision, and what is left to record."""
+    store = session.store(comparison.suite.recordings)
+    # Each side prefers its own answers. The base's missing ones are recorded in the working tree too.
+    base_scorer = Scorer(ChainedStores(base.store, store))
+    head_scorer = Scorer(ChainedStores(store, base.store))
+    recorder = Recorder(session=session, store=store, scorers=[base_scorer, head_scorer])
+    base_cells, head_cells = _cells(comparison, base_models)
+    repeats = comparison.suite.repeats
     while True:
-        result.base, result.head = (
-            Scores([scorer.score_cell(c, result.suite.repeats) for c in own]) for own, scorer in both
-        )
-        if not session.record():
+        comparison.base = Scores([base_scorer.score_cell(cell, repeats) for cell in base_cells])
+        comparison.head = Scores([head_scorer.score_cell(cell, repeats) for cell in head_cells])
+        if not recorder.record_missing():
             break
-    if session.missing or alone:
-        return
-    old, new = (
-        [Side(cell, scorer, marks.answers) for cell, marks in zip(own, scores.cells, strict=True)]
-        for (own, scorer), scores in zip(both, (result.base, result.head), strict=True)
-    )
-    edited, drifted = _series(zip(old, new, strict=True), set(result.cases.own_labels))
-    fetch = session.record if confirm else None
-    if edited:
-        result.drifted_cases = list(dict.fromkeys(one.case for one in drifted if _differs(one)))
-        result.decision = decide(
-            edited,
-            ComparisonDesign.OLD_BASE if result.kind is ComparisonKind.EDIT else ComparisonDesign.FIXED_BASE,
-            fetch=fetch,
-        )
-    elif any(map(_differs, drifted)):
-        result.kind, result.decision = ComparisonKind.DRIFT, decide(drifted, ComparisonDesign.FIXED_BASE, fetch=fetch)
+    if not recorder.missing and not comparison.nothing_shared:
+        base_side = _scored(base_cells, base_scorer, comparison.base)
+        head_side = _scored(head_cells, head_scorer, comparison.head)
+        _decide(comparison, list(zip(base_side, head_side, strict=True)), recorder if confirm else None)
+    if comparison.verdict is Verdict.UNRECORDED or (comparison.dry_run and confirm):
+        comparison.to_record = estimate(recorder.missing)
+
+
+def _cells(comparison: Comparison, base_models: dict[Model, Model]) -> tuple[list[Cell], list[Cell]]:
+    """The cells of the base and of the head, in matching order. With nothing shared, the head is scored alone."""
+    if comparison.nothing_shared:
+        return [], list(cells_of(comparison.suite))
+    base_cases = comparison.cases.old
+    head_cells = [cell for cell in cells_of(comparison.suite) if cell.case in base_cases]
+    base_cells = [replace(cell, model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
+    return base_cells, head_cells
+
+
+def _scored(cells: list[Cell], scorer: Scorer, scores: Scores) -> list[ScoredCell]:
+    return [
+        ScoredCell(cell=cell, scorer=scorer, answers=score.answers)
+        for cell, score in zip(cells, scores.cells, strict=True)
+    ]
+
+
+def _decide(comparison: Comparison, pairs: list[tuple[ScoredCell, ScoredCell]], recorder: Recorder | None) -> None:
+    edited, asked_again = _pair_up(pairs, own_labels=set(comparison.cases.own_labels))
+    drifted = [samples.case for samples in asked_again.samples if Counter(samples.base) != Counter(samples.head)]
+    if edited.samples:
+        is_edit = comparison.kind is ComparisonKind.EDIT
+        design = ComparisonDesign.OLD_BASE if is_edit else ComparisonDesign.FIXED_BASE
+        comparison.drifted_cases = list(dict.fromkeys(drifted))
+        comparison.decision = edited.decide(design, recorder=recorder)
+    elif drifted:
+        comparison.kind = ComparisonKind.DRIFT
+        comparison.decision = asked_again.decide(ComparisonDesign.FIXED_BASE, recorder=recorder)
     else:
-        result.decision = Decision(Verdict.UNCHANGED)
+        comparison.decision = Decision(Verdict.UNCHANGED)
 
 
-def _series(
-    pairs: Iterable[tuple[Side, Side]], own_labels: set[str]
-) -> tuple[list[PairedSamples], list[PairedSamples]]:
-    """Those whose requests differ, and those whose same requests were asked again."""
-    edited: list[PairedSamples] = []
-    drifted: list[PairedSamples] = []
-    for old, new in pairs:
-        steps = step_metrics(old, new)
-        if old.request != new.request:
-            comparable = new.cell.case.id not in own_labels
-            edited += series_of(old, new, [Metric.FIRST_TOOL, *steps], names_comparable=comparable)
-        elif old.results != new.results:
-            edited += series_of(old, new, steps)
-        elif (ids := [answer.record_id for answer in new.answers]) != [answer.record_id for answer in old.answers]:
-            drifted += series_of(old, new, [Metric.FIRST_TOOL, *steps], occasion=" ".join(ids))
-    return edited, drifted
+def _pair_up(pairs: list[tuple[ScoredCell, ScoredCell]], *, own_labels: set[str]) -> tuple[Pairing, Pairing]:
+    """The cells whose requests differ, and those whose same requests were asked again."""
+    edited, asked_again = Pairing(), Pairing()
+    for base, head in pairs:
+        steps = step_metrics(base, head)
+        if base.request_id != head.request_id:
+            edited.add(base, head, [Metric.FIRST_TOOL, *steps], names_comparable=head.cell.case.id not in own_labels)
+        elif base.canned_results != head.canned_results:
+            edited.add(base, head, steps)
+        elif _record_ids(base) != _record_ids(head):
+            asked_again.add(base, head, [Metric.FIRST_TOOL, *steps], occasion=_record_ids(head))
+    return edited, asked_again
 
 
-def _differs(series: PairedSamples) -> bool:
-    return Counter(series.base) != Counter(series.head)
+def _record_ids(side: ScoredCell) -> str:
+    return " ".join(answer.record_id for answer in side.answers)

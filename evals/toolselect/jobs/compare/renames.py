@@ -5,57 +5,86 @@ from dataclasses import replace
 
 from toolselect.core import json_schema
 from toolselect.core.case import NO_TOOL, Label
-from toolselect.core.tools import Tools
+from toolselect.core.json_values import at
+from toolselect.core.tools import Tool, Tools
 from toolselect.wording import nearest
 
 
 class ToolChanges:
+    """Which tools of the head are tools of the base under a new name."""
+
     def __init__(self, old: Tools, new: Tools) -> None:
         self.old = {tool.name: tool for tool in old}
         self.new = {tool.name: tool for tool in new}
-        self.renamed: dict[str, str] = {}
-        """From new names to old ones, where the description, the schema or the name gives the tool away."""
         gone = [tool for tool in old if tool.name not in self.new]
-        for tool in (tool for tool in new if tool.name not in self.old):
-            same = [was for was in gone if was.description and was.description == tool.description] or [
-                was
-                for was in gone
-                if json_schema.properties(was.parameters) and json.dumps(was.parameters) == json.dumps(tool.parameters)
-            ]
-            same = same or [was for was in gone if nearest(tool.name, [was.name], 0.8)]
-            if len(same) == 1:
-                self.renamed[tool.name] = same[0].name
-        # A merged tool may keep the wording of one of its parts, and is no rename of it.
-        if len(gone) != len(self.renamed) and len(gone) > sum(tool.name not in self.old for tool in new):
-            self.renamed = {}
+        added = [tool for tool in new if tool.name not in self.old]
+        self.renamed = _renames(gone, added)
+        """From new names to old ones."""
+
+    def old_name(self, name: str) -> str:
+        return self.renamed.get(name, name)
 
     def old_labels(self, new_labels: tuple[Label, ...], former: tuple[Label, ...]) -> tuple[Label, ...]:
-        """The new labels that the old tools can meet, and the old ones that only they can.
+        """The new labels that the old tools can meet, and the former ones that only they can.
 
         So neither a relabelling nor the removal of a tool that did its job passes for an improvement.
         """
-        carried = [replace(label, tool=self.renamed.get(label.tool, label.tool)) for label in new_labels]
-        usable = [label for label in carried if self._can_meet(label)]
-        needs_best = not any(label.expected for label in usable)
-        still_there = {*self.new, *self.renamed.values(), NO_TOOL}
-        # With a tool gone for good, a label that left a surviving tool may be a relabelling in disguise.
-        needs_best = needs_best and self.old.keys() <= still_there
-        unmet = {label.tool for label in carried} - {label.tool for label in usable}
-        stand_ins = [
-            label
-            for label in former
-            if (label.expected and needs_best) or label.tool not in still_there or label.tool in unmet
-        ]
-        return (*usable, *stand_ins)
+        translated = [replace(label, tool=self.old_name(label.tool)) for label in new_labels]
+        usable = [label for label in translated if self._old_tools_can_meet(label)]
+        return (*usable, *self._stand_ins(former, translated=translated, usable=usable))
 
-    def _can_meet(self, label: Label) -> bool:
+    def _stand_ins(self, former: tuple[Label, ...], *, translated: list[Label], usable: list[Label]) -> list[Label]:
+        surviving = {*self.new, *self.renamed.values(), NO_TOOL}
+        unmet = {label.tool for label in translated} - {label.tool for label in usable}
+        # With a tool gone for good, a label that left a surviving tool may be a relabelling in disguise.
+        needs_former_best = self.old.keys() <= surviving and not any(label.expected for label in usable)
+        stand_ins = []
+        for label in former:
+            if (label.expected and needs_former_best) or label.tool not in surviving or label.tool in unmet:
+                stand_ins.append(label)
+        return stand_ins
+
+    def _old_tools_can_meet(self, label: Label) -> bool:
         if label.tool not in self.old:
             return label.tool == NO_TOOL
-        old, new = (
-            json_schema.properties(t[label.tool].parameters) if label.tool in t else {} for t in (self.old, self.new)
-        )
+        old_arguments = json_schema.properties(self.old[label.tool].parameters)
+        new_tool = self.new.get(label.tool)
+        new_arguments = json_schema.properties(new_tool.parameters) if new_tool else {}
         for name, value in label.pins.items():
-            options = old[name].get("enum") if isinstance(old.get(name), dict) else None
-            if (name in new and name not in old) or (isinstance(options, list) and value not in options):
+            if name in new_arguments and name not in old_arguments:
+                return False
+            allowed = at(old_arguments, name, "enum")
+            if isinstance(allowed, list) and value not in allowed:
                 return False
         return True
+
+
+def _renames(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
+    renames = {}
+    for tool in added:
+        candidates = _lookalikes(tool, gone)
+        if len(candidates) == 1:
+            renames[tool.name] = candidates[0].name
+    # A merged tool may keep the wording of one of its parts, and is no rename of it.
+    was_merged = len(gone) > len(added)
+    return {} if was_merged else renames
+
+
+def _lookalikes(tool: Tool, gone: list[Tool]) -> list[Tool]:
+    """Those with the same description, or else the same schema, or else nearly the same name."""
+    for is_alike in (_has_same_description, _has_same_schema, _has_similar_name):
+        if alike := [old for old in gone if is_alike(old, tool)]:
+            return alike
+    return []
+
+
+def _has_same_description(old: Tool, new: Tool) -> bool:
+    return bool(old.description) and old.description == new.description
+
+
+def _has_same_schema(old: Tool, new: Tool) -> bool:
+    return bool(json_schema.properties(old.parameters)) and json.dumps(old.parameters) == json.dumps(new.parameters)
+
+
+def _has_similar_name(old: Tool, new: Tool) -> bool:
+    return nearest(new.name, [old.name], 0.8) is not None

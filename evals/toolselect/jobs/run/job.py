@@ -1,61 +1,97 @@
 """`replay` and `run`. A run fills the gaps in the recordings and then replays them."""
 
+from pathlib import Path
+
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
-from toolselect.evaluation.fresh import fresh_pass, within_pass
+from toolselect.evaluation.fresh import begin_fresh_pass
 from toolselect.evaluation.missing import find_gaps
-from toolselect.evaluation.pairing import Side, series_of
+from toolselect.evaluation.pairing import Pairing, ScoredCell
 from toolselect.evaluation.plan import Cell, cells_of
+from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scorer import Scorer
+from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run.result import RunResult
-from toolselect.recordings.store import Store
-from toolselect.running.options import SendOptions
 from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
-from toolselect.scoring.tallies import CellScore
-from toolselect.stats.decide import decide
-from toolselect.stats.paired import Fetch, Metric
+from toolselect.stats.paired import Metric
 from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
+from toolselect.suite.selection import Selection, select
 
 
-def evaluate(
-    suite: Suite,
-    live: SendOptions | None = None,
+def run(
+    named: str | Path | None,
+    selection: Selection,
+    session: Session,
     *,
+    sync: bool = False,
     min_score: float | None = None,
     fresh: bool = False,
     confirm: bool = False,
 ) -> RunResult:
+    """Loads a suite, narrows it and evaluates it. With a session that is not live, that is a replay."""
+    suite = select(open_suite(named, sync=sync, log=session.log), selection)
+    return evaluate(suite, session, min_score=min_score, fresh=fresh, confirm=confirm)
+
+
+def evaluate(
+    suite: Suite, session: Session, *, min_score: float | None = None, fresh: bool = False, confirm: bool = False
+) -> RunResult:
+    """Scores a suite. One session can evaluate many suites, or one with many tool lists, on one budget."""
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score is a share between 0 and 1, such as 0.8.")
-    store, cells = Store.read(suite.recordings), list(cells_of(suite))
-    pass_name = fresh_pass(cells, suite.repeats, store, live) if live and fresh else None
-    with Session(store, suite.models, live, pass_name) as session:
-        scorer = Scorer(within_pass(store, pass_name) if pass_name else store.find, session.missing)
-        # Later turns depend on the answers before them, so this goes in rounds.
-        while (marked := {cell: scorer.score_cell(cell, suite.repeats) for cell in cells}) and session.record():
-            pass
-        estimates = estimate(session.missing.values()) if live and live.dry_run else None
-        effects = _distractor_effects(
-            suite, marked, scorer, session.record if confirm and not session.missing else None
-        )
-    gaps = find_gaps(marked, store, suite.repeats)
-    return RunResult(list(marked.values()), suite, gaps, effects, min_score, session.sending, estimates)
+    cells = list(cells_of(suite))
+    scorer, recorder = _scorer_and_recorder(suite, cells, session, fresh=fresh)
+    # A later turn depends on the answer before it, so recording goes in rounds.
+    while True:
+        scores = {cell: scorer.score_cell(cell, suite.repeats) for cell in cells}
+        if not recorder.record_missing():
+            break
+    missing = recorder.missing
+    scored = [ScoredCell(cell=cell, scorer=scorer, answers=score.answers) for cell, score in scores.items()]
+    effects = _distractor_effects(suite, scored, recorder if confirm and not missing else None)
+    return RunResult(
+        cells=list(scores.values()),
+        suite=suite,
+        gaps=find_gaps(scores, recorder.store, suite.repeats),
+        distractor_effects=effects,
+        min_score=min_score,
+        sending=session.summary,
+        estimates=estimate(missing) if session.is_dry_run else None,
+    )
 
 
-def _distractor_effects(
-    suite: Suite, marked: dict[Cell, CellScore], scorer: Scorer, fetch: Fetch | None
-) -> dict[str, Decision]:
+def _scorer_and_recorder(suite: Suite, cells: list[Cell], session: Session, *, fresh: bool) -> tuple[Scorer, Recorder]:
+    store = session.store(suite.recordings)
+    if not fresh:
+        scorer = Scorer(store)
+        return scorer, Recorder(session=session, store=store, scorers=[scorer])
+    fresh_pass = begin_fresh_pass(cells, suite.repeats, store)
+    if fresh_pass.is_resumed:
+        session.log(f"Resuming the --fresh that began at {fresh_pass.began[:16]} UTC.")
+    scorer = Scorer(fresh_pass)
+    return scorer, Recorder(session=session, store=store, scorers=[scorer], fresh=fresh_pass.name)
+
+
+def _distractor_effects(suite: Suite, scored: list[ScoredCell], recorder: Recorder | None) -> dict[str, Decision]:
+    """A verdict on each set of distractors, with the plain condition as its base."""
     if PLAIN not in suite.conditions:
         return {}
-    sides = {(c.model, c.case, c.condition): Side(c, scorer, marks.answers) for c, marks in marked.items()}
+    plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
     sets = [condition for condition in suite.conditions if condition != PLAIN]
     effects = {}
     for name in sets:
-        pairs = [(sides[model, case, PLAIN], side) for (model, case, own), side in sides.items() if own == name]
-        if any(len(side.answers) < suite.repeats for pair in pairs for side in pair):
-            effects[name] = Decision(Verdict.UNRECORDED)
-        else:
-            series = [one for plain, crowded in pairs for one in series_of(plain, crowded, [Metric.FIRST_TOOL])]
-            effects[name] = decide(series, ComparisonDesign.SIDE_BY_SIDE, LEVEL / len(sets), fetch)
+        pairs = [(plain[head.cell.model, head.cell.case], head) for head in scored if head.cell.condition == name]
+        effects[name] = _effect(pairs, repeats=suite.repeats, level=LEVEL / len(sets), recorder=recorder)
     return effects
+
+
+def _effect(
+    pairs: list[tuple[ScoredCell, ScoredCell]], *, repeats: int, level: float, recorder: Recorder | None
+) -> Decision:
+    pairing = Pairing()
+    for base, head in pairs:
+        if len(base.answers) < repeats or len(head.answers) < repeats:
+            return Decision(Verdict.UNRECORDED)
+        pairing.add(base, head, [Metric.FIRST_TOOL])
+    return pairing.decide(ComparisonDesign.SIDE_BY_SIDE, level=level, recorder=recorder)

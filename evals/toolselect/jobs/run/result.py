@@ -1,6 +1,6 @@
 """What `replay` and `run` find."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from toolselect.core.case import Case
@@ -14,32 +14,35 @@ from toolselect.scoring.tallies import CellScore, Scores, Tally, is_below
 from toolselect.stats.verdict import Decision, Verdict
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CaseCheck:
     """One case on one model, as a test that passes or fails."""
 
     case: Case
     model: str
     cells: list[CellScore]
+    """One for each condition."""
 
     @property
     def unanswered(self) -> int:
-        return sum(one.unanswered + one.unfinished for one in self.cells)
+        return sum(cell.unanswered + cell.unfinished for cell in self.cells)
 
     @property
     def failing(self) -> list[CellScore]:
-        return [one for one in self.cells if is_below(one.score, len(one.answers), self.case.min_score)]
+        return [cell for cell in self.cells if is_below(cell.score, len(cell.answers), self.case.min_score)]
 
 
-@dataclass
+@dataclass(kw_only=True)
 class RunResult(Scores):
+    """A suite's scores, with what is missing from them and what they suggest."""
+
     suite: Suite
     gaps: list[Gap]
     distractor_effects: dict[str, Decision]
-    min_score: float | None = None
-    sending: SendSummary = field(default_factory=SendSummary)
-    estimates: list[Estimate] | None = None
-    """What a dry run would have bought."""
+    min_score: float | None
+    sending: SendSummary
+    estimates: list[Estimate] | None
+    """What a dry run would have sent. None for any other run."""
 
     @property
     def sides(self) -> dict[str, Scores]:
@@ -69,25 +72,35 @@ class RunResult(Scores):
     @cached_property
     def checks(self) -> list[CaseCheck]:
         groups: dict[tuple[Case, str], list[CellScore]] = {}
-        for one in self.cells:
-            groups.setdefault((one.case, one.model), []).append(one)
-        return [CaseCheck(case, model, marks) for (case, model), marks in groups.items()]
+        for cell in self.cells:
+            groups.setdefault((cell.case, cell.model), []).append(cell)
+        return [CaseCheck(case=case, model=model, cells=cells) for (case, model), cells in groups.items()]
 
     @property
     def distractor_verdict(self) -> Verdict | None:
-        return min((e.verdict for e in self.distractor_effects.values()), key=list(Verdict).index, default=None)
+        """The worst verdict of any set of distractors."""
+        verdicts = [effect.verdict for effect in self.distractor_effects.values()]
+        return min(verdicts, key=list(Verdict).index, default=None)
 
     @property
     def below_minimum(self) -> list[Tally]:
-        return [one for one in self.tallies if is_below(one.score, one.possible, self.min_score or 0)]
+        return [tally for tally in self.tallies if is_below(tally.score, tally.possible, self.min_score or 0)]
+
+    @property
+    def dry_run(self) -> bool:
+        return self.estimates is not None
 
     @property
     def is_whole(self) -> bool:
         """Complete and not narrowed, and so fit to replace the saved reports."""
-        return not self.gaps and not self.suite.narrowed and self.estimates is None
+        return not self.gaps and not self.suite.narrowed and not self.dry_run
 
     @property
     def exit_code(self) -> Exit:
-        if self.estimates is not None:
+        if self.dry_run:
             return Exit.OK
-        return Exit.UNMEASURED if self.gaps else Exit.GATE_FAILED if self.below_minimum else Exit.OK
+        if self.gaps:
+            return Exit.UNMEASURED
+        if self.below_minimum:
+            return Exit.GATE_FAILED
+        return Exit.OK

@@ -1,0 +1,150 @@
+"""Builds the base's cases: the head's requests and labels, asked against the base's tools and prompt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from toolselect.core.case import Case, Steps
+from toolselect.core.messages import Message, conversation_key
+from toolselect.core.suite import Suite
+from toolselect.core.tools import NamedTool, Tools
+from toolselect.jobs.compare.renames import ToolChanges
+
+
+@dataclass
+class Counterparts:
+    """How the head's cases correspond to the base's. The lists hold ids."""
+
+    old: dict[Case, Case] = field(default_factory=dict)
+    """For each case of the head, the case as the base is asked it."""
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    reworded: list[str] = field(default_factory=list)
+    own_labels: list[str] = field(default_factory=list)
+    """Cases that each side scores by labels of its own, because tools were renamed or merged."""
+    left_out: list[str] = field(default_factory=list)
+    """Cases that the old tools cannot answer and that have no old labels."""
+
+
+def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> Counterparts:
+    former_cases = _match_cases(base, head)
+    kept = set(former_cases.values())
+    counterparts = Counterparts(removed=[case.id for case in base.cases if case not in kept])
+    tool_changes = cache(ToolChanges)
+    for case in selected:
+        former = former_cases.get(case)
+        if former is None:
+            counterparts.added.append(case.id)
+        elif _is_reworded(former, case):
+            counterparts.reworded.append(case.id)
+        old = _in_base_setting(case, former, base, head)
+        translated = _with_old_names(old, former, tool_changes(old.tools, case.tools))
+        if translated is None:
+            counterparts.left_out.append(case.id)
+            continue
+        if translated.labels != case.labels:
+            counterparts.own_labels.append(case.id)
+        counterparts.old[case] = translated
+    return counterparts
+
+
+def _is_reworded(former: Case, case: Case) -> bool:
+    same_words = conversation_key(former.messages) == conversation_key(case.messages)
+    return not same_words or former.tool_choice != case.tool_choice
+
+
+def _match_cases(base: Suite, head: Suite) -> dict[Case, Case]:
+    """Pairs each case of the head with at most one of the base: by id, then by less and less of its content."""
+    identities: list[Callable[[Case], object]] = [
+        lambda case: case.id,
+        lambda case: (conversation_key(case.messages), case.system, case.expected),
+        lambda case: (conversation_key(case.messages), case.system),
+        lambda case: (conversation_key(case.messages), case.expected),
+        lambda case: conversation_key(case.messages),
+    ]
+    matches: dict[Case, Case] = {}
+    for identity in identities:
+        taken = set(matches.values())
+        free: dict[object, Case] = {}
+        for case in base.cases:
+            if case not in taken:
+                free.setdefault(identity(case), case)
+        for case in head.cases:
+            if case not in matches and identity(case) in free:
+                matches[case] = free.pop(identity(case))
+    return matches
+
+
+def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) -> Case:
+    """What a new case has of its own is the same on both sides. What it takes from the suite is the base suite's."""
+    if former:
+        tools, system = former.tools, former.system
+    else:
+        tools = base.tools if case.tools is head.tools else case.tools
+        system = base.system if case.system == head.system else case.system
+    distractors = {}
+    for name, extra in case.distractors.items():
+        distractors[name] = _base_distractors(name, case, former, base, head) or _without(extra, tools)
+    steps = case.steps and _with_base_results(case.steps, case, former, base, head)
+    return replace(case, tools=tools, system=system, distractors=distractors, steps=steps)
+
+
+def _base_distractors(name: str, case: Case, former: Case | None, base: Suite, head: Suite) -> Tools | None:
+    if former:
+        return former.distractors.get(name)
+    is_the_suites = case.distractors[name] is head.distractors.get(name)
+    return base.distractors.get(name) if is_the_suites else None
+
+
+def _without(distractors: Tools, real: Tools) -> Tools:
+    names = {tool.name for tool in real}
+    return tuple(tool for tool in distractors if tool.name not in names)
+
+
+def _with_base_results(steps: Steps, case: Case, former: Case | None, base: Suite, head: Suite) -> Steps:
+    if former and former.steps:
+        old_results = former.steps.results
+    else:
+        old_results = {
+            name: canned for name, canned in base.results.items() if steps.results.get(name) == head.results.get(name)
+        }
+    results = dict(steps.results)
+    offered = {tool.name for tool in case.tools}
+    for name, canned in old_results.items():
+        # A result that the head dropped is a gap in the suite, and no fault of the model's.
+        if name in steps.results or name not in offered:
+            results[name] = canned
+    return replace(steps, results=results)
+
+
+def _with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> Case | None:
+    """The case with each tool called as the base calls it. None if the base's tools cannot answer it."""
+    labels = changes.old_labels(case.labels, former.labels if former else ())
+    if not any(label.expected for label in labels):
+        return None
+    choice = case.tool_choice
+    if isinstance(choice, NamedTool):
+        choice = NamedTool(changes.old_name(choice.name))
+        if choice.name not in changes.old:
+            return None
+    case = replace(case, labels=labels, tool_choice=choice)
+    if changes.old.keys() == changes.new.keys():
+        return case
+    return replace(
+        case,
+        messages=tuple(_message_with_old_names(message, changes) for message in case.messages),
+        steps=case.steps and _steps_with_old_names(case.steps, former, changes),
+    )
+
+
+def _message_with_old_names(message: Message, changes: ToolChanges) -> Message:
+    return replace(message, calls=tuple(replace(call, name=changes.old_name(call.name)) for call in message.calls))
+
+
+def _steps_with_old_names(steps: Steps, former: Case | None, changes: ToolChanges) -> Steps:
+    never = {changes.old_name(name) for name in steps.never}
+    if former and former.steps:
+        # The head cannot forbid a tool that it no longer has.
+        never |= former.steps.never - changes.new.keys()
+    results = {changes.old_name(name): canned for name, canned in steps.results.items() if name in changes.renamed}
+    return replace(steps, results={**results, **steps.results}, never=frozenset(never))

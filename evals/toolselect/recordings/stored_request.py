@@ -1,0 +1,50 @@
+"""Reads a request back from its key."""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+from toolselect.core.json_values import Json
+from toolselect.recordings.keys import Blob
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRequest:
+    """A request as a recording describes it. A later turn has only `id` and `follows`."""
+
+    id: str
+    provider: str
+    model: str
+    base_url: str | None
+    params: Json
+    messages: str
+    """As JSON text, which can be compared and hashed."""
+    tool_choice: str | None
+    system: str | None
+    """The id of the prompt's blob."""
+    tools: str | None
+    """The id of the tool list's blob."""
+    follows: str | None
+    """The id of the request of the turn before."""
+    asks_for_json: bool
+
+    @classmethod
+    def from_blob(cls, blob: Blob) -> Self:
+        fields = blob.value if isinstance(blob.value, dict) else {}
+        return cls(
+            id=blob.id,
+            provider=fields.get("provider", ""),
+            model=fields.get("model", ""),
+            base_url=fields.get("base_url"),
+            params=fields.get("params", {}),
+            messages=json.dumps(fields.get("messages")),
+            tool_choice=fields.get("tool_choice"),
+            system=fields.get("system"),
+            tools=fields.get("tools"),
+            follows=fields.get("follows"),
+            asks_for_json="reply_schema" in fields,
+        )
+
+    @property
+    def model_string(self) -> str:
+        return f"{self.provider}/{self.model}"

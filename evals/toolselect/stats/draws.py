@@ -1,0 +1,49 @@
+"""How a test asks for more answers, without sending anything itself.
+
+A test that needs them is a generator. It yields a round of `NeededDraw`s, and is sent back an observation for each,
+in the same order, or None for one that cannot be had. A live run, a replay and a simulation differ only in who
+answers.
+"""
+
+from collections.abc import Callable, Generator
+from enum import Enum
+from typing import NamedTuple, TypeVar
+
+from toolselect.stats.paired import Observation, PairedSamples
+
+
+class Side(Enum):
+    """The old or the new version in a comparison."""
+
+    BASE = "base"
+    HEAD = "head"
+
+
+class NeededDraw(NamedTuple):
+    """One confirming draw that a test asks for."""
+
+    samples: PairedSamples
+    side: Side
+    number: int
+    """From 1, for each pair and side."""
+
+    def add(self, observation: Observation) -> None:
+        """Adds what was drawn to the samples."""
+        fresh = self.samples.fresh_base if self.side is Side.BASE else self.samples.fresh_head
+        fresh.append(observation)
+
+
+T = TypeVar("T")
+Observed = list[Observation | None]
+Procedure = Generator[list[NeededDraw], Observed, T]
+
+
+def run_procedure(procedure: Procedure[T], observe: Callable[[list[NeededDraw]], Observed]) -> T:
+    """Answers each round with `observe`, and returns the procedure's result."""
+    try:
+        needed = next(procedure)
+        while True:
+            needed = procedure.send(observe(needed))
+    except StopIteration as finished:
+        result: T = finished.value
+        return result
