@@ -113,7 +113,7 @@ def test_a_damaged_reply(wire, data, status):
     failed = {"error": {"code": "tool_use_failed", "message": "m", "failed_generation": "{}", "metadata": {}}}
     body = Redactor([]).body(request.model, data.draw(damaged(good) | damaged(failed) | VALUES), b"")
     with suppress(NoAnswer):
-        reply = wires.read(request.model, request.toolset, status, body)
+        reply = wires.read(request, status, body)
         assert all(json.dumps(made.name)[1:-1] in json.dumps(body) for made in reply.calls)
         assert min(reply.usage[:4]) >= 0
         if reply.calls and status == 200 and not body.get("error"):

@@ -2,10 +2,9 @@
 
 import pytest
 
+from tests.providers.building import request_to
 from tests.support.project import tool
 from tests.support.provider import RESET, Http, Say, call, error, text
-from toolselect.core.model import Model
-from toolselect.core.tools import Toolset
 from toolselect.providers import wires
 from toolselect.providers.reply import Usage
 from toolselect.providers.text_calls import is_written_call
@@ -146,7 +145,7 @@ def test_a_call_written_as_text(written, is_call):
     ],
 )
 def test_tokens_mean_the_same_everywhere(host, body, usage):
-    assert wires.read(Model(host, "m", "m"), Toolset(()), 200, body).usage == usage
+    assert wires.read(request_to(host), 200, body).usage == usage
 
 
 def long_tools():

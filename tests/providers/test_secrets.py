@@ -6,6 +6,8 @@ import trustme
 
 from tests.support.project import KEY, always_right, tool
 from tests.support.provider import Http, Provider, call, error, reply_body, text
+from toolselect.core.model import Model
+from toolselect.providers.redaction import Redactor
 
 
 def everything_written(project, outcome):
@@ -37,6 +39,23 @@ def test_an_echoed_key_reaches_no_file_or_message(project, provider, reply):
 def test_a_placeholder_key_cannot_corrupt_a_tool_name(project):
     project.suite()
     assert project.json("run", env={"OPENAI_API_KEY": "refund_order"}).scores == [(9, 9, 0)]
+
+
+def test_a_redactor_learns_the_key_of_each_model_that_is_added(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "usual-secret")
+    monkeypatch.setenv("FIRST_TOKEN", "first-secret")
+    monkeypatch.setenv("SECOND_TOKEN", "second-secret")
+    first = Model(provider="groq", id="m", name="first", api_key_env="FIRST_TOKEN")
+    second = Model(provider="groq", id="m", name="second", api_key_env="SECOND_TOKEN")
+    said = "usual-secret first-secret second-secret"
+    assert Redactor([first]).message(said) == "[removed] [removed] second-secret"
+
+    redactor = Redactor()
+    assert redactor.message(said) == "[removed] first-secret second-secret"
+    redactor.add(first)
+    redactor.add(second)
+    assert redactor.message(said) == "[removed] [removed] [removed]"
+    assert redactor.body(first, {"echo": said}, b"") == {"echo": "[removed] [removed] [removed]"}
 
 
 def test_echoes_and_account_ids_are_left_out_and_reasoning_stays(project, provider):

@@ -1,14 +1,13 @@
+"""The `models` command."""
+
+from typing import TYPE_CHECKING
+
 import click
 
 from toolselect.cli import options
 
-_WIRE_NAMES = {
-    "chat": "Chat",
-    "responses": "Responses",
-    "anthropic": "Messages",
-    "gemini": "generateContent",
-    "bedrock": "Converse",
-}
+if TYPE_CHECKING:
+    from toolselect.core.hosts import Host
 
 
 @click.command("models", epilog=options.example("toolselect models"))
@@ -16,17 +15,22 @@ def command() -> None:
     """List the providers, and which of them have a key set."""
     from toolselect.cli import output
     from toolselect.core.hosts import HOSTS
-    from toolselect.providers.endpoint import provider_key
+    from toolselect.providers.wires import WIRES
     from toolselect.reports.formats.terminal import draw
     from toolselect.reports.prose.blocks import Line, Section, Table
 
-    rows = [
-        [name, _WIRE_NAMES[host.wire], host.key_env or "", "set" if provider_key(host) else _unset(host.local)]
-        for name, host in HOSTS.items()
-    ]
+    rows = []
+    for name, host in HOSTS.items():
+        rows.append([name, WIRES[host.wire].display_name, host.key_env or "", _key_state(host)])
     table = Table(["Provider", "Wire format", "Key", "State"], rows)
     output.show(draw([Section("", [table, Line("Name a model as provider/model, as in ollama/qwen3.")])]))
 
 
-def _unset(is_local: bool) -> str:
-    return "needs none" if is_local else "missing"
+def _key_state(host: "Host") -> str:
+    from toolselect.providers.endpoint import provider_key
+
+    if provider_key(host):
+        return "set"
+    if host.local:
+        return "needs none"
+    return "missing"

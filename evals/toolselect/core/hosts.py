@@ -3,109 +3,175 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Host:
+    """A provider: its address, the wire format that it speaks, its key, and its own limits."""
+
     wire: str
+    """A key of `providers.wires.WIRES`."""
     url: str
-    key_env: str | None
+    """The usual address. Empty where each user has their own."""
     url_env: str | None = None
+    """The environment variable that gives another address."""
     url_env_path: str = ""
     """What follows an address from `url_env`, where that variable holds the host alone."""
+    key_env: str | None = None
+    """The environment variable that holds the key."""
     other_key_env: str | None = None
-    key_header: str = "authorization"
+    """Read where `key_env` is not set."""
+    key_header: str | None = None
+    """The header that takes the bare key, where the host does not authenticate as its wire format does."""
     prices: str | None = None
     """The host's id in genai-prices."""
     local: bool = False
+    """Whether it is a server that users run themselves, which costs nothing and may want no key."""
     max_tools: int | None = None
     reported_max_tools: int | None = None
     """A limit that only third parties report, so it earns a warning and no refusal."""
     ignored_choices: tuple[str, ...] = ()
     """The forms of tool_choice that the host drops without a word. `name` stands for any named tool."""
     cuts_prompts: bool = False
+    """Whether it shortens a prompt that is too long for its context, and answers without saying so."""
 
-
-def _chat(url: str, key_env: str, url_env: str, prices: str) -> Host:
-    return Host("chat", url, key_env, url_env, prices=prices)
-
-
-_OPENAI = ("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL")
 
 HOSTS = {
-    "openai": Host("responses", *_OPENAI, prices="openai"),
-    "openai-chat": Host("chat", *_OPENAI, prices="openai", reported_max_tools=128),
+    "openai": Host(
+        wire="responses",
+        url="https://api.openai.com/v1",
+        url_env="OPENAI_BASE_URL",
+        key_env="OPENAI_API_KEY",
+        prices="openai",
+    ),
+    "openai-chat": Host(
+        wire="chat",
+        url="https://api.openai.com/v1",
+        url_env="OPENAI_BASE_URL",
+        key_env="OPENAI_API_KEY",
+        prices="openai",
+        reported_max_tools=128,
+    ),
     "anthropic": Host(
-        "anthropic",
-        "https://api.anthropic.com",
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_BASE_URL",
-        key_header="x-api-key",
+        wire="anthropic",
+        url="https://api.anthropic.com",
+        url_env="ANTHROPIC_BASE_URL",
+        key_env="ANTHROPIC_API_KEY",
         prices="anthropic",
     ),
     "gemini": Host(
-        "gemini",
-        "https://generativelanguage.googleapis.com",
-        "GEMINI_API_KEY",
-        "GOOGLE_GEMINI_BASE_URL",
+        wire="gemini",
+        url="https://generativelanguage.googleapis.com",
+        url_env="GOOGLE_GEMINI_BASE_URL",
+        key_env="GEMINI_API_KEY",
         other_key_env="GOOGLE_API_KEY",
-        key_header="x-goog-api-key",
         prices="google",
         max_tools=512,
     ),
     "bedrock": Host(
-        "bedrock",
-        "https://bedrock-runtime.{region}.amazonaws.com",
-        "AWS_BEARER_TOKEN_BEDROCK",
-        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        wire="bedrock",
+        url="https://bedrock-runtime.{region}.amazonaws.com",
+        url_env="AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        key_env="AWS_BEARER_TOKEN_BEDROCK",
         prices="aws",
-        ignored_choices=("none",),
     ),
-    "openrouter": _chat("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL", "openrouter"),
+    "openrouter": Host(
+        wire="chat",
+        url="https://openrouter.ai/api/v1",
+        url_env="OPENROUTER_BASE_URL",
+        key_env="OPENROUTER_API_KEY",
+        prices="openrouter",
+    ),
     "ollama": Host(
-        "chat",
-        "http://localhost:11434/v1",
-        None,
-        "OLLAMA_HOST",
-        "/v1",
+        wire="chat",
+        url="http://localhost:11434/v1",
+        url_env="OLLAMA_HOST",
+        url_env_path="/v1",
         local=True,
         ignored_choices=("required", "none", "name"),
         cuts_prompts=True,
     ),
     "azure": Host(
-        "chat",
-        "",
-        "AZURE_OPENAI_API_KEY",
-        "AZURE_OPENAI_ENDPOINT",
-        "/openai/v1",
+        wire="chat",
+        url="",
+        url_env="AZURE_OPENAI_ENDPOINT",
+        url_env_path="/openai/v1",
+        key_env="AZURE_OPENAI_API_KEY",
         key_header="api-key",
         prices="azure",
         reported_max_tools=128,
     ),
     "groq": Host(
-        "chat",
-        "https://api.groq.com/openai/v1",
-        "GROQ_API_KEY",
-        "GROQ_BASE_URL",
-        "/openai/v1",
+        wire="chat",
+        url="https://api.groq.com/openai/v1",
+        url_env="GROQ_BASE_URL",
+        url_env_path="/openai/v1",
+        key_env="GROQ_API_KEY",
         prices="groq",
         max_tools=128,
     ),
-    "together": _chat("https://api.together.ai/v1", "TOGETHER_API_KEY", "TOGETHER_BASE_URL", "together"),
-    "fireworks": _chat("https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY", "FIREWORKS_BASE_URL", "fireworks"),
-    "deepseek": _chat("https://api.deepseek.com", "DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "deepseek"),
-    "mistral": _chat("https://api.mistral.ai/v1", "MISTRAL_API_KEY", "MISTRAL_BASE_URL", "mistral"),
-    "xai": Host("chat", "https://api.x.ai/v1", "XAI_API_KEY", "XAI_BASE_URL", prices="x-ai", reported_max_tools=200),
-    "cerebras": Host(
-        "chat", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY", "CEREBRAS_BASE_URL", "/v1", prices="cerebras"
+    "together": Host(
+        wire="chat",
+        url="https://api.together.ai/v1",
+        url_env="TOGETHER_BASE_URL",
+        key_env="TOGETHER_API_KEY",
+        prices="together",
     ),
-    "vllm": Host("chat", "http://localhost:8000/v1", "VLLM_API_KEY", "VLLM_BASE_URL", local=True),
+    "fireworks": Host(
+        wire="chat",
+        url="https://api.fireworks.ai/inference/v1",
+        url_env="FIREWORKS_BASE_URL",
+        key_env="FIREWORKS_API_KEY",
+        prices="fireworks",
+    ),
+    "deepseek": Host(
+        wire="chat",
+        url="https://api.deepseek.com",
+        url_env="DEEPSEEK_BASE_URL",
+        key_env="DEEPSEEK_API_KEY",
+        prices="deepseek",
+    ),
+    "mistral": Host(
+        wire="chat",
+        url="https://api.mistral.ai/v1",
+        url_env="MISTRAL_BASE_URL",
+        key_env="MISTRAL_API_KEY",
+        prices="mistral",
+    ),
+    "xai": Host(
+        wire="chat",
+        url="https://api.x.ai/v1",
+        url_env="XAI_BASE_URL",
+        key_env="XAI_API_KEY",
+        prices="x-ai",
+        reported_max_tools=200,
+    ),
+    "cerebras": Host(
+        wire="chat",
+        url="https://api.cerebras.ai/v1",
+        url_env="CEREBRAS_BASE_URL",
+        url_env_path="/v1",
+        key_env="CEREBRAS_API_KEY",
+        prices="cerebras",
+    ),
+    "vllm": Host(
+        wire="chat",
+        url="http://localhost:8000/v1",
+        url_env="VLLM_BASE_URL",
+        key_env="VLLM_API_KEY",
+        local=True,
+    ),
     "llamacpp": Host(
-        "chat", "http://localhost:8080/v1", "LLAMA_API_KEY", "LLAMACPP_BASE_URL", local=True, ignored_choices=("name",)
+        wire="chat",
+        url="http://localhost:8080/v1",
+        url_env="LLAMACPP_BASE_URL",
+        key_env="LLAMA_API_KEY",
+        local=True,
+        ignored_choices=("name",),
     ),
     "lmstudio": Host(
-        "chat",
-        "http://localhost:1234/v1",
-        "LM_API_TOKEN",
-        "LMSTUDIO_BASE_URL",
+        wire="chat",
+        url="http://localhost:1234/v1",
+        url_env="LMSTUDIO_BASE_URL",
+        key_env="LM_API_TOKEN",
         local=True,
         ignored_choices=("name",),
         cuts_prompts=True,

@@ -1,1 +1,1 @@
-"""Each wire format as two pure functions: build the request, read the reply."""
+"""Builds the requests that providers take, and reads their replies. Nothing here sends anything."""

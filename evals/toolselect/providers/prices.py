@@ -3,7 +3,7 @@
 import warnings
 from functools import lru_cache
 
-from toolselect.core.model import Model
+from toolselect.core.model import Model, Price
 from toolselect.providers.reply import Usage
 
 
@@ -12,18 +12,24 @@ def cost_of(model: Model, usage: Usage) -> float | None:
     if usage.cost is not None:
         return usage.cost
     if model.price:
-        uncached = usage.input - usage.cached
-        return (
-            uncached * model.price.input + usage.cached * model.price.cached + usage.output * model.price.output
-        ) / 1e6
+        return _cost_at(model.price, usage)
     if model.host.local:
         return 0.0
     # An address in the suite is some other server, whatever the model is called.
-    return None if model.base_url or not model.host.prices else _list_price(model.host.prices, model.id, usage)
+    if model.base_url or not model.host.prices:
+        return None
+    return _cost_at_list_price(model.host.prices, model.id, usage)
+
+
+def _cost_at(price: Price, usage: Usage) -> float:
+    uncached = usage.input - usage.cached
+    millionths = uncached * price.input + usage.cached * price.cached + usage.output * price.output
+    return millionths / 1e6
 
 
 @lru_cache(maxsize=1 << 12)
-def _list_price(provider: str, model: str, usage: Usage) -> float | None:
+def _cost_at_list_price(provider_id: str, model_id: str, usage: Usage) -> float | None:
+    # Imported here because it is slow to load, and a replay never needs it.
     import genai_prices
 
     counts = genai_prices.Usage(
@@ -34,6 +40,6 @@ def _list_price(provider: str, model: str, usage: Usage) -> float | None:
     )
     try:
         with warnings.catch_warnings(action="ignore"):
-            return float(genai_prices.calc_price(counts, model, provider_id=provider).total_price)
+            return float(genai_prices.calc_price(counts, model_id, provider_id=provider_id).total_price)
     except (LookupError, ValueError):
         return None

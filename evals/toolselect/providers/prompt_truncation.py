@@ -1,4 +1,7 @@
-"""Notices when a local server has cut the prompt to fit its context and answered as if all were well."""
+"""Notices when a local server has cut the prompt to fit its context and answered as if all were well.
+
+Throughout, `read` is the number of prompt tokens that the server reports.
+"""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,41 +14,64 @@ from toolselect.providers.request import Request
 
 # No server runs with a smaller context, so a lower count is a server that does not really count.
 _SMALLEST_CONTEXT = 128
+# A cut keeps up to this many tokens from the start of the prompt.
+_KEPT_FROM_START = 4
+# How far above the server's count an estimate must lie before the estimate is believed.
+_ESTIMATE_MARGIN = 1.5
 
 
 def may_be_ollama(endpoint: Endpoint, body: Any, read: int) -> bool:
-    """Over Responses and Messages it does not name itself, so a count the size of a context is a sign too."""
-    is_round = endpoint.is_custom and read > 0 and read % 512 == 0 and not at(body, "choices")
-    return at(body, "system_fingerprint") == "fp_ollama" or urlsplit(endpoint.base).port == OLLAMA_PORT or is_round
+    """Whether the server is worth asking for the size of its context."""
+    if at(body, "system_fingerprint") == "fp_ollama" or urlsplit(endpoint.base).port == OLLAMA_PORT:
+        return True
+    # Ollama names itself only in replies that have `choices`. In others, a count the size of a context is a sign.
+    is_context_sized = read > 0 and read % 512 == 0
+    return endpoint.is_custom and is_context_sized and not at(body, "choices")
 
 
 def context_size(running: Any, model_id: str) -> int | None:
-    """From Ollama's /api/ps."""
+    """The model's context in tokens, from `running`, the reply of Ollama's /api/ps."""
     entries = at(running, "models")
-    for entry in entries if isinstance(entries, list) else []:
+    if not isinstance(entries, list):
+        return None
+    names = (model_id.lower(), f"{model_id.lower()}:latest")
+    for entry in entries:
         size = at(entry, "context_length")
-        if str(at(entry, "name")).lower() in (model_id.lower(), f"{model_id.lower()}:latest") and isinstance(size, int):
+        if str(at(entry, "name")).lower() in names and isinstance(size, int):
             return size
     return None
 
 
 def require_whole(request: Request, endpoint: Endpoint, read: int, context: int | None) -> None:
-    """`read` is the number of prompt tokens that the server reports."""
-    if read < _SMALLEST_CONTEXT or not (endpoint.is_custom or endpoint.is_local):
+    """Raises NoAnswer if the server read only a part of the prompt."""
+    is_users_server = endpoint.is_custom or endpoint.is_local
+    if not is_users_server or read < _SMALLEST_CONTEXT or not _was_cut(request, read, context):
         return
-    # A cut leaves the whole context or half of it, give or take the few tokens kept from the start.
-    mark = context // 2 if context else 1 << (read.bit_length() - 1)
-    looks_cut = 0 <= read - mark <= 4
-    is_known_to_cut = bool(context) or request.model.host.cuts_prompts
-    if (
-        (context and read >= context)
-        or (looks_cut and is_known_to_cut and token_estimates.shown_tokens(request) > 1.5 * read)
-        or ((looks_cut or is_known_to_cut) and read < token_estimates.fewest_tokens(request))
-    ):
-        needed = max(token_estimates.request_tokens(request), read)
-        raise NoAnswer(
-            Fault.MODEL,
-            f"The server cut the prompt to fit its context: it read {read:,} tokens of about {needed:,} or more, "
-            f"so its answers are not scored. Raise the context size (for Ollama, restart it with "
-            f"OLLAMA_CONTEXT_LENGTH={1 << (2 * needed).bit_length()}), then run again.",
-        )
+    needed = max(token_estimates.request_tokens(request), read)
+    roomy_context = 2 ** (2 * needed).bit_length()
+    raise NoAnswer(
+        Fault.MODEL,
+        f"The server cut the prompt to fit its context: it read {read:,} tokens of about {needed:,} or more, "
+        f"so its answers are not scored. Raise the context size (for Ollama, restart it with "
+        f"OLLAMA_CONTEXT_LENGTH={roomy_context}), then run again.",
+    )
+
+
+def _was_cut(request: Request, read: int, context: int | None) -> bool:
+    """The fewer the signs of a cut, the further the count must fall short of the prompt."""
+    if context and read >= context:
+        return True
+    count_looks_cut = _is_size_of_a_cut(read, context)
+    server_cuts = bool(context) or request.model.host.cuts_prompts
+    if count_looks_cut and server_cuts and token_estimates.likely_tokens(request) > _ESTIMATE_MARGIN * read:
+        return True
+    if count_looks_cut or server_cuts:
+        return read < token_estimates.fewest_tokens(request)
+    return False
+
+
+def _is_size_of_a_cut(read: int, context: int | None) -> bool:
+    """A cut leaves the whole context or half of it. A context that is not known is taken for a power of two."""
+    power_of_two_below = 2 ** (read.bit_length() - 1)
+    size_after_cut = context // 2 if context else power_of_two_below
+    return size_after_cut <= read <= size_after_cut + _KEPT_FROM_START

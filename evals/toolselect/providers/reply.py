@@ -1,4 +1,4 @@
-"""What a provider sent, in one form for all of them."""
+"""What a provider sent, in one form for all of them, and the helpers that read it from untrusted JSON."""
 
 import json
 from dataclasses import dataclass
@@ -10,8 +10,12 @@ from pydantic_core import from_json
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.wording import excerpt
 
+_TICKS_PER_DOLLAR = 1e10
+
 
 class FinishReason(Enum):
+    """Why the model stopped writing."""
+
     FINISHED = "finished"
     TRUNCATED = "truncated"
     REFUSED = "refused"
@@ -19,6 +23,8 @@ class FinishReason(Enum):
 
 
 class Usage(NamedTuple):
+    """The tokens of one request and its reply."""
+
     input: int = 0
     """All input tokens, those read from or written to a cache included."""
     cached: int = 0
@@ -26,9 +32,12 @@ class Usage(NamedTuple):
     output: int = 0
     """All output tokens, reasoning included."""
     cost: float | None = None
+    """In US dollars, where the host says what it charged."""
 
 
 class CallStats(NamedTuple):
+    """How long one request to a provider took, in seconds, and what it cost, in US dollars."""
+
     latency: float
     cost: float | None
     input_cost: float | None
@@ -37,17 +46,23 @@ class CallStats(NamedTuple):
 
 @dataclass(slots=True)
 class Call:
+    """A tool call that the model made."""
+
     name: str
     """The suite's name for the tool. Empty where none could be read."""
     wire_name: str
+    """The name as the model wrote it."""
     id: str
     arguments: Json | None
+    """None where they are no JSON object."""
     written: str = ""
     """The arguments as sent, kept only where they are no JSON object."""
 
 
 @dataclass(slots=True)
 class Reply:
+    """One answer of the model's: its calls, its text, and why it stopped."""
+
     calls: list[Call]
     text: str
     finish_reason: FinishReason
@@ -55,6 +70,8 @@ class Reply:
 
 
 class Fault(Enum):
+    """What a failure to get an answer means for the next try."""
+
     OUTAGE = "worth another try"
     RATE_LIMIT = "worth another try, more slowly"
     REQUEST = "this request cannot succeed"
@@ -68,6 +85,7 @@ class NoAnswer(Exception):
         super().__init__(message)
         self.fault = fault
         self.wait = wait
+        """The seconds that the provider asks us to wait before another try."""
         self.charge: float | None = 0.0
         """What the failure cost. None where it may have been billed for a sum that is not known."""
 
@@ -80,6 +98,7 @@ class ErrorInside(Exception):
 
 
 def unknown_shape(body: Any) -> NoAnswer:
+    """The failure for a reply that cannot be read, which must never pass for a decision to use no tool."""
     return NoAnswer(
         Fault.REQUEST,
         f"The reply has a shape that toolselect does not know: {excerpt(json.dumps(body))} "
@@ -88,38 +107,63 @@ def unknown_shape(body: Any) -> NoAnswer:
 
 
 def call(name: Any, arguments: Any, call_id: Any) -> Call:
-    name = name if isinstance(name, str) and name.strip() else ""
-    parsed = arguments
+    """Reads a tool call from its three fields, whatever they hold."""
+    if not isinstance(name, str) or not name.strip():
+        name = ""
+    parsed, written = _read_arguments(arguments)
+    return Call(name=name, wire_name=name, id=text_of(call_id), arguments=parsed, written=written)
+
+
+def _read_arguments(arguments: Any) -> tuple[Json | None, str]:
+    """The arguments as an object, or else None and the text that stood in their place."""
     if isinstance(arguments, str):
+        if not arguments.strip():
+            return {}, ""
         try:
-            parsed = from_json(arguments, allow_inf_nan=False) if arguments.strip() else None
+            arguments = from_json(arguments, allow_inf_nan=False)
         except ValueError:
-            return Call(name, name, text_of(call_id), None, arguments)
-    if parsed is None or isinstance(parsed, dict):
-        return Call(name, name, text_of(call_id), parsed or {})
-    return Call(name, name, text_of(call_id), None, json.dumps(parsed, ensure_ascii=False))
+            return None, arguments
+    if isinstance(arguments, dict):
+        return arguments, ""
+    if arguments is None:
+        return {}, ""
+    return None, json.dumps(arguments, ensure_ascii=False)
 
 
 def tokens(value: Any, *keys: str) -> int:
+    """The count under these nested keys. Zero where it is missing or cannot be a count."""
     for key in keys:
-        value = value.get(key) if type(value) is dict else None
-    return int(value) if type(value) in (int, float) and 0 < value < 1e12 else 0
+        if type(value) is not dict:
+            return 0
+        value = value.get(key)
+    # isinstance would let a boolean pass for a number.
+    if type(value) in (int, float) and 0 < value < 1e12:
+        return int(value)
+    return 0
 
 
-def objects(value: Any, body: Json) -> list[Json]:
-    """A list of objects that may be missing or null. Anything else could hide a call."""
+def object_list(value: Any, body: Json) -> list[Json]:
+    """A list of objects in `body` that may be missing or null. Anything else could hide a call, and is refused."""
     if value is None:
         return []
-    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+    if not isinstance(value, list):
         raise unknown_shape(body)
+    for item in value:
+        if not isinstance(item, dict):
+            raise unknown_shape(body)
     return value
 
 
 def charged(usage: Any) -> float | None:
     """What the host says that it charged, where it does: OpenRouter in dollars, xAI in ticks."""
-    if ticks := tokens(usage, "cost_in_usd_ticks"):
-        return ticks / 1e10
-    cost, upstream = at(usage, "cost"), at(usage, "cost_details", "upstream_inference_cost")
+    ticks = tokens(usage, "cost_in_usd_ticks")
+    if ticks:
+        return ticks / _TICKS_PER_DOLLAR
+    cost = at(usage, "cost")
     if not isinstance(cost, int | float) or not 0 <= cost < 1e6:
         return None
-    return float(cost + upstream if at(usage, "is_byok") and isinstance(upstream, float) else cost)
+    # With the user's own key, the host behind OpenRouter bills its part separately.
+    upstream_cost = at(usage, "cost_details", "upstream_inference_cost")
+    if at(usage, "is_byok") and isinstance(upstream_cost, float):
+        return cost + upstream_cost
+    return float(cost)

@@ -9,67 +9,94 @@ from toolselect.core import json_schema
 from toolselect.core.case import Case
 from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.request import Request
+from toolselect.providers.wires import wire_for
+from toolselect.providers.wires.turns import turns_of
 
-_BYTES_A_TOKEN = 4
-_TOKENS_A_FIELD = 14
-_PIECE = re.compile(r"\w{1,14}")
+_BYTES_PER_TOKEN = 4
+# The tokens that a chat template puts around each of these.
+_TOOL_OVERHEAD = 15
+_FIELD_OVERHEAD = 14
+_MESSAGE_OVERHEAD = 4
+_REQUEST_OVERHEAD = 10
+# A longer run of letters counts as several words.
+_WORD = re.compile(r"\w{1,14}")
+_FEWEST_TOKENS_PER_WORD = 0.9
+
+
+def request_tokens(request: Request) -> int:
+    """The size of the whole prompt."""
+    total = prefix_tokens(request)
+    for text in _conversation_texts(request):
+        total += _text_tokens(text) + _MESSAGE_OVERHEAD
+    return total
+
+
+def prefix_tokens(request: Request) -> int:
+    """The size of the tools and the system prompt, which a provider can cache."""
+    return toolset_tokens(request.toolset) + _text_tokens(request.system)
+
+
+@lru_cache(maxsize=1 << 12)
+def toolset_tokens(toolset: Toolset) -> int:
+    """The size of the tools, with their whole schemas."""
+    return sum(_tool_tokens(tool) for tool in toolset.tools)
+
+
+def tools_share(toolset: Toolset, case: Case) -> float:
+    """How much of a first request is the tool list."""
+    other_bytes = len(case.system.encode())
+    for message in case.messages:
+        other_bytes += len(message.text.encode())
+    tools = toolset_tokens(toolset)
+    return tools / (tools + other_bytes / _BYTES_PER_TOKEN + _REQUEST_OVERHEAD)
+
+
+def fewest_tokens(request: Request) -> int:
+    """A floor that no whole prompt goes below: about one token a word."""
+    words = _toolset_words(request.toolset) + _count_words([request.system, *_conversation_texts(request)])
+    return int(_FEWEST_TOKENS_PER_WORD * words)
+
+
+def likely_tokens(request: Request) -> int:
+    """The likely size of the prompt on a server that drops all it may of each schema."""
+    tool_texts = list(_tool_texts(request.toolset))
+    prompt = "".join([request.system, *_conversation_texts(request), *tool_texts])
+    return _text_tokens(prompt) + _FIELD_OVERHEAD * len(tool_texts)
+
+
+def _text_tokens(text: str) -> int:
+    return len(text.encode()) // _BYTES_PER_TOKEN
 
 
 @lru_cache(maxsize=1 << 14)
 def _tool_tokens(tool: Tool) -> int:
     written = json.dumps([tool.name, tool.description, tool.parameters], ensure_ascii=False, separators=(",", ":"))
-    return len(written.encode()) // _BYTES_A_TOKEN + 15
+    return _text_tokens(written) + _TOOL_OVERHEAD
 
 
 @lru_cache(maxsize=1 << 12)
-def toolset_tokens(toolset: Toolset) -> int:
-    return sum(map(_tool_tokens, toolset.tools))
+def _toolset_words(toolset: Toolset) -> int:
+    return _count_words(_tool_texts(toolset))
 
 
-def prefix_tokens(request: Request) -> int:
-    return toolset_tokens(request.toolset) + len(request.system.encode()) // _BYTES_A_TOKEN
-
-
-def request_tokens(request: Request) -> int:
-    return prefix_tokens(request) + sum(len(text.encode()) // _BYTES_A_TOKEN + 4 for text in _said(request))
-
-
-def tools_share(toolset: Toolset, case: Case) -> float:
-    """How much of a first request is the tool list."""
-    rest = len(case.system.encode()) + sum(len(message.text.encode()) for message in case.messages)
-    return toolset_tokens(toolset) / (toolset_tokens(toolset) + rest / _BYTES_A_TOKEN + 10)
-
-
-def fewest_tokens(request: Request) -> int:
-    """A floor that no whole prompt goes below: about one token a word."""
-    return int(0.9 * (_toolset_pieces(request.toolset) + _pieces((request.system, *_said(request)))))
-
-
-@lru_cache(maxsize=1 << 12)
-def _toolset_pieces(toolset: Toolset) -> int:
-    return _pieces(_tool_texts(toolset))
-
-
-def _pieces(texts: Iterable[str]) -> int:
-    return sum(len(_PIECE.findall(text)) for text in texts)
-
-
-def shown_tokens(request: Request) -> int:
-    """The likely size of the prompt on a server that drops all it may of each schema."""
-    fields = sum(1 + len(json_schema.properties(tool.parameters)) for tool in request.toolset.tools)
-    texts = (request.system, *_said(request), *_tool_texts(request.toolset))
-    return sum(len(text.encode()) for text in texts) // _BYTES_A_TOKEN + _TOKENS_A_FIELD * fields
+def _count_words(texts: Iterable[str]) -> int:
+    return sum(len(_WORD.findall(text)) for text in texts)
 
 
 def _tool_texts(toolset: Toolset) -> Iterator[str]:
-    """What every chat template passes on of the tools."""
+    """What every chat template passes on: the name and description of each tool, and of each of its arguments."""
     for tool in toolset.tools:
         yield f"{tool.name} {tool.description}"
         for name, schema in json_schema.properties(tool.parameters).items():
-            yield f"{name} {schema.get('description', '') if isinstance(schema, dict) else ''}"
+            description = ""
+            if isinstance(schema, dict):
+                description = schema.get("description", "")
+            yield f"{name} {description}"
 
 
-def _said(request: Request) -> Iterator[str]:
-    for turn in request.turns():
+def _conversation_texts(request: Request) -> Iterator[str]:
+    """The text of each turn, and of each call with its result."""
+    for turn in turns_of(request, wire_for(request.model).name_rule):
         yield turn.text
-        yield from (f"{c.name} {json.dumps(c.arguments, ensure_ascii=False)} {c.result.text}" for c in turn.calls)
+        for call in turn.calls:
+            yield f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)} {call.result.text}"

@@ -1,26 +1,39 @@
-"""Maps tool names that a wire format forbids. Recordings are read with it, so it must never change."""
+"""Maps tool names that a wire format forbids. Recordings are read with it, so its results must never change."""
 
 import hashlib
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 
 from toolselect.core.tools import Toolset
 
-_PORTABLE = (re.compile(r"[^A-Za-z0-9_-]"), 64)
-_RULES = {"gemini": (re.compile(r"[^A-Za-z0-9_.:-]"), 128), "anthropic": (_PORTABLE[0], 128)}
+_HASH_LENGTH = 6
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NameRule:
+    """The tool names that a wire format accepts. Characters are written as between a regex's square brackets."""
+
+    characters: str
+    max_length: int
+    first_characters: str | None = None
+    """Where a name cannot start with just any of `characters`."""
 
 
 @lru_cache(maxsize=1 << 14)
-def wire_name(wire: str, name: str) -> str:
-    forbidden, longest = _RULES.get(wire, _PORTABLE)
-    allowed = forbidden.sub("_", name)
-    if wire == "gemini" and not re.match("[A-Za-z_]", allowed):
+def wire_name(rule: NameRule, name: str) -> str:
+    """The name under which the model sees a tool."""
+    allowed = re.sub(f"[^{rule.characters}]", "_", name)
+    if rule.first_characters and not re.match(f"[{rule.first_characters}]", allowed):
         allowed = f"_{allowed}"
-    if len(allowed) > longest or not name.isascii():
-        return f"{allowed[: longest - 7]}_{hashlib.sha256(name.encode()).hexdigest()[:6]}"
-    return allowed
+    if len(allowed) <= rule.max_length and name.isascii():
+        return allowed
+    # The hash keeps apart names that differ only in what was cut or replaced.
+    suffix = "_" + hashlib.sha256(name.encode()).hexdigest()[:_HASH_LENGTH]
+    return allowed[: rule.max_length - len(suffix)] + suffix
 
 
 @lru_cache(maxsize=1 << 12)
-def real_names(wire: str, toolset: Toolset) -> dict[str, str]:
-    return {wire_name(wire, tool.name): tool.name for tool in toolset.tools}
+def suite_names(rule: NameRule, toolset: Toolset) -> dict[str, str]:
+    """The suite's name for each tool, by the name under which the model sees it."""
+    return {wire_name(rule, tool.name): tool.name for tool in toolset.tools}

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
+from tests.providers.building import request_to
 from tests.support.project import tool
 from tests.support.provider import Http, call
-from toolselect.core.model import Model
-from toolselect.core.tools import Toolset
 from toolselect.providers import wires
 from toolselect.providers.reply import Fault, NoAnswer
 
@@ -54,8 +53,8 @@ def test_every_answer_is_scored_once_and_replays(project, provider, replies, api
 
 
 def read(reply):
-    model = Model(PROVIDER.get(reply["api"], reply["api"]), "m", "m")
-    return wires.read(model, Toolset(()), reply["status"], reply["body"])
+    request = request_to(PROVIDER.get(reply["api"], reply["api"]))
+    return wires.read(request, reply["status"], reply["body"])
 
 
 def test_first_arguments(replies):

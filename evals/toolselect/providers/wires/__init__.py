@@ -1,70 +1,79 @@
-"""The one way in to the wire formats."""
+"""The one way in to the wire formats. Each is a subclass of `Wire`, in a file of its own."""
 
-from typing import Any, Protocol
+from collections.abc import Container
+from typing import Any
 
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
-from toolselect.core.tools import Toolset
 from toolselect.providers import http_errors
 from toolselect.providers.reply import ErrorInside, FinishReason, Reply, unknown_shape
 from toolselect.providers.request import Request
 from toolselect.providers.text_calls import is_written_call, without_thinking
-from toolselect.providers.tool_names import real_names
+from toolselect.providers.tool_names import suite_names
 from toolselect.providers.wires import anthropic, bedrock, gemini, openai_chat, openai_responses
+from toolselect.providers.wires.base import Wire
 
-
-class Wire(Protocol):
-    @property
-    def ECHOES(self) -> tuple[str, ...]:
-        """The keys of a reply that repeat the request or name the account, and are not recorded."""
-
-    def build(self, request: Request) -> tuple[str, Json]:
-        """The path under the host's address, and the body."""
-
-    def read(self, body: Json) -> Reply: ...
-
-
+# A row of the host table names its format by one of these keys.
 WIRES: dict[str, Wire] = {
-    "chat": openai_chat,
-    "responses": openai_responses,
-    "anthropic": anthropic,
-    "gemini": gemini,
-    "bedrock": bedrock,
+    "chat": openai_chat.ChatWire(),
+    "responses": openai_responses.ResponsesWire(),
+    "anthropic": anthropic.AnthropicWire(),
+    "gemini": gemini.GeminiWire(),
+    "bedrock": bedrock.BedrockWire(),
 }
 
 
+def wire_for(model: Model) -> Wire:
+    """The format that the model's host speaks."""
+    return WIRES[model.host.wire]
+
+
 def build(request: Request) -> tuple[str, Json]:
-    return WIRES[request.model.host.wire].build(request)
+    """The path under the host's address, and the body to post there."""
+    return wire_for(request.model).build(request)
 
 
-def read(model: Model, toolset: Toolset, status: int, body: Any) -> Reply:
-    """The model's answer. Raises NoAnswer where the reply holds none."""
-    wire = model.host.wire
-    reply = _read(WIRES[wire], status, body)
-    names = real_names(wire, toolset)
+def read(request: Request, status: int, body: Any) -> Reply:
+    """The model's answer to the request. Raises NoAnswer where the response holds none."""
+    wire = wire_for(request.model)
+    reply = _read_response(wire, status, body)
+    names = suite_names(wire.name_rule, request.toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
     if reply.text:
-        reply.text, still_thinking = without_thinking(reply.text)
-        if not reply.calls and reply.finish_reason is FinishReason.FINISHED:
-            # vLLM calls a reply complete even when the limit fell in mid-thought.
-            if still_thinking:
-                reply.finish_reason = FinishReason.TRUNCATED
-            elif is_written_call(reply.text, names):
-                reply.finish_reason = FinishReason.MALFORMED
+        _inspect_text(reply, request, names)
     return reply
 
 
-def _read(wire: Wire, status: int, body: Any) -> Reply:
-    if status == 200:
-        if not isinstance(body, dict):
-            raise unknown_shape(body)
+def _read_response(wire: Wire, status: int, body: Any) -> Reply:
+    if status != 200:
+        return _read_error(status, body)
+    if not isinstance(body, dict):
+        raise unknown_shape(body)
+    error = body.get("error")
+    if not error:
         try:
-            if body.get("error"):
-                raise ErrorInside(body["error"])
             return wire.read(body)
         except ErrorInside as inside:
-            status, body = http_errors.status_inside(inside.error), {"error": inside.error}
-    if reply := http_errors.model_mistake(status, body):
-        return reply
-    raise http_errors.failure(status, body)
+            error = inside.error
+    return _read_error(http_errors.status_inside(error), {"error": error})
+
+
+def _read_error(status: int, body: Any) -> Reply:
+    reply = http_errors.model_mistake(status, body)
+    if reply is None:
+        raise http_errors.failure(status, body)
+    return reply
+
+
+def _inspect_text(reply: Reply, request: Request, offered: Container[str]) -> None:
+    """Strips reasoning from the text, and corrects the finish reason where the text is no real answer."""
+    reply.text, still_thinking = without_thinking(reply.text)
+    if reply.calls or reply.finish_reason is not FinishReason.FINISHED:
+        return
+    if still_thinking:
+        # vLLM calls a reply complete even when the limit fell in mid-thought.
+        reply.finish_reason = FinishReason.TRUNCATED
+    elif not request.reply_schema and is_written_call(reply.text, offered):
+        # JSON that was asked for is the answer, however much it looks like a call.
+        reply.finish_reason = FinishReason.MALFORMED

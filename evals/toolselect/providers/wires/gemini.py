@@ -1,9 +1,13 @@
 """Google Gemini generateContent."""
 
+from collections.abc import Iterator
+from typing import Any
 from urllib.parse import quote
 
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.tools import NamedTool, Tool, ToolChoice
 from toolselect.providers.reply import (
+    Call,
     ErrorInside,
     Fault,
     FinishReason,
@@ -11,107 +15,197 @@ from toolselect.providers.reply import (
     Reply,
     Usage,
     call,
-    objects,
+    object_list,
     tokens,
     unknown_shape,
 )
-from toolselect.providers.request import Request, Turn, merged, nested
-
-ECHOES = ()
+from toolselect.providers.request import Request
+from toolselect.providers.tool_names import NameRule
+from toolselect.providers.wires.base import Wire
+from toolselect.providers.wires.params import merge, move_into_group, replace_in_group
+from toolselect.providers.wires.turns import AnsweredCall, Turn, turns_of
 
 # Gemini 3 refuses an earlier call without a signature. This is the documented stand-in for written history.
-_NO_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
-_SETTINGS = {
-    name: name for name in ("temperature", "seed", "topP", "topK", "maxOutputTokens", "stopSequences", "thinkingConfig")
-} | {
+_STAND_IN_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
+_ROLES = {"user": "user", "assistant": "model"}
+_GENERATION_CONFIG = {
+    "temperature": "temperature",
+    "seed": "seed",
     "top_p": "topP",
+    "topP": "topP",
     "top_k": "topK",
+    "topK": "topK",
     "max_tokens": "maxOutputTokens",
     "max_output_tokens": "maxOutputTokens",
+    "maxOutputTokens": "maxOutputTokens",
     "stop": "stopSequences",
+    "stopSequences": "stopSequences",
     "thinking_config": "thinkingConfig",
+    "thinkingConfig": "thinkingConfig",
 }
+# Every reply has at least one of these.
+_REPLY_KEYS = frozenset({"candidates", "promptFeedback", "usageMetadata"})
 _FINISH_REASONS = {
-    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), FinishReason.TRUNCATED),
-    **dict.fromkeys(
-        ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "IMAGE_SAFETY"),
-        FinishReason.REFUSED,
-    ),
-    **dict.fromkeys(
-        ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "MALFORMED_RESPONSE"),
-        FinishReason.MALFORMED,
-    ),
+    "MAX_TOKENS": FinishReason.TRUNCATED,
+    "CONTINUATION": FinishReason.TRUNCATED,
+    "SAFETY": FinishReason.REFUSED,
+    "RECITATION": FinishReason.REFUSED,
+    "LANGUAGE": FinishReason.REFUSED,
+    "BLOCKLIST": FinishReason.REFUSED,
+    "PROHIBITED_CONTENT": FinishReason.REFUSED,
+    "SPII": FinishReason.REFUSED,
+    "MODEL_ARMOR": FinishReason.REFUSED,
+    "IMAGE_SAFETY": FinishReason.REFUSED,
+    "MALFORMED_FUNCTION_CALL": FinishReason.MALFORMED,
+    "UNEXPECTED_TOOL_CALL": FinishReason.MALFORMED,
+    "TOO_MANY_TOOL_CALLS": FinishReason.MALFORMED,
+    "MALFORMED_RESPONSE": FinishReason.MALFORMED,
 }
 
 
-def build(request: Request) -> tuple[str, Json]:
-    body: Json = {"contents": [content for turn in request.turns() for content in _contents(turn)]}
-    if request.system:
-        body["systemInstruction"] = {"parts": [{"text": request.system}]}
-    if request.toolset.tools:
-        declarations = [request.declaration(tool, "parametersJsonSchema") for tool in request.toolset.tools]
-        for declaration in declarations:
-            declaration.pop("strict", None)
-        body["tools"] = [{"functionDeclarations": declarations}]
-    if request.choice:
-        config: Json = {"mode": "NONE" if request.choice == "none" else "ANY"}
-        if request.forced_name:
-            config["allowedFunctionNames"] = [request.forced_name]
-        body["toolConfig"] = {"functionCallingConfig": config}
-    model = quote(request.model.id.removeprefix("models/"), safe="")
-    settings = nested(request.model.params, "generationConfig", _SETTINGS)
-    return f"/v1beta/models/{model}:generateContent", merged(body, settings)
+class GeminiWire(Wire):
+    """Google's generateContent API."""
+
+    display_name = "generateContent"
+    name_rule = NameRule(characters="A-Za-z0-9_.:-", first_characters="A-Za-z_", max_length=128)
+    output_limit_keys = ("maxOutputTokens", "max_output_tokens", "max_tokens")
+
+    def auth_headers(self, key: str) -> dict[str, str]:
+        return {"x-goog-api-key": key}
+
+    def schema_warnings(self, provider: str, tool: Tool) -> Iterator[str]:
+        """None: `parametersJsonSchema` does not need a plain object at its root."""
+        yield from ()
+
+    def build(self, request: Request) -> tuple[str, Json]:
+        body: Json = {"contents": self._contents(request)}
+        if request.system:
+            body["systemInstruction"] = {"parts": [{"text": request.system}]}
+        if request.toolset.tools:
+            body["tools"] = [{"functionDeclarations": [self._function(tool) for tool in request.toolset.tools]}]
+        if request.choice:
+            body["toolConfig"] = {"functionCallingConfig": self._calling_config(request.choice)}
+        body = merge(body, move_into_group(request.model.params, "generationConfig", _GENERATION_CONFIG))
+        if request.reply_schema:
+            fields = {"responseMimeType": "application/json", "responseJsonSchema": request.reply_schema}
+            body = replace_in_group(body, "generationConfig", fields)
+        model_id = quote(request.model.id.removeprefix("models/"), safe="")
+        return f"/v1beta/models/{model_id}:generateContent", body
+
+    def _contents(self, request: Request) -> list[Json]:
+        contents = []
+        for turn in turns_of(request, self.name_rule):
+            parts = _recorded_parts(turn.body) if turn.body else _written_parts(turn)
+            contents.append({"role": _ROLES[turn.role], "parts": parts})
+            results = _result_parts(turn.calls, parts)
+            if results:
+                contents.append({"role": "user", "parts": results})
+        return contents
+
+    def _function(self, tool: Tool) -> Json:
+        function = self.declaration(tool, schema_key="parametersJsonSchema")
+        # The format has no such field.
+        function.pop("strict", None)
+        return function
+
+    def _calling_config(self, choice: ToolChoice) -> Json:
+        if isinstance(choice, NamedTool):
+            return {"mode": "ANY", "allowedFunctionNames": [self.tool_name(choice.name)]}
+        if choice == "required":
+            return {"mode": "ANY"}
+        return {"mode": "NONE"}
+
+    def read(self, body: Json) -> Reply:
+        candidate = _first_candidate(body)
+        calls, text = _read_parts(candidate, body)
+        finish = text_of(candidate.get("finishReason"))
+        finish_message = text_of(candidate.get("finishMessage"))
+        if not calls:
+            _raise_for_failure(finish, finish_message)
+        if text and finish == "OTHER":
+            finish_reason = FinishReason.TRUNCATED
+        elif at(body, "promptFeedback", "blockReason"):
+            finish_reason = FinishReason.REFUSED
+        else:
+            finish_reason = _FINISH_REASONS.get(finish, FinishReason.FINISHED)
+        if not text and finish_reason is FinishReason.MALFORMED:
+            # The message quotes the broken call.
+            text = finish_message
+        return Reply(calls=calls, text=text, finish_reason=finish_reason, usage=_read_usage(body.get("usageMetadata")))
 
 
-def _contents(turn: Turn) -> list[Json]:
-    parts: list[Json]
-    if turn.body:
-        parts = turn.body["candidates"][0]["content"]["parts"]
-    else:
-        parts = [{"functionCall": {"name": made.name, "args": made.arguments}} for made in turn.calls]
-        if parts:
-            parts[0]["thoughtSignature"] = _NO_SIGNATURE
-        parts = [{"text": turn.text}, *parts] if turn.text else parts
-    ids = [at(part, "functionCall", "id") for part in parts if part.get("functionCall") is not None]
-    results = [
-        {"name": made.name, "response": {"error" if made.result.is_error else "output": made.result.text}}
-        | ({"id": call_id} if call_id else {})
-        for made, call_id in zip(turn.calls, ids, strict=True)
-    ]
-    said = {"role": "user" if turn.role == "user" else "model", "parts": parts}
-    return [said, {"role": "user", "parts": [{"functionResponse": item} for item in results]}] if results else [said]
+def _written_parts(turn: Turn) -> list[Json]:
+    parts: list[Json] = []
+    if turn.text:
+        parts.append({"text": turn.text})
+    for index, answered in enumerate(turn.calls):
+        part: Json = {"functionCall": {"name": answered.name, "args": answered.arguments}}
+        if index == 0:
+            part["thoughtSignature"] = _STAND_IN_SIGNATURE
+        parts.append(part)
+    return parts
 
 
-def read(body: Json) -> Reply:
-    if not body.keys() & {"candidates", "promptFeedback", "usageMetadata"}:
+def _recorded_parts(body: Json) -> list[Json]:
+    """The model's own parts, with their signatures."""
+    parts: list[Json] = body["candidates"][0]["content"]["parts"]
+    return parts
+
+
+def _result_parts(calls: list[AnsweredCall], turn_parts: list[Json]) -> list[Json]:
+    """A result for each call. It carries an id only where Gemini gave the call one."""
+    functions = [part["functionCall"] for part in turn_parts if part.get("functionCall") is not None]
+    results = []
+    for answered, function in zip(calls, functions, strict=True):
+        key = "error" if answered.result.is_error else "output"
+        response: Json = {"name": answered.name, "response": {key: answered.result.text}}
+        if at(function, "id"):
+            response["id"] = function["id"]
+        results.append({"functionResponse": response})
+    return results
+
+
+def _first_candidate(body: Json) -> Json:
+    """Empty where the reply has none, as when the prompt was blocked."""
+    if _REPLY_KEYS.isdisjoint(body):
         raise unknown_shape(body)
-    candidate = next(iter(objects(body.get("candidates"), body)), {})
-    if not isinstance(candidate.get("content"), dict | None):
+    candidates = object_list(body.get("candidates"), body)
+    if not candidates:
+        return {}
+    return candidates[0]
+
+
+def _read_parts(candidate: Json, body: Json) -> tuple[list[Call], str]:
+    """The candidate's calls, and its text without the thoughts."""
+    content = candidate.get("content")
+    if content is not None and not isinstance(content, dict):
         raise unknown_shape(body)
-    parts = objects(at(candidate, "content", "parts"), body)
-    if any("function_call" in part for part in parts):
-        raise unknown_shape(body)
-    functions = [part["functionCall"] for part in parts if part.get("functionCall") is not None]
-    calls = [call(at(function, "name"), at(function, "args"), at(function, "id")) for function in functions]
-    text = "".join(text_of(part.get("text")) for part in parts if not part.get("thought"))
-    finish, detail = text_of(candidate.get("finishReason")), text_of(candidate.get("finishMessage"))
-    if not calls and finish == "OTHER" and "internal error" in detail:
-        raise ErrorInside(detail)
-    if not calls and finish == "MISSING_THOUGHT_SIGNATURE":
+    calls = []
+    text = ""
+    for part in object_list(at(content, "parts"), body):
+        # A call under another spelling must not pass for no call.
+        if "function_call" in part:
+            raise unknown_shape(body)
+        function = part.get("functionCall")
+        if function is not None:
+            calls.append(call(name=at(function, "name"), arguments=at(function, "args"), call_id=at(function, "id")))
+        if not part.get("thought"):
+            text += text_of(part.get("text"))
+    return calls, text
+
+
+def _raise_for_failure(finish: str, finish_message: str) -> None:
+    """Gemini reports some failures as the reason why the model stopped."""
+    if finish == "OTHER" and "internal error" in finish_message:
+        raise ErrorInside(finish_message)
+    if finish == "MISSING_THOUGHT_SIGNATURE":
         raise NoAnswer(Fault.REQUEST, "Gemini wants a thought signature that this history lacks. Shorten the history.")
-    finish_reason = (
-        FinishReason.REFUSED
-        if at(body, "promptFeedback", "blockReason")
-        else _FINISH_REASONS.get(finish, FinishReason.FINISHED)
-    )
-    if text and finish == "OTHER":
-        finish_reason = FinishReason.TRUNCATED
-    usage = body.get("usageMetadata")
-    total = tokens(usage, "promptTokenCount")
-    output = tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount")
-    return Reply(
-        calls,
-        text or (detail if finish_reason is FinishReason.MALFORMED else ""),
-        finish_reason,
-        Usage(total, min(total, tokens(usage, "cachedContentTokenCount")), 0, output),
+
+
+def _read_usage(usage: Any) -> Usage:
+    prompt = tokens(usage, "promptTokenCount")
+    return Usage(
+        input=prompt,
+        cached=min(prompt, tokens(usage, "cachedContentTokenCount")),
+        output=tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount"),
     )
