@@ -12,6 +12,6 @@ def read_reply(request: Request, record: Record) -> tuple[Reply, Any]:
     """The reply, and the provider's own body. It is read anew each time, so a better reader rescores old runs."""
     body = record.body()
     try:
-        return wires.read(request.model, request.toolset, record.status, body), body
+        return wires.read(request, record.status, body), body
     except NoAnswer as failure:
         raise damaged(record.location, "it holds no answer of the model's") from failure

@@ -8,14 +8,14 @@ from toolselect.core.model import Model
 from toolselect.errors import InputError
 from toolselect.providers import token_estimates
 from toolselect.providers.prices import cost_of
-from toolselect.providers.reply import Usage, tokens
+from toolselect.providers.reply import Usage
 from toolselect.providers.request import Request
+from toolselect.providers.wires import wire_for
 from toolselect.running.options import SendOptions
 from toolselect.wording import dollars
 
 _USUAL_REPLY_TOKENS = 1024
 _LONG_REPLY_TOKENS = 8192
-_LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens")
 # Token counts are estimates, and providers add a preamble of their own.
 _MARGIN = 1.5
 
@@ -53,11 +53,12 @@ class Budget:
             return None
         worst_case = 0.0
         if self._max_cost is not None:
-            worst_case = self._cost_at(request, _output_limit(body) or _LONG_REPLY_TOKENS)
+            wire = wire_for(request.model)
+            worst_case = self._cost_at(request, wire.output_limit(body) or _LONG_REPLY_TOKENS)
             needed = worst_case
             if not self._in_flight:
                 # Alone, a request need only fit at a usual length, or a small budget could pay for nothing at all.
-                needed = self._cost_at(request, _output_limit(request.model.params) or _USUAL_REPLY_TOKENS)
+                needed = self._cost_at(request, wire.output_limit(request.model.params) or _USUAL_REPLY_TOKENS)
             if self.spent + self._reserved + needed > self._max_cost + 1e-12:
                 self.refusal = (
                     f"The budget of --max-cost {self._max_cost:g} is spent: {dollars(self.spent)} is used, "
@@ -79,7 +80,3 @@ class Budget:
         size = int(token_estimates.request_tokens(request) * _MARGIN)
         cost = cost_of(request.model, Usage(input=size, cache_written=size, output=output_tokens))
         return max(cost or 0.0, self._dearest_answer[request.model])
-
-
-def _output_limit(settings: Json) -> int:
-    return max(tokens(group, name) for group in (settings, *settings.values()) for name in _LIMIT_NAMES)

@@ -34,7 +34,7 @@ def _read(request: Request, response: Response, body: object) -> Reply:
     try:
         if response.status == 200 and isinstance(body, str):
             raise NoAnswer(Fault.OUTAGE, f"HTTP 200, but not JSON: {excerpt(body, 100)}")
-        return wires.read(request.model, request.toolset, response.status, body)
+        return wires.read(request, response.status, body)
     except NoAnswer as failure:
         failure.wait = wait_hint(response.headers) or failure.wait
         failure.fault = _fault_by_headers(failure, response)

@@ -68,7 +68,7 @@ class Scheduler:
         self._options = options
         self._budget = budget
         self._callbacks = callbacks
-        self._redactor = Redactor([])
+        self._redactor = Redactor()
         self._failures = FailurePolicy()
         self._hosts: dict[str, HostState] = {}
         self._queues: dict[Model, ModelQueue | None] = {}

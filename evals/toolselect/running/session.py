@@ -93,14 +93,13 @@ class Session:
         Returns whether it tried any, and so whether the store is worth another look. `fresh` marks the answers as
         those of one `run --fresh`.
         """
-        untried = {planned.slot: planned for planned in requests if (store, planned.slot) not in self._tried}
-        if self._options is None or not untried or (self._scheduler and self._scheduler.has_stopped):
+        if self._options is None:
             return False
-        batch = list(untried.values())
-        self._require_sendable(batch)
-        if self._options.dry_run:
+        untried = self._untried(requests, store)
+        self._require_sendable(untried)
+        if not untried or self._options.dry_run:
             return False
-        self._budget.require_prices(dict.fromkeys(planned.request.model for planned in batch))
+        self._budget.require_prices(dict.fromkeys(planned.request.model for planned in untried))
         if self._scheduler is None:
             # Replays never pay for importing httpx.
             from toolselect.running.scheduler import Scheduler
@@ -108,8 +107,8 @@ class Session:
             self._scheduler = Scheduler(self._options, self._budget, self._callbacks)
         if (store, fresh) not in self._writers:
             self._writers[store, fresh] = Writer(store, fresh)
-        self._tried.update((store, slot) for slot in untried)
-        self._scheduler.send(batch, self._writers[store, fresh])
+        self._tried.update((store, planned.slot) for planned in untried)
+        self._scheduler.send(untried, self._writers[store, fresh])
         return True
 
     def complete(self, requests: Sequence[Request], store: Store, *, subject: str) -> list[Reply | None]:
@@ -127,6 +126,12 @@ class Session:
             record = store.find(*item.slot)
             replies.append(read_reply(item.request, record)[0] if record else None)
         return replies
+
+    def _untried(self, requests: Sequence[PlannedRequest], store: Store) -> list[PlannedRequest]:
+        if self._scheduler and self._scheduler.has_stopped:
+            return []
+        by_slot = {planned.slot: planned for planned in requests}
+        return [planned for slot, planned in by_slot.items() if (store, slot) not in self._tried]
 
     def _require_sendable(self, requests: Sequence[PlannedRequest]) -> None:
         errors, warnings = [], []
