@@ -1,5 +1,5 @@
 from tests.support.project import ORDERS, always_right, tool
-from tests.support.provider import call, calls
+from tests.support.provider import call, calls, text
 
 
 def test_confusions_risks_and_tool_scores(project, provider):
@@ -14,6 +14,21 @@ def test_confusions_risks_and_tool_scores(project, provider):
     scores = {row["tool"]: (row["precision"], row["recall"]) for row in diagnosis["tools"]}
     assert scores == {"get_order": (0.5, 1), "refund_order": (None, 0), "none": (1, 1)}
     assert [(row["tag"], row["score"], row["possible"]) for row in diagnosis["tags"]] == [("lookup", 3, 3)]
+
+
+def test_an_empty_reply_is_no_pick_and_any_name_is_one(project, provider):
+    project.suite(cases=ORDERS["cases"][:2])
+    provider.script = lambda seen: text("") if seen.ask.startswith("Where") else call("(refund)")
+    report = project("run")
+    assert "(refund) takes 3 of 3 answers meant for refund_order" in report.said
+    assert "meant for get_order" not in report.said
+    diagnosis = project.json("replay").json["diagnosis"]
+    assert [row["picked"] for row in diagnosis["confusions"]] == ["(empty)", "(refund)"]
+    assert {row["tool"]: row["picked"] for row in diagnosis["tools"]} == {
+        "(refund)": 3,
+        "get_order": 0,
+        "refund_order": 0,
+    }
 
 
 def test_more_repeats_do_not_narrow_the_interval(project):

@@ -1,21 +1,25 @@
-"""One result, one renderer a format."""
+"""Turns the result of a run or of a comparison into a report.
+
+`prose/` chooses the words and `data/` lays out the rows. `formats/` writes either of them as text.
+"""
 
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from toolselect.jobs.compare.result import Comparison
-    from toolselect.jobs.run.result import RunResult
+    from toolselect.reports.prose.document import Report
 
-# Each format is a module under formats/ with a function `render`, imported only when it is asked for.
+# Each format, with the extension of its file. It is the module formats/NAME.py, which has a function `render`.
 FORMATS = {"terminal": "txt", "json": "json", "markdown": "md", "html": "html", "junit": "xml", "csv": "csv"}
 
 
 def load(*formats: str) -> list[ModuleType]:
-    return [import_module(f"{__name__}.formats.{format}") for format in formats]
+    """Imports the modules of these formats. None is imported sooner, so that commands start quickly."""
+    return [import_module(f"toolselect.reports.formats.{format}") for format in formats]
 
 
-def render(result: "RunResult | Comparison", format: str) -> str:
-    text: str = load(format)[0].render(result)
+def render(result: "Report", format: str) -> str:
+    (module,) = load(format)
+    text: str = module.render(result)
     return text

@@ -9,9 +9,15 @@ from toolselect.reports.prose.document import Report
 
 
 def save_reports(report: Report, also: str = "markdown") -> list[Path]:
+    """Saves Markdown, JSON and the format `also`, unless that is the terminal's. Returns the files."""
+    formats = ["markdown", "json"]
+    if also != "terminal" and also not in formats:
+        formats.append(also)
+
     stem = "report" if isinstance(report, RunResult) else "compare"
-    formats = dict.fromkeys(("markdown", "json", "markdown" if also == "terminal" else also))
-    paths = {name: report.suite.reports / f"{stem}.{FORMATS[name]}" for name in formats}
-    for name, path in paths.items():
-        save(path, render(report, name))
-    return list(paths.values())
+    paths = []
+    for format in formats:
+        path = report.suite.reports / f"{stem}.{FORMATS[format]}"
+        save(path, render(report, format))
+        paths.append(path)
+    return paths

@@ -1,1 +1,1 @@
-"""Credit, tallies and verdicts. Nothing here reads a file or a socket."""
+"""Credit for each answer, and the tallies and diagnosis that follow. Nothing here reads a file or a socket."""

@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import CallStats, Reply
-from toolselect.scoring.arguments import SchemaViolation
-from toolselect.scoring.credit import Outcome, is_finished_text
+from toolselect.scoring.credit import Outcome
+from toolselect.scoring.pick import Pick, pick_of
 from toolselect.scoring.steps import Attempt
+from toolselect.scoring.violations import SchemaViolation
 
 
 @dataclass(slots=True, eq=False)
 class Answer:
+    """A model's first reply to a case, with the credit that it earned."""
+
     model: str
     condition: str
     case: Case
@@ -19,18 +22,20 @@ class Answer:
     toolset: Toolset
     reply: Reply
     picked: str | None
+    """The name in the reply's first call, if it has one."""
     outcome: Outcome
     credit: float
     argument_problems: tuple[SchemaViolation, ...]
     record_id: str
     stats: CallStats
     attempt: Attempt | None = None
+    """What followed the first reply, where the case has `steps`."""
+
+    @property
+    def pick(self) -> Pick:
+        return pick_of(self.picked, self.outcome)
 
     @property
     def choice(self) -> str:
-        """What the model did, in a word or two: a tool, `none`, or the way in which it failed to choose."""
-        if self.outcome is Outcome.WRONG_ARGUMENTS:
-            return f"{self.picked} (wrong arguments)"
-        if self.picked:
-            return self.picked
-        return NO_TOOL if is_finished_text(self.reply) else f"({self.outcome})"
+        """The pick as text."""
+        return str(pick_of(self.picked, self.outcome))

@@ -4,46 +4,24 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from toolselect.core.case import NO_TOOL
-from toolselect.core.location import Location
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import validator_of
-from toolselect.scoring.credit import Outcome, labels_met
-from toolselect.scoring.tallies import CellScore, points
-
-
-@dataclass(frozen=True)
-class Confusion:
-    wanted: str
-    picked: str
-    answers: int
-    of: int
-    points: float
-    places: list[Location]
-    """Where the two descriptions are."""
-
-
-@dataclass(frozen=True)
-class ToolScore:
-    tool: str
-    wanted: int
-    picked: int
-    right: int
-    precision: float | None
-    recall: float | None
-
-
-@dataclass(frozen=True)
-class Incident:
-    """Something that happened in `count` answers to one case."""
-
-    case: str
-    tool: str
-    count: int
-    models: list[str]
+from toolselect.scoring.confusions import Confusion, ToolScore, find_confusions, score_tools
+from toolselect.scoring.credit import Outcome
+from toolselect.scoring.incidents import (
+    Incident,
+    best_tool_called_later,
+    find_incidents,
+    picked_distractor,
+    risky_tools,
+)
+from toolselect.scoring.tallies import CellScore, answers_of, points
 
 
 @dataclass(frozen=True)
 class ArgumentProblem:
+    """One violation of a tool's schema, and the number of first calls that have it."""
+
     tool: str
     problem: str
     count: int
@@ -51,6 +29,8 @@ class ArgumentProblem:
 
 @dataclass(frozen=True)
 class TagScore:
+    """The score of one model, in one condition, on the cases that have a tag."""
+
     tag: str
     model: str
     condition: str
@@ -60,13 +40,19 @@ class TagScore:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """The patterns in a run's answers that point at something to fix."""
+
     risky: list[Incident]
+    """Wrong calls of tools that have side effects."""
     confusions: list[Confusion]
     tools: list[ToolScore]
     taken_by_distractors: list[Incident]
     never_best: list[str]
+    """The cases on which no model ever picked an expected tool."""
     best_but_later: list[Incident]
+    """Replies that call an expected tool, but not first."""
     unsteady: list[str]
+    """The cases on which a model's pick changed between repeats."""
     steady_share: float | None
     """The share of model, case and condition cells that gave one pick on every repeat."""
     argument_problems: list[ArgumentProblem]
@@ -74,92 +60,89 @@ class Diagnosis:
     """Those that were called, and whose schemas are too broken to check arguments against."""
     tags: list[TagScore]
     never_calls: list[str]
+    """The models that called no tool at all, although a case wanted one."""
 
 
-def diagnose(marks: list[CellScore]) -> Diagnosis:
-    answers = [answer for one in marks for answer in one.answers]
-    repeated = [one for one in marks if len(one.answers) > 1]
-    unsteady = [one for one in repeated if len({answer.choice for answer in one.answers}) > 1]
-    solved = {answer.case for answer in answers if answer.outcome is Outcome.BEST}
-    callers = {answer.model for answer in answers if answer.reply.calls}
-    problems = Counter((a.picked or "", str(problem)) for a in answers for problem in a.argument_problems)
-    called = {answer.toolset.by_name.get(answer.picked or "") for answer in answers}
+def diagnose(cells: list[CellScore]) -> Diagnosis:
+    answers = answers_of(cells)
+    repeated = [cell for cell in cells if len(cell.answers) > 1]
+    unsteady = [cell for cell in repeated if not _is_steady(cell)]
+    steady_share = None
+    if repeated:
+        steady_share = round(1 - len(unsteady) / len(repeated), 4)
+
     return Diagnosis(
-        risky=_incidents([(answer, tool) for answer in answers for tool in _risky_tools(answer)]),
-        confusions=_confusions(answers),
-        tools=_tool_scores(answers),
-        taken_by_distractors=_incidents([(a, a.choice) for a in answers if a.outcome is Outcome.DISTRACTOR]),
-        never_best=list(dict.fromkeys(one.case.id for one in marks if one.answers and one.case not in solved)),
-        best_but_later=_incidents([(answer, tool) for answer in answers if (tool := _later_best(answer))]),
-        unsteady=[case for case, _ in Counter(one.case.id for one in unsteady).most_common()],
-        steady_share=round(1 - len(unsteady) / len(repeated), 4) if repeated else None,
-        argument_problems=[ArgumentProblem(*key, number) for key, number in problems.most_common()],
-        unchecked_tools=sorted({tool.name for tool in called if tool and isinstance(validator_of(tool), str)}),
-        tags=_tag_scores(marks),
-        never_calls=list(
-            dict.fromkeys(a.model for a in answers if a.model not in callers and NO_TOOL not in a.case.expected)
-        ),
+        risky=find_incidents(answers, risky_tools),
+        confusions=find_confusions(answers),
+        tools=score_tools(answers),
+        taken_by_distractors=find_incidents(answers, picked_distractor),
+        never_best=_cases_never_best(answers),
+        best_but_later=find_incidents(answers, best_tool_called_later),
+        unsteady=_cases_by_frequency(unsteady),
+        steady_share=steady_share,
+        argument_problems=_argument_problems(answers),
+        unchecked_tools=_unchecked_tools(answers),
+        tags=_tag_scores(cells),
+        never_calls=_models_that_never_call(answers),
     )
 
 
-def _risky_tools(answer: Answer) -> list[str]:
-    """The wrong calls, anywhere in the reply, of tools that have side effects."""
-    calls = answer.reply.calls[answer.credit == 1 :]
-    tools = ((answer.toolset.by_name.get(call.name), call) for call in calls)
-    return sorted(
-        {tool.name for tool, call in tools if tool and not tool.read_only and not labels_met(call, answer.case)}
-    )
+def _is_steady(cell: CellScore) -> bool:
+    picks = {answer.pick for answer in cell.answers}
+    return len(picks) == 1
 
 
-def _later_best(answer: Answer) -> str | None:
-    if answer.outcome is Outcome.BEST:
-        return None
-    met = (label for call in answer.reply.calls[1:] for label in labels_met(call, answer.case))
-    return next((label.tool for label in met if label.expected), None)
+def _cases_by_frequency(cells: list[CellScore]) -> list[str]:
+    counts = Counter(cell.case.id for cell in cells)
+    return [case for case, _ in counts.most_common()]
 
 
-def _incidents(events: list[tuple[Answer, str]]) -> list[Incident]:
-    models: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for answer, tool in events:
-        models[answer.case.id, tool].append(answer.model)
-    found = [Incident(case, tool, len(names), list(dict.fromkeys(names))) for (case, tool), names in models.items()]
-    return sorted(found, key=lambda incident: -incident.count)
+def _cases_never_best(answers: list[Answer]) -> list[str]:
+    solved = {answer.case for answer in answers if answer.outcome is Outcome.BEST}
+    unsolved = [answer.case.id for answer in answers if answer.case not in solved]
+    return list(dict.fromkeys(unsolved))
 
 
-def _confusions(answers: list[Answer]) -> list[Confusion]:
-    meant = Counter(answer.case.wanted for answer in answers)
-    groups: defaultdict[tuple[str, str], list[Answer]] = defaultdict(list)
+def _argument_problems(answers: list[Answer]) -> list[ArgumentProblem]:
+    """The most frequent first."""
+    counts: Counter[tuple[str, str]] = Counter()
     for answer in answers:
-        if answer.credit < 1:
-            groups[answer.case.wanted, answer.choice].append(answer)
-    found = []
-    for (wanted, picked), group in groups.items():
-        tools = (group[0].toolset.by_name.get(name or "") for name in (*group[0].case.expected, group[0].picked))
-        places = list(dict.fromkeys(tool.location for tool in tools if tool))
-        found.append(Confusion(wanted, picked, len(group), meant[wanted], round(len(group) - points(group), 9), places))
-    return sorted(found, key=lambda confusion: -confusion.points)
+        for violation in answer.argument_problems:
+            counts[answer.pick.name, str(violation)] += 1
+
+    problems = []
+    for (tool, problem), count in counts.most_common():
+        problems.append(ArgumentProblem(tool=tool, problem=problem, count=count))
+    return problems
 
 
-def _tool_scores(answers: list[Answer]) -> list[ToolScore]:
-    choices = [answer.choice if answer.picked is None else answer.picked for answer in answers]
-    picked = Counter(choice for choice in choices if not choice.startswith("("))
-    right = Counter(choice for choice, a in zip(choices, answers, strict=True) if a.outcome is Outcome.BEST)
-    # Where several tools are equally right, picking one is no miss for the others.
-    wanted = right + Counter(tool for a in answers if a.outcome is not Outcome.BEST for tool in a.case.expected)
-
-    def share(part: int, whole: int) -> float | None:
-        return round(part / whole, 4) if whole else None
-
-    return [
-        ToolScore(t, wanted[t], picked[t], right[t], share(right[t], picked[t]), share(right[t], wanted[t]))
-        for t in sorted(wanted | picked, key=lambda tool: (2 * right[tool] - wanted[tool] - picked[tool], tool))
-    ]
+def _unchecked_tools(answers: list[Answer]) -> list[str]:
+    called = {answer.toolset.by_name.get(answer.picked) for answer in answers if answer.picked}
+    unchecked = set()
+    for tool in called:
+        if tool and isinstance(validator_of(tool), str):
+            unchecked.add(tool.name)
+    return sorted(unchecked)
 
 
-def _tag_scores(marks: list[CellScore]) -> list[TagScore]:
+def _tag_scores(cells: list[CellScore]) -> list[TagScore]:
     groups: defaultdict[tuple[str, str, str], list[Answer]] = defaultdict(list)
-    for one in marks:
-        for tag in one.case.tags:
-            groups[tag, one.model, one.condition] += one.answers
-    found = [TagScore(*key, points(answers), len(answers)) for key, answers in groups.items() if answers]
-    return sorted(found, key=lambda score: score.tag)
+    for cell in cells:
+        for tag in cell.case.tags:
+            groups[tag, cell.model, cell.condition] += cell.answers
+
+    scores = []
+    for (tag, model, condition), answers in groups.items():
+        if answers:
+            score = TagScore(tag=tag, model=model, condition=condition, score=points(answers), possible=len(answers))
+            scores.append(score)
+    return sorted(scores, key=lambda score: score.tag)
+
+
+def _models_that_never_call(answers: list[Answer]) -> list[str]:
+    callers = {answer.model for answer in answers if answer.reply.calls}
+    models = []
+    for answer in answers:
+        if answer.model not in callers and NO_TOOL not in answer.case.expected:
+            models.append(answer.model)
+    return list(dict.fromkeys(models))

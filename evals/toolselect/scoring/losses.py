@@ -1,7 +1,7 @@
 """Lists every lost point, and every attempt that did not get there."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
+
+_NOT_FAILED = (StepsOutcome.REACHED, StepsOutcome.UNANSWERED)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Loss:
 
 @dataclass(frozen=True)
 class CaseLosses:
+    """The points that one case lost, over all models and conditions."""
+
     case: Case
     points: float
     possible: int
@@ -36,49 +40,73 @@ class CaseLosses:
 
 @dataclass(frozen=True)
 class FailedPath:
+    """The attempts at one case that made the same calls, and failed in the same way."""
+
     case: str
     model: str
     condition: str
     path: tuple[str, ...]
     end: StepsOutcome
     lacking: str | None
+    """The tool that needs a canned result."""
     count: int
 
 
-def losses_of(marks: CellScore) -> list[Loss]:
+def losses_of(cell: CellScore) -> list[Loss]:
+    """The ways in which a cell lost points, the costliest first."""
     groups: dict[tuple[str | None, Outcome], list[Answer]] = {}
-    for answer in marks.answers:
+    for answer in cell.answers:
         if answer.credit < 1:
             groups.setdefault((answer.picked, answer.outcome), []).append(answer)
-    losses = [
-        Loss(
-            *(marks.model, marks.condition, picked, outcome),
+
+    losses = []
+    for (picked, outcome), answers in groups.items():
+        loss = Loss(
+            model=cell.model,
+            condition=cell.condition,
+            picked=picked,
+            outcome=outcome,
             count=len(answers),
             points=round(math.fsum(1 - answer.credit for answer in answers), 9),
-            words=[] if picked else list(dict.fromkeys(answer.reply.text for answer in answers if answer.reply.text)),
+            words=[] if picked else _distinct_texts(answers),
         )
-        for (picked, outcome), answers in groups.items()
-    ]
-    return sorted(losses, key=lambda loss: -loss.points)
+        losses.append(loss)
+    return sorted(losses, key=lambda loss: loss.points, reverse=True)
 
 
-def lost_points(marks: Iterable[CellScore]) -> list[CaseLosses]:
-    """Worst case first."""
-    groups: dict[Case, list[CellScore]] = {}
-    for one in marks:
-        groups.setdefault(one.case, []).append(one)
-    found = []
-    for case, group in groups.items():
-        if losses := [loss for one in group for loss in losses_of(one)]:
+def _distinct_texts(answers: list[Answer]) -> list[str]:
+    texts = [answer.reply.text for answer in answers if answer.reply.text]
+    return list(dict.fromkeys(texts))
+
+
+def lost_points(cells: Iterable[CellScore]) -> list[CaseLosses]:
+    """The cases that lost points, the worst first."""
+    losses_by_case: defaultdict[Case, list[Loss]] = defaultdict(list)
+    possible: Counter[Case] = Counter()
+    for cell in cells:
+        losses_by_case[cell.case] += losses_of(cell)
+        possible[cell.case] += len(cell.answers)
+
+    entries = []
+    for case, losses in losses_by_case.items():
+        if losses:
             total = round(math.fsum(loss.points for loss in losses), 9)
-            found.append(CaseLosses(case, total, sum(len(one.answers) for one in group), losses))
-    return sorted(found, key=lambda item: -item.points)
+            entries.append(CaseLosses(case=case, points=total, possible=possible[case], losses=losses))
+    return sorted(entries, key=lambda entry: entry.points, reverse=True)
 
 
 def failed_paths(answers: Iterable[Answer]) -> list[FailedPath]:
-    counts = Counter(
-        (answer.case.id, answer.model, answer.condition, tuple(attempt.path), attempt.end, attempt.lacking)
-        for answer in answers
-        if (attempt := answer.attempt) and attempt.end not in (StepsOutcome.REACHED, StepsOutcome.UNANSWERED)
-    )
-    return [FailedPath(*key, count=number) for key, number in counts.items()]
+    """The attempts that failed, with like ones counted together."""
+    counts: Counter[tuple[str, str, str, tuple[str, ...], StepsOutcome, str | None]] = Counter()
+    for answer in answers:
+        attempt = answer.attempt
+        if attempt and attempt.end not in _NOT_FAILED:
+            key = (answer.case.id, answer.model, answer.condition, tuple(attempt.path), attempt.end, attempt.lacking)
+            counts[key] += 1
+
+    paths = []
+    for (case, model, condition, path, end, lacking), count in counts.items():
+        paths.append(
+            FailedPath(case=case, model=model, condition=condition, path=path, end=end, lacking=lacking, count=count)
+        )
+    return paths

@@ -1,5 +1,6 @@
 """Two side questions with a test each: can the models be told apart, and does a tool's position matter?"""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -10,16 +11,26 @@ from toolselect.scoring.tallies import CellScore
 from toolselect.stats.permutation import total_test
 from toolselect.stats.verdict import LEVEL
 
+# The share of the points that one model scored, by case and then by condition.
+_Shares = dict[str, dict[str, float]]
+# Two groups of values, between which a permutation test may shuffle.
+_Stratum = tuple[list[float], list[float]]
+
 
 @dataclass(frozen=True)
 class Lead:
+    """One model scores more than another, by more than chance."""
+
     ahead: str
     behind: str
     p: float
+    """With the Bonferroni correction for the number of pairs of models."""
 
 
 @dataclass(frozen=True)
 class OrderEffect:
+    """How the score depends on where the expected tool stands in the list."""
+
     early: float
     """The share scored when the expected tool stood in the first half of the list."""
     late: float
@@ -27,42 +38,79 @@ class OrderEffect:
     mattered: bool
 
 
-def leads(marks: list[CellScore]) -> list[Lead]:
-    """The pairs of models that differ by more than the choice of cases explains. Each case is one vote."""
-    shares: dict[str, dict[str, dict[str, float]]] = {}
-    for one in marks:
-        if one.answers:
-            shares.setdefault(one.model, {}).setdefault(one.case.id, {})[one.condition] = one.score / len(one.answers)
-    pairs, found = list(combinations(shares, 2)), []
+def leads(cells: list[CellScore]) -> list[Lead]:
+    """The pairs of models that differ by more than the choice of cases explains.
+
+    Each pair gets a paired permutation test over the cases, with the Bonferroni correction.
+    """
+    shares = _shares_by_model(cells)
+    pairs = list(combinations(shares, 2))
+    significant = []
     for first, second in pairs:
-        strata = []
-        for case, ours in shares[first].items():
-            theirs = shares[second].get(case, {})
-            if both := [condition for condition in ours if condition in theirs]:
-                strata.append(([fmean(ours[c] for c in both)], [fmean(theirs[c] for c in both)]))
-        test = total_test(strata)
-        if (p := test.p * len(pairs)) <= LEVEL:
-            found.append(Lead(*((second, first) if test.change > 0 else (first, second)), p))
-    return found
+        test = total_test(_pair_by_case(shares[first], shares[second]))
+        corrected_p = test.p * len(pairs)
+        if corrected_p > LEVEL:
+            continue
+        if test.change > 0:
+            significant.append(Lead(ahead=second, behind=first, p=corrected_p))
+        else:
+            significant.append(Lead(ahead=first, behind=second, p=corrected_p))
+    return significant
 
 
-@lru_cache(maxsize=1 << 12)
-def _early_tools(toolset: Toolset) -> frozenset[str]:
-    return frozenset(tool.name for tool in toolset.tools[: len(toolset.tools) // 2])
+def _shares_by_model(cells: list[CellScore]) -> dict[str, _Shares]:
+    shares: defaultdict[str, _Shares] = defaultdict(dict)
+    for cell in cells:
+        if cell.answers:
+            by_condition = shares[cell.model].setdefault(cell.case.id, {})
+            by_condition[cell.condition] = cell.score / len(cell.answers)
+    return shares
 
 
-def order_effect(marks: list[CellScore]) -> OrderEffect | None:
-    """Within each case, the repeats with the expected tool early against those with it late."""
+def _pair_by_case(first: _Shares, second: _Shares) -> list[_Stratum]:
+    """One pair of values a case: each model's mean over the conditions that both answered."""
     strata = []
-    for one in marks:
-        late: list[float] = []
-        early: list[float] = []
-        for answer in one.answers:
-            (late if _early_tools(answer.toolset).isdisjoint(one.case.expected) else early).append(answer.credit)
-        if early and late:
+    for case, first_shares in first.items():
+        second_shares = second.get(case, {})
+        conditions = first_shares.keys() & second_shares.keys()
+        if conditions:
+            first_mean = fmean(first_shares[condition] for condition in conditions)
+            second_mean = fmean(second_shares[condition] for condition in conditions)
+            strata.append(([first_mean], [second_mean]))
+    return strata
+
+
+def order_effect(cells: list[CellScore]) -> OrderEffect | None:
+    """A stratified permutation test: within each cell, the repeats with the expected tool late against early.
+
+    None if no cell has both.
+    """
+    strata = []
+    for cell in cells:
+        late, early = _credits_by_position(cell)
+        if late and early:
             strata.append((late, early))
     if not strata:
         return None
+
     p = total_test(strata).p
-    late_share, early_share = (round(fmean(fmean(stratum[side]) for stratum in strata), 4) for side in (0, 1))
-    return OrderEffect(early_share, late_share, p, p <= LEVEL)
+    early_share = fmean(fmean(early) for _, early in strata)
+    late_share = fmean(fmean(late) for late, _ in strata)
+    return OrderEffect(early=round(early_share, 4), late=round(late_share, 4), p=p, mattered=p <= LEVEL)
+
+
+def _credits_by_position(cell: CellScore) -> _Stratum:
+    late = []
+    early = []
+    for answer in cell.answers:
+        if _first_half(answer.toolset).isdisjoint(cell.case.expected):
+            late.append(answer.credit)
+        else:
+            early.append(answer.credit)
+    return late, early
+
+
+@lru_cache(maxsize=1 << 12)
+def _first_half(toolset: Toolset) -> frozenset[str]:
+    middle = len(toolset.tools) // 2
+    return frozenset(tool.name for tool in toolset.tools[:middle])

@@ -1,4 +1,7 @@
-"""Follows a case past its first call. No tool is executed: every result is canned."""
+"""Follows a case past its first call. No tool is executed: every result is canned.
+
+The error texts here go back to the model, and so are part of the keys of recordings. Rewording one makes them stale.
+"""
 
 import json
 from collections import Counter
@@ -15,6 +18,8 @@ from toolselect.wording import listing
 
 
 class StepsOutcome(StrEnum):
+    """How an attempt ended."""
+
     REACHED = "reached"
     TEXT = "text"
     LOOP = "loop"
@@ -30,17 +35,20 @@ class StepsOutcome(StrEnum):
 
 @dataclass(eq=False)
 class Attempt:
+    """One conversation with a model, taken turn by turn until it reaches the case's goal or fails."""
+
     case: Case
     steps: Steps
     toolset: Toolset
     end: StepsOutcome = StepsOutcome.UNANSWERED
     replies: list[Reply] = field(default_factory=list)
     results: list[tuple[ToolResult, ...]] = field(default_factory=list)
+    """What was sent back after each reply."""
     later_turns: dict[str, tuple[Usage, CallStats]] = field(default_factory=dict)
     """The turns after the first, by the id of their record."""
     lacking: str | None = None
     """The tool that needs a canned result."""
-    _same_calls: Counter[str] = field(default_factory=Counter)
+    _turns_with_call: Counter[str] = field(default_factory=Counter)
     _results_used: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -49,55 +57,86 @@ class Attempt:
 
     @property
     def path(self) -> list[str]:
-        return [call.name for reply in self.replies for call in reply.calls if call.name]
+        """The tools that were called, in order."""
+        path = []
+        for reply in self.replies:
+            for call in reply.calls:
+                if call.name:
+                    path.append(call.name)
+        return path
 
     def take(self, reply: Reply) -> tuple[ToolResult, ...] | None:
         """The results to send back for this turn, or None if the attempt ends with it."""
         self.replies.append(reply)
-        if end := self._ending(reply):
+        end = self._end_after_calls(reply.calls) if reply.calls else self._end_without_calls(reply)
+        if end is not None:
             self.end = end
             return None
+
         results = []
         for call in reply.calls:
-            if (result := self._result(call)) is None:
-                self.end, self.lacking = StepsOutcome.NO_RESULT, call.name
+            result = self._result_of(call)
+            if result is None:
+                self.end = StepsOutcome.NO_RESULT
+                self.lacking = call.name
                 return None
             results.append(result)
         self.results.append(tuple(results))
         return self.results[-1]
 
-    def _ending(self, reply: Reply) -> StepsOutcome | None:
+    def _end_without_calls(self, reply: Reply) -> StepsOutcome:
         if is_finished_text(reply):
-            return StepsOutcome.REACHED if self.steps.must_stop or NO_TOOL in self.case.expected else StepsOutcome.TEXT
-        if not reply.calls:
-            return (
-                StepsOutcome.EMPTY
-                if reply.finish_reason is FinishReason.FINISHED
-                else StepsOutcome(reply.finish_reason.value)
-            )
-        if any(call.name in self.steps.never for call in reply.calls):
-            return StepsOutcome.FORBIDDEN
-        met = (label for call in reply.calls for label in labels_met(call, self.case))
-        if not self.steps.must_stop and any(label.expected for label in met):
-            return StepsOutcome.REACHED
-        if not all(call.name for call in reply.calls):
-            return StepsOutcome.MALFORMED
-        # Equal calls within one turn, such as three dice rolls, are not yet a loop.
-        calls = {json.dumps([call.name, call.arguments, call.written], sort_keys=True) for call in reply.calls}
-        self._same_calls.update(calls)
-        if any(self._same_calls[call] >= self.steps.max_same_calls for call in calls):
-            return StepsOutcome.LOOP
-        return StepsOutcome.OUT_OF_STEPS if len(self.replies) >= self.steps.limit else None
+            if self.steps.must_stop or NO_TOOL in self.case.expected:
+                return StepsOutcome.REACHED
+            return StepsOutcome.TEXT
+        if reply.finish_reason is FinishReason.FINISHED:
+            return StepsOutcome.EMPTY
+        return StepsOutcome(reply.finish_reason.value)
 
-    def _result(self, call: Call) -> ToolResult | None:
+    def _end_after_calls(self, calls: list[Call]) -> StepsOutcome | None:
+        """None if the attempt goes on."""
+        if any(call.name in self.steps.never for call in calls):
+            return StepsOutcome.FORBIDDEN
+        if not self.steps.must_stop and self._has_expected_call(calls):
+            return StepsOutcome.REACHED
+        if not all(call.name for call in calls):
+            return StepsOutcome.MALFORMED
+        if self._count_repeats(calls) >= self.steps.max_same_calls:
+            return StepsOutcome.LOOP
+        if len(self.replies) >= self.steps.limit:
+            return StepsOutcome.OUT_OF_STEPS
+        return None
+
+    def _has_expected_call(self, calls: list[Call]) -> bool:
+        for call in calls:
+            for label in labels_met(call, self.case):
+                if label.expected:
+                    return True
+        return False
+
+    def _count_repeats(self, calls: list[Call]) -> int:
+        """Notes this turn's calls, and returns the number of turns that have made the most repeated of them."""
+        # A set, because equal calls within one turn, such as three dice rolls, are not yet a loop.
+        distinct = {json.dumps([call.name, call.arguments, call.written], sort_keys=True) for call in calls}
+        self._turns_with_call.update(distinct)
+        return max(self._turns_with_call[call] for call in distinct)
+
+    def _result_of(self, call: Call) -> ToolResult | None:
+        """An error for a bad call, or else the tool's next canned result. None if the suite has none."""
         tool = self.toolset.by_name.get(call.name)
         if tool is None:
-            names = listing(self.toolset.by_name, most=200, word="or")
-            return ToolResult(f"Error: unknown tool {call.name}. Call one of: {names or 'none'}.", is_error=True)
-        if problems := check_arguments(call, tool):
-            details = " ".join(f"{problem}." for problem in problems)
-            return ToolResult(f"Error: invalid arguments for {call.wire_name}. {details}", is_error=True)
-        if not (canned := self.steps.results.get(call.name)):
+            offered = listing(self.toolset.by_name, most=200, word="or") or "none"
+            return ToolResult(text=f"Error: unknown tool {call.name}. Call one of: {offered}.", is_error=True)
+
+        violations = check_arguments(call, tool)
+        if violations:
+            details = " ".join(f"{violation}." for violation in violations)
+            return ToolResult(text=f"Error: invalid arguments for {call.wire_name}. {details}", is_error=True)
+
+        canned = self.steps.results.get(call.name)
+        if not canned:
             return None
+        # Once the results run out, the last one repeats.
+        index = min(self._results_used[call.name], len(canned) - 1)
         self._results_used[call.name] += 1
-        return canned[min(self._results_used[call.name], len(canned)) - 1]
+        return canned[index]

@@ -1,21 +1,22 @@
 """Adds answers up, for each model and condition."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
-from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.case import Case
-from toolselect.providers.token_estimates import tools_share
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
-from toolselect.scoring.steps import Attempt, StepsOutcome
+from toolselect.scoring.spending import spending_of
+from toolselect.scoring.steps import StepsOutcome
 
+# The standard normal quantile for a two-sided 95% interval.
 _Z = 1.96
+_ROUNDING_ERROR = 1e-9
 
 
 class CellScore(NamedTuple):
@@ -26,6 +27,7 @@ class CellScore(NamedTuple):
     case: Case
     answers: list[Answer]
     unanswered: int
+    """The number of repeats that have no recorded answer."""
 
     @property
     def score(self) -> float:
@@ -33,14 +35,20 @@ class CellScore(NamedTuple):
 
     @property
     def unfinished(self) -> int:
-        return sum(
-            answer.attempt is not None and answer.attempt.end is StepsOutcome.UNANSWERED for answer in self.answers
-        )
+        """The number of attempts that lack a later turn."""
+        total = 0
+        for answer in self.answers:
+            if answer.attempt and answer.attempt.end is StepsOutcome.UNANSWERED:
+                total += 1
+        return total
 
 
 @dataclass(frozen=True)
 class StepTally:
+    """How the attempts of one model, in one condition, ended."""
+
     attempts: int
+    """Without the unfinished ones."""
     reached: int
     median_turns: float | None
     """Of the attempts that got there."""
@@ -51,12 +59,15 @@ class StepTally:
 
 @dataclass(frozen=True)
 class Tally:
+    """The totals of one model in one condition."""
+
     model: str
     condition: str
     score: float
     possible: int
     unanswered: int
     interval: tuple[float, float] | None
+    """The 95% Wilson interval of `share`."""
     cases: int
     cases_always_passed: int
     answers_with_argument_problems: int
@@ -66,25 +77,40 @@ class Tally:
     cost: float | None
     median_latency: float | None
     tool_list_tokens: int | None
+    """An estimate for one request, as is `tool_list_cost`."""
     tool_list_cost: float | None
     steps: StepTally | None
 
     @property
     def share(self) -> float | None:
-        return self.score / self.possible if self.possible else None
+        if not self.possible:
+            return None
+        return self.score / self.possible
 
 
 @dataclass
 class Scores:
+    """Every scored cell of a run, or of one side of a comparison."""
+
     cells: list[CellScore]
 
     @cached_property
     def answers(self) -> list[Answer]:
-        return [answer for one in self.cells for answer in one.answers]
+        return answers_of(self.cells)
 
     @cached_property
     def tallies(self) -> list[Tally]:
-        return _tally_all(self.cells)
+        groups: defaultdict[tuple[str, str], list[CellScore]] = defaultdict(list)
+        for cell in self.cells:
+            groups[cell.model, cell.condition].append(cell)
+        return [_tally(model, condition, cells) for (model, condition), cells in groups.items()]
+
+
+def answers_of(cells: Iterable[CellScore]) -> list[Answer]:
+    answers = []
+    for cell in cells:
+        answers += cell.answers
+    return answers
 
 
 def points(answers: Iterable[Answer]) -> float:
@@ -92,59 +118,58 @@ def points(answers: Iterable[Answer]) -> float:
 
 
 def is_below(score: float, possible: float, share: float) -> bool:
-    return score < share * possible - 1e-9
+    """Whether a score falls short of that share of the possible points."""
+    return score < share * possible - _ROUNDING_ERROR
 
 
 def interval(share: float, cases: int) -> tuple[float, float]:
-    """Wilson's 95% interval with the cases as the sample. Repeats of a case say nothing of other requests."""
-    shrink = 1 + _Z**2 / cases
-    centre = (share + _Z**2 / (2 * cases)) / shrink
-    half = _Z * math.sqrt(share * (1 - share) / cases + _Z**2 / (4 * cases**2)) / shrink
-    return round(max(0.0, centre - half), 4), round(min(1.0, centre + half), 4)
+    """The 95% Wilson score interval, with the cases as the sample. Repeats of a case say nothing of other requests."""
+    denominator = 1 + _Z**2 / cases
+    centre = (share + _Z**2 / (2 * cases)) / denominator
+    half_width = _Z * math.sqrt(share * (1 - share) / cases + _Z**2 / (4 * cases**2)) / denominator
+    low = max(0.0, centre - half_width)
+    high = min(1.0, centre + half_width)
+    return round(low, 4), round(high, 4)
 
 
-def _tally_all(marks: Iterable[CellScore]) -> list[Tally]:
-    groups: dict[tuple[str, str], list[CellScore]] = {}
-    for one in marks:
-        groups.setdefault((one.model, one.condition), []).append(one)
-    return [_tally(model, condition, group) for (model, condition), group in groups.items()]
-
-
-def _tally(model: str, condition: str, group: list[CellScore]) -> Tally:
-    answered = [one for one in group if one.answers]
-    answers = [answer for one in answered for answer in one.answers]
-    # Cases that make the same request share its answers, which were paid for once.
-    bought = list({answer.record_id: answer for answer in answers}.values())
-    attempts = [answer.attempt for answer in answers if answer.attempt]
-    later = {record_id: turn for attempt in attempts for record_id, turn in attempt.later_turns.items()}.values()
-    usages = [answer.reply.usage for answer in bought] + [usage for usage, _ in later]
-    call_stats = [answer.stats for answer in bought] + [stats for _, stats in later]
-    shares = {one.case: tools_share(one.answers[0].toolset, one.case) for one in answered}
-    counted = [answer for answer in bought if answer.reply.usage.input]
-    list_tokens = _mean([shares[answer.case] * answer.reply.usage.input for answer in counted])
+def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
+    answered = [cell for cell in cells if cell.answers]
+    answers = answers_of(answered)
     score = points(answers)
+    spending = spending_of(answers)
     return Tally(
         model=model,
         condition=condition,
         score=score,
         possible=len(answers),
-        unanswered=sum(one.unanswered for one in group),
+        unanswered=sum(cell.unanswered for cell in cells),
         interval=interval(score / len(answers), len(answered)) if answers else None,
         cases=len(answered),
-        cases_always_passed=sum(all(answer.outcome is Outcome.BEST for answer in one.answers) for one in answered),
-        answers_with_argument_problems=sum(bool(answer.argument_problems) for answer in answers),
-        input_tokens=sum(usage.input for usage in usages),
-        cached_tokens=sum(usage.cached for usage in usages),
-        output_tokens=sum(usage.output for usage in usages),
-        cost=sum_if_known((stats.cost for stats in call_stats), digits=10),
-        median_latency=round(median(stats.latency for stats in call_stats), 3) if call_stats else None,
-        tool_list_tokens=None if list_tokens is None else round(list_tokens),
-        tool_list_cost=_mean([a.stats.input_cost and a.stats.input_cost * shares[a.case] for a in bought]),
-        steps=_step_tally(attempts) if attempts else None,
+        cases_always_passed=_count_always_passed(answered),
+        answers_with_argument_problems=sum(1 for answer in answers if answer.argument_problems),
+        input_tokens=spending.input_tokens,
+        cached_tokens=spending.cached_tokens,
+        output_tokens=spending.output_tokens,
+        cost=spending.cost,
+        median_latency=spending.median_latency,
+        tool_list_tokens=spending.tool_list_tokens,
+        tool_list_cost=spending.tool_list_cost,
+        steps=_step_tally(answers),
     )
 
 
-def _step_tally(attempts: list[Attempt]) -> StepTally:
+def _count_always_passed(cells: list[CellScore]) -> int:
+    total = 0
+    for cell in cells:
+        if all(answer.outcome is Outcome.BEST for answer in cell.answers):
+            total += 1
+    return total
+
+
+def _step_tally(answers: list[Answer]) -> StepTally | None:
+    attempts = [answer.attempt for answer in answers if answer.attempt]
+    if not attempts:
+        return None
     ends = Counter(attempt.end for attempt in attempts)
     turns = [len(attempt.replies) for attempt in attempts if attempt.reached]
     return StepTally(
@@ -155,8 +180,3 @@ def _step_tally(attempts: list[Attempt]) -> StepTally:
         forbidden=ends[StepsOutcome.FORBIDDEN],
         unfinished=ends[StepsOutcome.UNANSWERED],
     )
-
-
-def _mean(values: Sequence[float | None]) -> float | None:
-    total = sum_if_known(values, digits=10)
-    return round(total / len(values), 10) if values and total is not None else None

@@ -5,28 +5,42 @@ import io
 import re
 from functools import lru_cache
 
-from toolselect.jobs.run.result import RunResult
+from toolselect.core.json_values import Json
+from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.data import FLAT_COLUMNS, flat_rows
 from toolselect.reports.prose.document import Report
 from toolselect.wording import printable
 
-# Where a cell could begin, for a spreadsheet that splits at semicolons or tabs too.
-_FORMULA = re.compile(r"(\A|[;\t\n])(?=[\s\"]*[=+@\uff1d-])|\A(?=\t)")
+# Where a formula could begin, for a spreadsheet that splits cells at semicolons or tabs too.
+_BEFORE_FORMULA = re.compile(r"(\A|[;\t\n])(?=[\s\"]*[=+@\uff1d-])|\A(?=\t)")
 
 
 def render(report: Report) -> str:
-    sides = {"": report} if isinstance(report, RunResult) else {"base": report.base, "head": report.head}
-    columns = FLAT_COLUMNS if isinstance(report, RunResult) else ("side", *FLAT_COLUMNS)
+    columns = list(FLAT_COLUMNS)
+    if isinstance(report, Comparison):
+        columns.insert(0, "side")
+
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(columns)
-    for side, scores in sides.items():
+    for side, scores in report.sides.items():
         for row in flat_rows(scores):
             row["side"] = side
-            writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in map(row.get, columns)])
+            writer.writerow(_cells(row, columns))
     return output.getvalue()
 
 
+def _cells(row: Json, columns: list[str]) -> list[object]:
+    cells = []
+    for column in columns:
+        value = row.get(column)
+        if isinstance(value, str):
+            value = _escape_formulas(value)
+        cells.append(value)
+    return cells
+
+
 @lru_cache(maxsize=1 << 14)
-def _inert(text: str) -> str:
-    return _FORMULA.sub(lambda found: f"{found[0]}'", printable(text))
+def _escape_formulas(text: str) -> str:
+    """A leading apostrophe makes a spreadsheet show a formula as text."""
+    return _BEFORE_FORMULA.sub(lambda match: f"{match[0]}'", printable(text))

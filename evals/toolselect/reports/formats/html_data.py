@@ -2,21 +2,38 @@
 
 import json
 from collections.abc import Hashable
-from typing import NamedTuple
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from toolselect.core.case import Case
 from toolselect.core.json_values import Json
 from toolselect.core.suite import PLAIN
 from toolselect.core.tools import Tool
-from toolselect.jobs.run.result import RunResult
-from toolselect.reports.formats.transcript import later_turns, said
-from toolselect.reports.prose import phrases
+from toolselect.reports.formats.transcript import later_turn_lines, reply_lines
 from toolselect.reports.prose.document import Report
-from toolselect.scoring.tallies import CellScore, Scores, Tally
+from toolselect.reports.prose.tables import score_cell
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.tallies import CellScore, Tally
 from toolselect.wording import printable
+
+# The page's words for the sides of a report. The one side of a run has no name.
+_SIDE_LABELS = {"": "", "base": "before", "head": "after"}
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class _Index(dict[_Key, int]):
+    """Numbers its keys from 0, in the order in which they are first looked up."""
+
+    def __missing__(self, key: _Key) -> int:
+        self[key] = len(self)
+        return self[key]
 
 
 class ChartRow(NamedTuple):
+    """One line of the chart of scores."""
+
     model: str
     label: str
     score: str
@@ -25,91 +42,151 @@ class ChartRow(NamedTuple):
     """Drawn hollow: the plain condition of a run, or the base of a comparison."""
 
 
-def _sides(report: Report) -> dict[str, Scores]:
-    return {"": report} if isinstance(report, RunResult) else {"before": report.base, "after": report.head}
-
-
 def chart_rows(report: Report) -> list[ChartRow]:
-    placed = [(index, side, t) for side, scores in _sides(report).items() for index, t in enumerate(scores.tallies)]
-    return [
-        ChartRow(
-            printable(tally.model),
-            printable(f"{tally.condition}, {side}" if side else tally.condition),
-            phrases.score_cell(tally),
-            tally,
-            side == "before" or (not side and tally.condition == PLAIN),
-        )
-        for _, side, tally in sorted(placed, key=lambda entry: entry[0])
-    ]
+    """One row a tally. In a comparison, each of the head's follows its counterpart in the base."""
+    rows_by_position: dict[int, list[ChartRow]] = {}
+    for side, scores in report.sides.items():
+        for position, tally in enumerate(scores.tallies):
+            rows_by_position.setdefault(position, []).append(_chart_row(tally, side))
+    return list(chain.from_iterable(rows_by_position.values()))
 
 
-class _Index(dict[Hashable, int]):
-    def __missing__(self, key: Hashable) -> int:
-        self[key] = len(self)
-        return self[key]
+def _chart_row(tally: Tally, side: str) -> ChartRow:
+    if side:
+        label = f"{tally.condition}, {_SIDE_LABELS[side]}"
+        is_reference = side == "base"
+    else:
+        label = tally.condition
+        is_reference = tally.condition == PLAIN
+    return ChartRow(
+        model=printable(tally.model),
+        label=printable(label),
+        score=score_cell(tally),
+        tally=tally,
+        is_reference=is_reference,
+    )
+
+
+class _Column(NamedTuple):
+    """A column of the grid of cases. Columns sort in the order in which the page shows them."""
+
+    slot: int
+    """The number of the model and condition within their side. A column before and one after share it."""
+    side_number: int
+    side: str
+    model: str
+    condition: str
 
 
 def page_data(report: Report) -> Json:
-    texts, tools = _Index(), _Index()
-    cases = {case.id: index for index, case in enumerate(report.suite.cases)}
-    columns: dict[tuple[int, int], Json] = {}
-    cells = []
-    for order, (side, scores) in enumerate(_sides(report).items()):
-        slots = _Index()
-        for marks in scores.cells:
-            slot = slots[marks.model, marks.condition]
-            columns[slot, order] = {"model": printable(marks.model), "condition": marks.condition, "side": side}
-            cells.append(((slot, order), {"case": cases[marks.case.id], **_cell(marks, texts, tools)}))
-    positions = {key: index for index, key in enumerate(sorted(columns))}
+    """What page.js reads to draw the grid, the confusion matrix and the details of a cell."""
+    cells = _cells_with_columns(report)
+    columns = sorted({column for _, column in cells})
+    column_numbers = {column: number for number, column in enumerate(columns)}
+    case_numbers = {case.id: number for number, case in enumerate(report.suite.cases)}
+
+    texts: _Index[str] = _Index()
+    tools: _Index[Tool] = _Index()
+    cell_rows = []
+    for cell, column in cells:
+        contents = _cell_contents(cell, texts, tools)
+        cell_rows.append({"case": case_numbers[cell.case.id], **contents, "column": column_numbers[column]})
+
     return {
-        "cases": [_case(case) for case in report.suite.cases],
-        "columns": [columns[key] | {"slot": key[0]} for key in positions],
-        "cells": [cell | {"column": positions[key]} for key, cell in cells],
-        "tools": [_tool(tool, report) for tool in tools if isinstance(tool, Tool)],
-        "texts": [printable(str(text)) for text in texts],
+        "cases": [_case_row(case) for case in report.suite.cases],
+        "columns": [_column_row(column) for column in columns],
+        "cells": cell_rows,
+        "tools": [_tool_row(tool, report.suite.root) for tool in tools],
+        "texts": [printable(text) for text in texts],
     }
 
 
-def _cell(marks: CellScore, texts: _Index, tools: _Index) -> Json:
-    case = marks.case
-    offered = marks.answers[0].toolset.by_name if marks.answers else {tool.name: tool for tool in case.tools}
-    named = [*(label.tool for label in case.labels), *(answer.picked for answer in marks.answers)]
+def _cells_with_columns(report: Report) -> list[tuple[CellScore, _Column]]:
+    cells = []
+    for side_number, (side, scores) in enumerate(report.sides.items()):
+        columns: dict[tuple[str, str], _Column] = {}
+        for cell in scores.cells:
+            key = (cell.model, cell.condition)
+            if key not in columns:
+                columns[key] = _Column(
+                    slot=len(columns), side_number=side_number, side=side, model=cell.model, condition=cell.condition
+                )
+            cells.append((cell, columns[key]))
+    return cells
+
+
+def _column_row(column: _Column) -> Json:
     return {
-        "score": marks.score,
-        "unanswered": marks.unanswered,
+        "model": printable(column.model),
+        "condition": column.condition,
+        "side": _SIDE_LABELS[column.side],
+        "slot": column.slot,
+    }
+
+
+def _cell_contents(cell: CellScore, texts: _Index[str], tools: _Index[Tool]) -> Json:
+    case = cell.case
+    offered = _offered_tools(cell)
+    return {
+        "score": cell.score,
+        "unanswered": cell.unanswered,
         "wanted": texts[case.wanted],
         "expected": [tools[offered[name]] for name in case.expected if name in offered],
         "system": texts[case.system],
-        "tools": [tools[offered[name]] for name in dict.fromkeys(named) if name in offered],
-        "answers": [
-            [
-                *(answer.repeat, texts[answer.choice], texts[answer.outcome.replace("_", " ")], answer.credit),
-                texts[
-                    "\n".join(
-                        [*said(answer.reply), *(f"! {p}" for p in answer.argument_problems), *later_turns(answer)]
-                    )
-                ],
-            ]
-            for answer in marks.answers
-        ],
+        "tools": [tools[offered[name]] for name in _labelled_or_picked(cell) if name in offered],
+        "answers": [_answer_row(answer, texts) for answer in cell.answers],
     }
 
 
-def _case(case: Case) -> Json:
-    turns = []
+def _offered_tools(cell: CellScore) -> dict[str, Tool]:
+    if cell.answers:
+        return cell.answers[0].toolset.by_name
+    return {tool.name: tool for tool in cell.case.tools}
+
+
+def _labelled_or_picked(cell: CellScore) -> list[str]:
+    names = [label.tool for label in cell.case.labels]
+    for answer in cell.answers:
+        if answer.picked:
+            names.append(answer.picked)
+    return list(dict.fromkeys(names))
+
+
+def _answer_row(answer: Answer, texts: _Index[str]) -> list[float]:
+    """A list and not an object, because keys would be most of a large page."""
+    lines = reply_lines(answer.reply)
+    for violation in answer.argument_problems:
+        lines.append(f"! {violation}")
+    lines += later_turn_lines(answer)
+
+    pick = texts[answer.choice]
+    outcome = texts[answer.outcome.replace("_", " ")]
+    transcript = texts["\n".join(lines)]
+    return [answer.repeat, pick, outcome, answer.credit, transcript]
+
+
+def _case_row(case: Case) -> Json:
+    turns: list[tuple[str, str]] = []
     for message in case.messages:
-        turns += [(message.role, message.text)] if message.text else []
+        if message.text:
+            turns.append((message.role, printable(message.text)))
         for call in message.calls:
             arguments = json.dumps(call.arguments, ensure_ascii=False)
-            turns += [("call", f"{call.name}({arguments})"), ("result", call.result.text)]
-    turns = [(role, printable(text)) for role, text in turns]
-    return {"id": printable(case.id), "ask": printable(case.ask), "turns": turns, "tags": case.tags, "note": case.note}
+            turns.append(("call", printable(f"{call.name}({arguments})")))
+            turns.append(("result", printable(call.result.text)))
+    return {
+        "id": printable(case.id),
+        "ask": printable(case.ask),
+        "turns": turns,
+        "tags": case.tags,
+        "note": case.note,
+    }
 
 
-def _tool(tool: Tool, report: Report) -> Json:
+def _tool_row(tool: Tool, root: Path) -> Json:
     return {
         "name": printable(tool.name),
         "description": printable(tool.description.replace("\r", "")),
-        "place": tool.location.under(report.suite.root),
+        "place": tool.location.under(root),
         "readOnly": tool.read_only,
     }

@@ -1,28 +1,35 @@
 """JSON with one row a line, so that a committed report gives a readable diff."""
 
 import json
+import re
 from typing import Any
 
 from toolselect.reports.data import report_data
 from toolselect.reports.prose.document import Report
 from toolselect.wording import UNPRINTABLE
 
-_compact = json.JSONEncoder(ensure_ascii=False).encode
+_on_one_line = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def render(report: Report) -> str:
-    return row_a_line(report_data(report)) + "\n"
+    return readable_json(report_data(report)) + "\n"
 
 
-def row_a_line(value: Any) -> str:
-    return UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", _written(value, ""))
+def readable_json(value: Any) -> str:
+    """A line for each key of an object, and for each row in a list of objects. Unprintable characters are escaped."""
+    return UNPRINTABLE.sub(_unicode_escape, _indented(value, indent=""))
 
 
-def _written(value: Any, indent: str) -> str:
+def _unicode_escape(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"
+
+
+def _indented(value: Any, indent: str) -> str:
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = (f"{inner}{_compact(key)}: {_written(item, inner)}" for key, item in value.items())
-        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        body = ",\n".join(f"{inner}{_on_one_line(key)}: {_indented(item, inner)}" for key, item in value.items())
+        return f"{{\n{body}\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "[\n" + ",\n".join(inner + _compact(row) for row in value) + f"\n{indent}]"
-    return _compact(value)
+        body = ",\n".join(inner + _on_one_line(row) for row in value)
+        return f"[\n{body}\n{indent}]"
+    return _on_one_line(value)

@@ -1,7 +1,7 @@
 """Markdown for GitHub. Outside text stands in code spans, the one place where GitHub links and mentions nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
@@ -9,65 +9,112 @@ from toolselect.reports.prose.document import Report, build_document
 
 # GitHub refuses a comment of more than 65,536 characters. The action adds a few of its own.
 COMMENT_LIMIT = 55_000
-_MARKS = {SpanKind.REMOVED: "~~{}~~", SpanKind.ADDED: "**{}**"}
+_SHORTER_LIST_LENGTHS = (30, 10, 3, 1)
+_TABLE_ROWS_PER_LIST_ITEM = 10
 
 
 def render(report: Report) -> str:
     sections = build_document(report)
-    text = draw(sections)
     if isinstance(report, Comparison):
-        for most in (30, 10, 3, 1):
-            if len(text.encode()) > COMMENT_LIMIT:
-                text = draw(sections, most)
-        while len(text.encode()) > COMMENT_LIMIT:
-            sections = sections[:-1]
-            text = draw(sections, 1)
-    return text
+        return _draw_as_comment(sections)
+    return draw(sections)
 
 
 def draw(sections: list[Section], most: int | None = None) -> str:
-    parts = []
-    for section in sections:
-        body = "\n\n".join(_block(block, most) for block in section.blocks)
-        if section.folded:
-            parts.append(f"<details><summary>{section.title}</summary>\n\n{body}\n\n</details>")
-        else:
-            parts.append(f"### {_inline(section.title)}\n\n{body}" if section.title else body)
-    return "\n\n".join(parts) + "\n"
+    """`most` is the number of items to which each list is cut. Tables are cut in proportion."""
+    return "\n\n".join(_section(section, most) for section in sections) + "\n"
+
+
+def _draw_as_comment(sections: list[Section]) -> str:
+    """Shortens the lists, and then drops the last sections, until the text fits in a comment."""
+    text = draw(sections)
+    for most in _SHORTER_LIST_LENGTHS:
+        if _fits_in_comment(text):
+            return text
+        text = draw(sections, most=most)
+    while not _fits_in_comment(text):
+        sections = sections[:-1]
+        text = draw(sections, most=1)
+    return text
+
+
+def _fits_in_comment(text: str) -> bool:
+    return len(text.encode()) <= COMMENT_LIMIT
+
+
+def _section(section: Section, most: int | None) -> str:
+    body = "\n\n".join(_block(block, most) for block in section.blocks)
+    if section.folded:
+        return f"<details><summary>{section.title}</summary>\n\n{body}\n\n</details>"
+    if section.title:
+        return f"### {_inline(section.title)}\n\n{body}"
+    return body
 
 
 def _block(block: Block, most: int | None) -> str:
     if isinstance(block, Line):
-        opening, colon, rest = block.text.partition(":")
-        stressed = block.tone is not Tone.NEUTRAL and colon and opening.isprintable()
-        return f"**{opening}:**{_inline(rest)}" if stressed else _inline(block.text)
+        return _line(block)
     if isinstance(block, Items):
-        return "\n".join(line for item in block.shown(most) for line in _item(item, 0))
-    return _table(block, most and most * 10)
+        return "\n".join(_item_lines(block.shown(most), depth=0))
+    return _table(block, most)
 
 
-def _item(item: Item, depth: int) -> Iterator[str]:
-    yield f"{'  ' * depth}- {_inline(item.text)}"
-    for child in item.children:
-        yield from _item(child, depth + 1)
+def _line(line: Line) -> str:
+    """In a line with a tone, the words before the colon are bold, as in "**Regressed:** ..."."""
+    opening, colon, rest = line.text.partition(":")
+    # Spans are marked by control characters, so a printable opening holds only our own words.
+    if line.tone is not Tone.NEUTRAL and colon and opening.isprintable():
+        return f"**{opening}:**{_inline(rest)}"
+    return _inline(line.text)
+
+
+def _item_lines(items: Iterable[Item], depth: int) -> Iterator[str]:
+    indent = "  " * depth
+    for item in items:
+        yield f"{indent}- {_inline(item.text)}"
+        if item.children:
+            yield from _item_lines(item.children, depth + 1)
 
 
 def _table(table: Table, most: int | None) -> str:
-    def row(cells: list[str], joint: str) -> str:
-        # A bar ends a cell even inside a code span, and a backslash before it undoes its escape.
-        drawn = (_inline(cell).replace("|", "\u00a6").replace("\n", joint) for cell in cells)
-        return f"| {' | '.join(drawn)} |"
+    rows = table.rows
+    if most is not None:
+        rows = rows[: most * _TABLE_ROWS_PER_LIST_ITEM]
 
-    rows = [row(cells, ", ") for cells in table.rows[:most]]
-    return "\n".join([row(table.header, " "), "|" + "---|" * len(table.header), *rows])
+    lines = [_table_row(table.header, line_break=" "), "|" + "---|" * len(table.header)]
+    for row in rows:
+        lines.append(_table_row(row, line_break=", "))
+    return "\n".join(lines)
+
+
+def _table_row(cells: list[str], line_break: str) -> str:
+    drawn = []
+    for cell in cells:
+        # A bar ends a cell even inside a code span, and a backslash before it undoes its escape.
+        text = _inline(cell).replace("|", "\N{BROKEN BAR}")
+        drawn.append(text.replace("\n", line_break))
+    return f"| {' | '.join(drawn)} |"
 
 
 def _inline(text: str) -> str:
-    return render_spans(text, lambda kind, inside: _MARKS.get(kind, "{}").format(_code(inside)))
+    return render_spans(text, _draw_span)
 
 
-def _code(text: str) -> str:
+def _draw_span(kind: SpanKind, text: str) -> str:
+    code = _code_span(text)
+    if kind is SpanKind.REMOVED:
+        return f"~~{code}~~"
+    if kind is SpanKind.ADDED:
+        return f"**{code}**"
+    return code
+
+
+def _code_span(text: str) -> str:
+    if not text:
+        return "` `"
     if "`" not in text:
-        return f"`{text or ' '}`"
-    ticks = "`" * (max(map(len, re.findall("`+", text))) + 1)
-    return f"{ticks} {text} {ticks}"
+        return f"`{text}`"
+    # Only a longer run of backticks than any inside can delimit the text.
+    longest_run = max(re.findall("`+", text), key=len)
+    delimiter = longest_run + "`"
+    return f"{delimiter} {text} {delimiter}"

@@ -10,12 +10,17 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
+from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
 from toolselect.reports.prose.document import Report, build_document
 
 WIDTH = 80
+_INDENT = "  "
 _COLOURS = {Tone.GOOD: "green", Tone.WARNING: "yellow", Tone.BAD: "red"}
-_MARKS = {SpanKind.WORDS: '"{}"', SpanKind.REMOVED: "[-{}-]", SpanKind.ADDED: "{{+{}+}}"}
+_SPAN_TEMPLATES = {SpanKind.WORDS: '"{}"', SpanKind.REMOVED: "[-{}-]", SpanKind.ADDED: "{{+{}+}}"}
+
+# Only long names fold, so that a score stays on one line. A table with many columns has no room for that rule.
+_WIDEST_UNFOLDED_COLUMN = 14
+_MOST_UNFOLDED_COLUMNS = 6
 
 
 def render(report: Report) -> str:
@@ -23,53 +28,105 @@ def render(report: Report) -> str:
 
 
 def draw(sections: Iterable[Section]) -> str:
-    paragraphs = []
-    for section in sections:
-        blocks: list[str] = []
-        for block in section.blocks:
-            if isinstance(block, Line):
-                text = _wrapped(block.text, "", "")
-                blocks.append(click.style(text, fg=_COLOURS[block.tone]) if block.tone in _COLOURS else text)
-            elif isinstance(block, Items):
-                spaced = block.most is None and all(item.children for item in block.items)
-                blocks.append(("\n\n" if spaced else "\n").join("\n".join(item_lines(i, 1)) for i in block.shown()))
-            else:
-                blocks.append(_table(block))
-        heading = click.style(_wrapped(section.title, "", ""), bold=True) + "\n" if section.title else ""
-        paragraphs.append(heading + "\n\n".join(blocks))
-    return "\n\n".join(paragraphs) + "\n" * bool(paragraphs)
+    return "\n".join(_section(section) + "\n" for section in sections)
 
 
 def plain(text: str) -> str:
-    return render_spans(text, lambda kind, inside: _MARKS[kind].format(inside) if kind in _MARKS else inside)
-
-
-def _wrapped(text: str, first: str, rest: str) -> str:
-    text = plain(text)
-    if text.isascii():
-        if len(first) + len(text) <= WIDTH:
-            return first + text
-        return textwrap.fill(text, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
-    # Rich knows how wide each character is, at five times the cost.
-    lines = Text(text).wrap(Console(), WIDTH - len(rest), overflow="fold")
-    return "\n".join((rest if index else first) + line.plain.rstrip() for index, line in enumerate(lines))
+    """The text with its spans drawn in plain characters."""
+    return render_spans(text, _draw_span)
 
 
 def item_lines(item: Item, depth: int) -> Iterator[str]:
-    yield _wrapped(item.text, "  " * depth, "  " * (depth + 2))
+    """An item and its children, each wrapped and indented."""
+    # Wrapped lines go two levels in, so that they cannot be taken for children.
+    yield _wrap(item.text, first_indent=_INDENT * depth, later_indent=_INDENT * (depth + 2))
     for child in item.children:
         yield from item_lines(child, depth + 1)
 
 
+def _draw_span(kind: SpanKind, text: str) -> str:
+    if kind in _SPAN_TEMPLATES:
+        return _SPAN_TEMPLATES[kind].format(text)
+    return text
+
+
+def _section(section: Section) -> str:
+    body = "\n\n".join(_block(block) for block in section.blocks)
+    if not section.title:
+        return body
+    heading = click.style(_wrap(section.title), bold=True)
+    return f"{heading}\n{body}"
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Line):
+        return _line(block)
+    if isinstance(block, Items):
+        return _items(block)
+    return _table(block)
+
+
+def _line(line: Line) -> str:
+    text = _wrap(line.text)
+    if line.tone in _COLOURS:
+        return click.style(text, fg=_COLOURS[line.tone])
+    return text
+
+
+def _items(items: Items) -> str:
+    drawn = ["\n".join(item_lines(item, depth=1)) for item in items.shown()]
+    # A full list of headings, each with details under it, reads better with blank lines.
+    if items.most is None and all(item.children for item in items.items):
+        return "\n\n".join(drawn)
+    return "\n".join(drawn)
+
+
+def _wrap(text: str, first_indent: str = "", later_indent: str = "") -> str:
+    text = plain(text)
+    if text.isascii():
+        if len(first_indent) + len(text) <= WIDTH:
+            return first_indent + text
+        return textwrap.fill(
+            text, WIDTH, initial_indent=first_indent, subsequent_indent=later_indent, break_on_hyphens=False
+        )
+
+    # Rich knows how wide each character is, at five times the cost.
+    lines = []
+    indent = first_indent
+    for line in Text(text).wrap(Console(), WIDTH - len(later_indent), overflow="fold"):
+        lines.append(indent + line.plain.rstrip())
+        indent = later_indent
+    return "\n".join(lines)
+
+
 def _table(table: Table) -> str:
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1), collapse_padding=True)
-    rows = [[Text(plain(cell)) for cell in row] for row in (table.header, *table.rows)]
-    for index, heading in enumerate(rows[0]):
-        widest = max(line.cell_len for row in rows for line in row[index].split(allow_blank=True))
-        # Only long names fold. A score stays on one line.
-        drawn.add_column(heading, overflow="fold", no_wrap=widest <= 14 and len(rows[0]) <= 6)
-    for row in rows[1:]:
-        drawn.add_row(*row)
     output = io.StringIO()
-    Console(file=output, width=WIDTH - 2, color_system=None, force_jupyter=False, legacy_windows=False).print(drawn)
-    return "\n".join(f"  {line}".rstrip() for line in output.getvalue().splitlines())
+    console = Console(
+        file=output, width=WIDTH - len(_INDENT), color_system=None, force_jupyter=False, legacy_windows=False
+    )
+    console.print(_rich_table(table))
+    lines = [(_INDENT + line).rstrip() for line in output.getvalue().splitlines()]
+    return "\n".join(lines)
+
+
+def _rich_table(table: Table) -> RichTable:
+    header = _rich_cells(table.header)
+    rows = [_rich_cells(row) for row in table.rows]
+
+    rich_table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1), collapse_padding=True)
+    for index, heading in enumerate(header):
+        width = max(_width(row[index]) for row in [header, *rows])
+        no_wrap = width <= _WIDEST_UNFOLDED_COLUMN and len(header) <= _MOST_UNFOLDED_COLUMNS
+        rich_table.add_column(heading, overflow="fold", no_wrap=no_wrap)
+    for row in rows:
+        rich_table.add_row(*row)
+    return rich_table
+
+
+def _rich_cells(cells: list[str]) -> list[Text]:
+    """As Text, because Rich would read a str as markup."""
+    return [Text(plain(cell)) for cell in cells]
+
+
+def _width(cell: Text) -> int:
+    return max(line.cell_len for line in cell.split(allow_blank=True))

@@ -1,52 +1,75 @@
 """Requests and replies as `show` prints them."""
 
 import json
-from collections.abc import Iterator
 
 from toolselect.jobs.show import Exchange
 from toolselect.providers import wires
 from toolselect.providers.reply import Reply
 from toolselect.providers.request import Request
-from toolselect.reports.formats.json import row_a_line
+from toolselect.reports.formats.json import readable_json
 from toolselect.scoring.answer import Answer
 from toolselect.wording import number
 
 
 def request_body(request: Request) -> str:
-    return row_a_line(wires.build(request)[1])
+    _, body = wires.build(request)
+    return readable_json(body)
 
 
 def describe(exchanges: list[Exchange]) -> str:
+    """Each request as it is sent, followed by its recorded replies."""
     lines = []
     for exchange in exchanges:
-        path, body = wires.build(exchange.request)
-        lines += [f"== {exchange.request.model.name}, {exchange.condition}", "", f"POST {path}", row_a_line(body), ""]
-        for answer in exchange.answers:
-            lines += [
-                *_answer(answer),
-                f"  Body: {json.dumps(exchange.bodies[answer.record_id], ensure_ascii=False)}",
-                "",
-            ]
-        if not exchange.answers:
-            lines += ["No reply is recorded for this request.", ""]
+        lines += _exchange_lines(exchange)
     return "\n".join(lines)
 
 
-def said(reply: Reply) -> list[str]:
-    calls = [f"{call.name}({call.written or json.dumps(call.arguments, ensure_ascii=False)})" for call in reply.calls]
-    return [reply.text, *calls] if reply.text else calls
+def reply_lines(reply: Reply) -> list[str]:
+    """The reply's text, and then each call as `name(arguments)`."""
+    lines = []
+    if reply.text:
+        lines.append(reply.text)
+    for call in reply.calls:
+        arguments = call.written or json.dumps(call.arguments, ensure_ascii=False)
+        lines.append(f"{call.name}({arguments})")
+    return lines
 
 
-def later_turns(answer: Answer) -> Iterator[str]:
-    if attempt := answer.attempt:
-        for index, results in enumerate(attempt.results, 1):
-            yield from (f"< {result.written}" for result in results)
-            yield from (line for reply in attempt.replies[index : index + 1] for line in said(reply))
-        yield f"Ended: {attempt.end}"
+def later_turn_lines(answer: Answer) -> list[str]:
+    """What followed the first reply: each turn's results, the reply to them, and how the attempt ended."""
+    attempt = answer.attempt
+    if attempt is None:
+        return []
+    lines = []
+    for turn, results in enumerate(attempt.results, start=1):
+        for result in results:
+            lines.append(f"< {result.written}")
+        # In an unfinished attempt, the last results have no reply.
+        if turn < len(attempt.replies):
+            lines += reply_lines(attempt.replies[turn])
+    lines.append(f"Ended: {attempt.end}")
+    return lines
 
 
-def _answer(answer: Answer) -> Iterator[str]:
-    yield f"Repeat {answer.repeat}: {answer.outcome}, credit {number(answer.credit)}"
-    problems = (f"Argument problem: {problem}" for problem in answer.argument_problems)
-    for text in (*said(answer.reply), *problems, *later_turns(answer)):
-        yield "  " + text.replace("\n", "\n  ")
+def _exchange_lines(exchange: Exchange) -> list[str]:
+    path, body = wires.build(exchange.request)
+    lines = [f"== {exchange.request.model.name}, {exchange.condition}", "", f"POST {path}", readable_json(body), ""]
+    for answer in exchange.answers:
+        reply_body = json.dumps(exchange.bodies[answer.record_id], ensure_ascii=False)
+        lines += _answer_lines(answer)
+        lines += [f"  Body: {reply_body}", ""]
+    if not exchange.answers:
+        lines += ["No reply is recorded for this request.", ""]
+    return lines
+
+
+def _answer_lines(answer: Answer) -> list[str]:
+    details = reply_lines(answer.reply)
+    for violation in answer.argument_problems:
+        details.append(f"Argument problem: {violation}")
+    details += later_turn_lines(answer)
+
+    lines = [f"Repeat {answer.repeat}: {answer.outcome}, credit {number(answer.credit)}"]
+    for detail in details:
+        lines.append("  " + detail.replace("\n", "\n  "))
+    return lines

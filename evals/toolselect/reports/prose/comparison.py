@@ -1,8 +1,7 @@
 """The report of `compare`, in words."""
 
 from toolselect.jobs.compare.diff import Edit
-from toolselect.jobs.compare.result import Comparison, ComparisonKind
-from toolselect.reports.prose import phrases
+from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import (
     Block,
     Item,
@@ -11,135 +10,109 @@ from toolselect.reports.prose.blocks import (
     Section,
     SpanKind,
     Table,
-    Tone,
-    names,
-    sections,
+    drop_empty,
     span,
+    span_list,
 )
-from toolselect.scoring.tallies import Tally
-from toolselect.stats.paired import Direction
-from toolselect.stats.verdict import LEVEL, Decision, Verdict
-from toolselect.wording import count, listing, number
+from toolselect.reports.prose.decision import move_item, sensitivity, tone_of
+from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, steps_cells
+from toolselect.reports.prose.verdict import verdict_sentence
+from toolselect.scoring.tallies import StepTally, Tally
+from toolselect.wording import number
 
-_FENCES = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
-_SUBJECTS = {
-    ComparisonKind.EDIT: "the edit",
-    ComparisonKind.SUCCESSOR: "the change of model",
-    ComparisonKind.DRIFT: "the provider's drift",
-}
-_MOST_PIECES = 30
+_DIFF_SPAN_KINDS = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
+_MOST_DIFF_PIECES = 30
+_MOST_EDITS_UNFOLDED = 5
 
 
 def comparison_document(comparison: Comparison) -> list[Section]:
     decision = comparison.decision
-    edits = Items([_edit(edit) for edit in comparison.edits], most=50)
-    limits = phrases.sensitivity(decision)
-    verdict = Line(verdict_sentence(comparison), phrases.TONES.get(comparison.verdict, Tone.NEUTRAL))
-    against = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
-    moved, suspects = (Items(list(map(phrases.move_item, moves))) for moves in (decision.moved, decision.suspects))
-    return sections(
+    verdict = Line(verdict_sentence(comparison), tone=tone_of(comparison.verdict))
+    edits = Items([_edit_item(edit) for edit in comparison.edits], most=50)
+    scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
+    moved = Items([move_item(move) for move in decision.moved])
+    unconfirmed = Items([move_item(move) for move in decision.suspects])
+    sections = [
         Section("", [verdict], leads=True),
-        Section("What was edited", [edits], folded=len(comparison.edits) > 5, leads=True),
-        Section(against, _scores(comparison), leads=True),
+        Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
+        Section(scores_title, _score_tables(comparison), leads=True),
         Section("Cases that moved", [moved], leads=True),
-        Section("What recording it would cost", [phrases.estimate_table(comparison.to_record)], leads=True),
-        Section("What this run can show", [Line(limits)], leads=True),
-        Section("Large differences left unconfirmed", [suspects], folded=True),
-        Section("Notes", [Items(_notes(comparison))]),
-    )
+        Section("What recording it would cost", [estimate_table(comparison.to_record)], leads=True),
+        Section("What this run can show", [Line(sensitivity(decision))], leads=True),
+        Section("Large differences left unconfirmed", [unconfirmed], folded=True),
+        Section("Notes", [_notes(comparison)]),
+    ]
+    return drop_empty(sections)
 
 
-def verdict_sentence(comparison: Comparison) -> str:
-    decision, subject = comparison.decision, _SUBJECTS[comparison.kind]
-    match comparison.verdict:
-        case Verdict.UNCHANGED:
-            caveat = f", but {listing(caveats)}" if (caveats := _caveats(comparison)) else ""
-            return f"Unchanged: both sides send the same requests, and their answers do not differ{caveat}."
-        case Verdict.UNRECORDED if comparison.nothing_shared:
-            return f"Unrecorded: {comparison.nothing_shared}."
-        case Verdict.UNRECORDED:
-            missing = count(sum(item.requests for item in comparison.to_record), "answer is", "answers are")
-            return f"Unrecorded: {missing} missing, so there is no verdict until {span('compare --live')} is run."
-        case Verdict.REGRESSED:
-            gains = _findings(decision, Direction.BETTER)
-            loss = _findings(decision, Direction.WORSE) + _context(decision)
-            return f"Regressed: with {subject}, {loss}{f'; on the other hand, {gains}' if gains else ''}."
-        case Verdict.IMPROVED:
-            gains = _findings(decision, Direction.BETTER) + _context(decision)
-            return f"Improved: with {subject}, {gains}, and nothing is shown to be worse."
-        case Verdict.UNDECIDED:
-            doubts = [f"{span(move.case)} looks worse" for move in decision.moved if not move.confirmed]
-            doubt = listing(doubts, most=3) or ("a loss is possible" if decision.cut_short else "the total looks worse")
-            return f"Undecided: with {subject}, {doubt}, and confirming draws have not settled it."
-    return f"Within chance: with {subject}, {_nothing_shown(decision)}."
+def _edit_item(edit: Edit) -> Item:
+    """What was edited, with a word diff under it."""
+    pieces = [span(piece.text, _DIFF_SPAN_KINDS[piece.kind], limit=400) for piece in edit.words]
+    diff = " ".join(pieces[:_MOST_DIFF_PIECES])
+    if len(pieces) > _MOST_DIFF_PIECES:
+        diff += " ..."
+    heading = f"{span(edit.subject)}, {edit.what}:" if edit.subject else f"The {edit.what}:"
+    return Item(heading, children=(Item(diff),))
 
 
-def _nothing_shown(decision: Decision) -> str:
-    if not decision.totals:
-        return "no case's usual pick gained or lost credit"
-    total = min(decision.totals, key=lambda one: one.test.p)
-    change = phrases.total_change(total)
-    if not decision.finished and (total.test.p <= LEVEL or decision.suspects):
-        return f"{change}, but nothing counts as shown until confirming draws are bought"
-    if total.test.p <= LEVEL and decision.confirming_draws:
-        return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
-    return f"{change}, as repeats alone could do"
-
-
-def _caveats(comparison: Comparison) -> list[str]:
-    """What a comparison of these requests cannot have seen."""
-    cases = comparison.cases
-    reasons = {
-        "the tools of servers and modules were not refreshed": comparison.suite.has_old_snapshots,
-        f"git has no history of {names(comparison.files_without_history, most=3)}": comparison.files_without_history,
-        "new or reworded cases were asked alike on both sides": cases.added or cases.reworded,
-    }
-    return [reason for reason, applies in reasons.items() if applies]
-
-
-def _findings(decision: Decision, direction: Direction) -> str:
-    totals = [phrases.total_change(total) for total in decision.totals if total.shown is direction]
-    cases = [phrases.move_summary(move) for move in decision.moved if move.direction is direction and move.confirmed]
-    if len(cases) > 2:
-        cases[2:] = [count(len(cases) - 2, "more case is", "more cases are") + f" {direction}"]
-    return listing([*cases, *totals])
-
-
-def _context(decision: Decision) -> str:
-    metrics = [move.metric for move in decision.moved] or [total.metric for total in decision.totals]
-    total = next((total for total in decision.totals if total.metric is metrics[0]), None)
-    return f", while {phrases.total_change(total)}" if total and not total.shown else ""
-
-
-def _edit(edit: Edit) -> Item:
-    pieces = [span(piece.text, _FENCES[piece.kind], 400) for piece in edit.words]
-    words = " ".join([*pieces[:_MOST_PIECES], "..."] if len(pieces) > _MOST_PIECES else pieces)
-    return Item(f"{span(edit.subject)}, {edit.what}:" if edit.subject else f"The {edit.what}:", (Item(words),))
-
-
-def _scores(comparison: Comparison) -> list[Block]:
-    before: list[Tally | None] = [*comparison.base.tallies] or [None] * len(comparison.head.tallies)
-    scores, steps = [], []
-    for old, new in zip(before, comparison.head.tallies, strict=True):
-        model = f"{span(old.model)} to {span(new.model)}" if old and old.model != new.model else span(new.model)
-        label = f"{model}\n{span(new.condition)}"
-        comparable = old and not old.unanswered and not new.unanswered
-        change = f"{'+' * (new.score > old.score)}{number(new.score - old.score)}" if old and comparable else ""
-        scores.append([label, phrases.score_cell(old), phrases.score_cell(new), change])
+def _score_tables(comparison: Comparison) -> list[Block]:
+    score_rows = []
+    steps_rows = []
+    for old, new in _paired_tallies(comparison):
+        label = _row_label(old, new)
+        score_rows.append([label, score_cell(old), score_cell(new), _score_change(old, new)])
         if old and old.steps and new.steps:
-            pairs = zip(phrases.steps_cells(old), phrases.steps_cells(new), strict=True)
-            steps.append([label, *(f"{was or '-'}\nto {now or '-'}" for was, now in pairs)])
+            steps_rows.append([label, *_steps_changes(old.steps, new.steps)])
+
+    score_header = ["Model", "Before (95% interval)", "After (95% interval)", "Change"]
     return [
-        Table(["Model", "Before (95% interval)", "After (95% interval)", "Change"], scores, charted=True),
-        Table(["Model", *phrases.STEPS_HEADER], steps),
+        Table(header=score_header, rows=score_rows, charted=True),
+        Table(header=["Model", *STEPS_HEADER], rows=steps_rows),
     ]
 
 
-def _notes(comparison: Comparison) -> list[Item]:
+def _paired_tallies(comparison: Comparison) -> list[tuple[Tally | None, Tally]]:
+    """Each tally of the head, after its counterpart in the base. There is none if the base has no scores."""
+    if not comparison.base.tallies:
+        return [(None, tally) for tally in comparison.head.tallies]
+    return list(zip(comparison.base.tallies, comparison.head.tallies, strict=True))
+
+
+def _row_label(old: Tally | None, new: Tally) -> str:
+    model = span(new.model)
+    if old and old.model != new.model:
+        model = f"{span(old.model)} to {model}"
+    return f"{model}\n{span(new.condition)}"
+
+
+def _score_change(old: Tally | None, new: Tally) -> str:
+    """Empty where answers are missing, because the two scores are then out of different totals."""
+    if old is None or old.unanswered or new.unanswered:
+        return ""
+    change = new.score - old.score
+    if change > 0:
+        return f"+{number(change)}"
+    return number(change)
+
+
+def _steps_changes(old: StepTally, new: StepTally) -> list[str]:
+    cells = []
+    for before, after in zip(steps_cells(old), steps_cells(new), strict=True):
+        cells.append(f"{before or '-'}\nto {after or '-'}")
+    return cells
+
+
+def _notes(comparison: Comparison) -> Items:
+    items = []
+    if comparison.suite.has_old_snapshots:
+        text = "The snapshots of servers and modules were not refreshed, so an edit made only in code is not seen."
+        items.append(Item(text))
+
     cases = comparison.cases
-    notes = {
+    asked_new_cases = [case for case in cases.added if case not in cases.left_out]
+    names_by_note = {
         "Tools were renamed or merged, so each side uses its own labels, and credit is compared": cases.own_labels,
-        "New cases, asked of both sides": [case for case in cases.added if case not in cases.left_out],
+        "New cases, asked of both sides": asked_new_cases,
         "Left out, because the old tools cannot meet their labels": cases.left_out,
         "Reworded cases, asked in their new form of both sides": cases.reworded,
         "Removed cases": cases.removed,
@@ -149,7 +122,7 @@ def _notes(comparison: Comparison) -> list[Item]:
             comparison.drifted_cases
         ),
     }
-    snapshots = "The snapshots of servers and modules were not refreshed, so an edit made only in code is not seen."
-    return [Item(snapshots)] * comparison.suite.has_old_snapshots + [
-        Item(f"{text}: {names(ids, most=20)}.") for text, ids in notes.items() if ids
-    ]
+    for note, names in names_by_note.items():
+        if names:
+            items.append(Item(f"{note}: {span_list(names, most=20)}."))
+    return Items(items)

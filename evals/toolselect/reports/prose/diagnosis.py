@@ -1,96 +1,146 @@
 """The diagnosis of a run, in words."""
 
+from collections import defaultdict
+from pathlib import Path
+
 from toolselect.core.case import NO_TOOL
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, names, span
-from toolselect.scoring.diagnosis import Confusion, Incident
+from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, span, span_list
+from toolselect.scoring.confusions import Confusion, ToolScore
+from toolselect.scoring.diagnosis import Diagnosis, TagScore
+from toolselect.scoring.incidents import Incident
+from toolselect.scoring.tallies import Tally
 from toolselect.wording import count, number
 
 _MOST_TOOLS = 8
+_MOST_INCIDENTS = 8
 
 
-def risky_section(result: RunResult) -> Section:
-    items = [
-        Item(f"{span(found.tool)} x{found.count} on {span(found.case)}, by {names(found.models, most=3)}")
-        for found in result.diagnosis.risky
-    ]
-    return Section("Risky misses: wrong calls of tools with side effects", [Items(items, most=8)], leads=True)
+def risky_section(diagnosis: Diagnosis) -> Section:
+    items = []
+    for incident in diagnosis.risky:
+        items.append(Item(f"{_incident_text(incident)}, by {span_list(incident.models, most=3)}"))
+    title = "Risky misses: wrong calls of tools with side effects"
+    return Section(title, [Items(items, most=_MOST_INCIDENTS)], leads=True)
 
 
 def diagnosis_sections(result: RunResult) -> list[Section]:
     diagnosis = result.diagnosis
-    problems = [
-        Item(f"{span(found.tool)} x{found.count}, {span(found.problem, SpanKind.UNCHANGED, 300)}")
-        for found in diagnosis.argument_problems
-    ]
-    # Broken and empty replies point at no description. The lost points have them.
-    confusions = [found for found in diagnosis.confusions if not found.picked.startswith("(")]
-    flawed = sum(tally.answers_with_argument_problems for tally in result.tallies)
-    summary = f"{count(flawed, 'first call')} broke the tool's schema. That costs no points." if flawed else ""
-    if diagnosis.unchecked_tools:
-        summary += f" The schemas of {names(diagnosis.unchecked_tools)} are invalid, so their calls were not checked."
     return [
-        Section("What to fix", [Items([_confusion(found, result) for found in confusions], most=6)], leads=True),
-        Section("Hints", [Items(_hints(result))]),
-        Section("Argument problems", [Line(summary.strip()), Items(problems, most=5)], folded=True),
-        Section("Tools that were missed or mistaken", _tools(result), folded=True),
-        Section("Scores by tag", [_tags(result)], folded=True),
+        Section("What to fix", [_confusion_list(diagnosis.confusions, result.suite.root)], leads=True),
+        Section("Hints", [_hints(diagnosis, result.tallies)]),
+        Section("Argument problems", _argument_problems(diagnosis, result.tallies), folded=True),
+        Section("Tools that were missed or mistaken", _tool_scores(diagnosis.tools), folded=True),
+        Section("Scores by tag", [_tag_table(diagnosis.tags, result.suite.conditions)], folded=True),
     ]
 
 
-def _confusion(found: Confusion, result: RunResult) -> Item:
-    taker = "A text answer" if found.picked == NO_TOOL else span(found.picked)
-    wanted = "no tool" if found.wanted == NO_TOOL else span(found.wanted)
-    text = f"{taker} takes {found.answers} of {found.of} answers meant for {wanted} (-{number(found.points)})."
-    places = names((location.under(result.suite.root) for location in found.places), most=3)
-    return Item(f"{text} See {places}." if places else text)
+def _confusion_list(confusions: list[Confusion], root: Path) -> Items:
+    items = []
+    for confusion in confusions:
+        # Broken and empty replies point at no description. The lost points have them.
+        if confusion.pick.chosen:
+            items.append(_confusion_item(confusion, root))
+    return Items(items, most=6)
 
 
-def _incidents(found: list[Incident]) -> tuple[Item, ...]:
-    return tuple(Items([Item(f"{span(i.tool)} x{i.count} on {span(i.case)}") for i in found]).shown(8))
+def _confusion_item(confusion: Confusion, root: Path) -> Item:
+    pick = str(confusion.pick)
+    subject = "A text answer" if pick == NO_TOOL else span(pick)
+    wanted = "no tool" if confusion.wanted == NO_TOOL else span(confusion.wanted)
+    answers = f"{confusion.answers} of {confusion.out_of} answers"
+    text = f"{subject} takes {answers} meant for {wanted} (-{number(confusion.points)})."
+    if confusion.locations:
+        locations = [location.under(root) for location in confusion.locations]
+        text += f" See {span_list(locations, most=3)}."
+    return Item(text)
 
 
-def _hints(result: RunResult) -> list[Item]:
-    diagnosis, items = result.diagnosis, []
+def _hints(diagnosis: Diagnosis, tallies: list[Tally]) -> Items:
+    items = []
     if diagnosis.never_best:
-        cases = names(diagnosis.never_best, most=12)
+        cases = span_list(diagnosis.never_best, most=12)
         items.append(Item(f"No model ever picks the best tool on {cases}. Look at the label or the system prompt."))
     if diagnosis.taken_by_distractors:
-        items.append(Item("Distractors that took a case:", _incidents(diagnosis.taken_by_distractors)))
+        items.append(_incidents_item("Distractors that took a case:", diagnosis.taken_by_distractors))
     if diagnosis.best_but_later:
-        items.append(Item("The best tool was in the reply, but not first:", _incidents(diagnosis.best_but_later)))
+        items.append(_incidents_item("The best tool was in the reply, but not first:", diagnosis.best_but_later))
     if diagnosis.steady_share is not None:
-        unsteady = f" Unsteady: {names(diagnosis.unsteady)}." if diagnosis.unsteady else ""
-        passed = tuple(
-            Item(f"{span(t.model)}, {span(t.condition)}: {t.cases_always_passed} of {count(t.cases, 'case')}")
-            for t in result.tallies
-            if t.cases
+        items.append(_steadiness_item(diagnosis.steady_share, diagnosis.unsteady))
+        items.append(_always_passed_item(tallies))
+    return Items(items)
+
+
+def _incidents_item(heading: str, incidents: list[Incident]) -> Item:
+    details = Items([Item(_incident_text(incident)) for incident in incidents], most=_MOST_INCIDENTS)
+    return Item(heading, children=tuple(details.shown()))
+
+
+def _incident_text(incident: Incident) -> str:
+    return f"{span(incident.tool)} x{incident.count} on {span(incident.case)}"
+
+
+def _steadiness_item(steady_share: float, unsteady_cases: list[str]) -> Item:
+    text = f"{steady_share:.0%} of the model, case and condition cells give one pick on every repeat."
+    if unsteady_cases:
+        text += f" Unsteady: {span_list(unsteady_cases)}."
+    return Item(text)
+
+
+def _always_passed_item(tallies: list[Tally]) -> Item:
+    details = []
+    for tally in tallies:
+        if tally.cases:
+            passed = f"{tally.cases_always_passed} of {count(tally.cases, 'case')}"
+            details.append(Item(f"{span(tally.model)}, {span(tally.condition)}: {passed}"))
+    return Item("Passed on every repeat:", children=tuple(details))
+
+
+def _argument_problems(diagnosis: Diagnosis, tallies: list[Tally]) -> list[Block]:
+    sentences = []
+    bad_calls = sum(tally.answers_with_argument_problems for tally in tallies)
+    if bad_calls:
+        sentences.append(f"{count(bad_calls, 'first call')} broke the tool's schema. That costs no points.")
+    if diagnosis.unchecked_tools:
+        tools = span_list(diagnosis.unchecked_tools)
+        sentences.append(f"The schemas of {tools} are invalid, so their calls were not checked.")
+
+    items = []
+    for problem in diagnosis.argument_problems:
+        detail = span(problem.problem, SpanKind.UNCHANGED, limit=300)
+        items.append(Item(f"{span(problem.tool)} x{problem.count}, {detail}"))
+    return [Line(" ".join(sentences)), Items(items, most=5)]
+
+
+def _tool_scores(scores: list[ToolScore]) -> list[Block]:
+    imperfect = [score for score in scores if score.mistakes]
+    rows = []
+    for score in imperfect[:_MOST_TOOLS]:
+        rows.append(
+            [span(score.tool), str(score.wanted), str(score.picked), _percent(score.precision), _percent(score.recall)]
         )
-        steady = f"{diagnosis.steady_share:.0%} of the model, case and condition cells give one pick on every repeat."
-        items += [Item(steady + unsteady), Item("Passed on every repeat:", passed)]
-    return items
+
+    blocks: list[Block] = [Table(header=["Tool", "Wanted", "Picked", "Precision", "Recall"], rows=rows)]
+    if len(imperfect) > _MOST_TOOLS:
+        blocks.append(Line(f"And {len(imperfect) - _MOST_TOOLS} more, in the JSON report."))
+    return blocks
 
 
-def _tools(result: RunResult) -> list[Block]:
-    def share(value: float | None) -> str:
-        return "" if value is None else f"{value:.0%}"
-
-    imperfect = [tool for tool in result.diagnosis.tools if not tool.wanted == tool.picked == tool.right]
-    rows = [
-        [span(tool.tool), str(tool.wanted), str(tool.picked), share(tool.precision), share(tool.recall)]
-        for tool in imperfect[:_MOST_TOOLS]
-    ]
-    rest = len(imperfect) - _MOST_TOOLS
-    table = Table(["Tool", "Wanted", "Picked", "Precision", "Recall"], rows)
-    return [table, Line(f"And {rest} more, in the JSON report." if rest > 0 else "")]
+def _percent(share: float | None) -> str:
+    if share is None:
+        return ""
+    return f"{share:.0%}"
 
 
-def _tags(result: RunResult) -> Table:
-    conditions = result.suite.conditions
-    rows: dict[tuple[str, str], dict[str, str]] = {}
-    for found in result.diagnosis.tags:
-        rows.setdefault((found.tag, found.model), {})[found.condition] = f"{number(found.score)} of {found.possible}"
-    return Table(
-        ["Tag", "Model", *map(span, conditions)],
-        [[span(tag), span(model), *(row.get(name, "") for name in conditions)] for (tag, model), row in rows.items()],
-    )
+def _tag_table(scores: list[TagScore], conditions: tuple[str, ...]) -> Table:
+    cells: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for score in scores:
+        cells[score.tag, score.model][score.condition] = f"{number(score.score)} of {score.possible}"
+
+    rows = []
+    for (tag, model), by_condition in cells.items():
+        row = [span(tag), span(model)]
+        for condition in conditions:
+            row.append(by_condition.get(condition, ""))
+        rows.append(row)
+    return Table(header=["Tag", "Model", *map(span, conditions)], rows=rows)

@@ -10,4 +10,6 @@ Report = RunResult | Comparison
 
 
 def build_document(report: Report) -> list[Section]:
-    return run_document(report) if isinstance(report, RunResult) else comparison_document(report)
+    if isinstance(report, RunResult):
+        return run_document(report)
+    return comparison_document(report)

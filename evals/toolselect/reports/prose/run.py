@@ -1,167 +1,116 @@
 """The report of `replay` and `run`, in words."""
 
-from toolselect.core.suite import DISTRACTORS
+from toolselect.evaluation.missing import Gap
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.prose import phrases
-from toolselect.reports.prose.blocks import (
-    Block,
-    Item,
-    Items,
-    Line,
-    Section,
-    SpanKind,
-    Table,
-    Tone,
-    names,
-    sections,
-    span,
-)
+from toolselect.reports.prose.blocks import Block, Line, Section, SpanKind, Table, Tone, drop_empty, span, span_list
 from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
-from toolselect.scoring.losses import FailedPath
-from toolselect.scoring.steps import StepsOutcome
-from toolselect.stats.verdict import Decision, Verdict
-from toolselect.wording import count, dollars, number
+from toolselect.reports.prose.effects import effect_blocks
+from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
+from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, score_text, steps_cells
+from toolselect.running.preflight import Estimate
+from toolselect.scoring.tallies import Tally
+from toolselect.wording import count, dollars
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3
-_DISTRACTOR_VERDICTS = {
-    Verdict.REGRESSED: "cost points",
-    Verdict.UNDECIDED: "may cost points, but these repeats cannot tell",
-    Verdict.IMPROVED: "raised the score",
-    Verdict.WITHIN_CHANCE: "changed the score by no more than chance",
-}
+_MOST_GAPS = 20
 
 
 def run_document(result: RunResult) -> list[Section]:
     suite = result.suite
     title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {count(suite.repeats, 'repeat')}"
     if result.estimates is not None:
-        text = "Nothing was sent. These are estimates, without later turns or confirming draws."
-        note = Line(text if result.estimates else "Nothing would be sent: every answer is recorded.")
-        return sections(Section(title, [phrases.estimate_table(result.estimates), note], leads=True))
-    return sections(
-        Section(title, [_scores(result), *_warnings(result), *_contrasts(result)], leads=True),
-        risky_section(result),
-        Section("Lost points", [_lost_points(result)]),
-        Section("Past the first call", _steps(result)),
+        return [Section(title, _dry_run_blocks(result.estimates), leads=True)]
+
+    sections = [
+        Section(title, [_score_table(result), *_warnings(result), *effect_blocks(result)], leads=True),
+        risky_section(result.diagnosis),
+        Section("Lost points", [lost_points_list(result.lost_points)]),
+        Section("Past the first call", [_steps_table(result.tallies), failed_paths_list(result.failed_paths)]),
         *diagnosis_sections(result),
-        Section("Tokens and cost", [_costs(result)] if result.answers else [], folded=True),
-    )
-
-
-def _scores(result: RunResult) -> Table:
-    conditions = result.suite.conditions
-    if len(conditions) > _MOST_CONDITIONS_SIDE_BY_SIDE:
-        rows = [[span(t.model), span(t.condition), phrases.score_cell(t).replace("\n", ", ")] for t in result.tallies]
-        return Table(["Model", "Condition", "Score, share (95% interval)"], rows, charted=True)
-    tallies = {(tally.model, tally.condition): tally for tally in result.tallies}
-    rows = [
-        [span(model.name), *(phrases.score_cell(tallies.get((model.name, name))) for name in conditions)]
-        for model in result.suite.models
+        Section("Tokens and cost", [_cost_table(result.tallies)], folded=True),
     ]
-    return Table(["Model", *map(span, conditions)], rows, charted=True)
+    return drop_empty(sections)
 
 
-def _warnings(result: RunResult) -> list[Block]:
-    lines: list[Block] = []
-    for gap in result.gaps[:20]:
-        state = "stale" if gap.stale else "missing"
-        which = f"{names(gap.models)}; {names(gap.cases, most=3)}"
-        reason = span(gap.reason, SpanKind.UNCHANGED, 600)
-        lines.append(Line(f"Not scored: {count(gap.answers, f'{state} answer')} ({which}): {reason}.", Tone.WARNING))
+def _dry_run_blocks(estimates: list[Estimate]) -> list[Block]:
+    if not estimates:
+        return [Line("Nothing would be sent: every answer is recorded.")]
+    note = Line("Nothing was sent. These are estimates, without later turns or confirming draws.")
+    return [estimate_table(estimates), note]
+
+
+def _score_table(result: RunResult) -> Table:
+    if len(result.suite.conditions) > _MOST_CONDITIONS_SIDE_BY_SIDE:
+        return _scores_with_a_row_per_condition(result)
+    return _scores_with_a_column_per_condition(result)
+
+
+def _scores_with_a_row_per_condition(result: RunResult) -> Table:
+    rows = []
+    for tally in result.tallies:
+        score = score_cell(tally).replace("\n", ", ")
+        rows.append([span(tally.model), span(tally.condition), score])
+    return Table(header=["Model", "Condition", "Score, share (95% interval)"], rows=rows, charted=True)
+
+
+def _scores_with_a_column_per_condition(result: RunResult) -> Table:
+    conditions = result.suite.conditions
+    tallies = {(tally.model, tally.condition): tally for tally in result.tallies}
+    rows = []
+    for model in result.suite.models:
+        row = [span(model.name)]
+        for condition in conditions:
+            row.append(score_cell(tallies.get((model.name, condition))))
+        rows.append(row)
+    return Table(header=["Model", *map(span, conditions)], rows=rows, charted=True)
+
+
+def _warnings(result: RunResult) -> list[Line]:
+    lines = [_gap_line(gap) for gap in result.gaps[:_MOST_GAPS]]
     for tally in result.below_minimum:
         subject = f"{span(tally.model)}, {span(tally.condition)}"
-        lines.append(Line(f"Below the minimum of {result.min_score:.0%}: {subject}, {phrases.score(tally)}.", Tone.BAD))
+        text = f"Below the minimum of {result.min_score:.0%}: {subject}, {score_text(tally)}."
+        lines.append(Line(text, tone=Tone.BAD))
     for model in result.diagnosis.never_calls:
-        lines.append(Line(f"{span(model)} never called a tool. It or its server may lack tool support.", Tone.WARNING))
+        text = f"{span(model)} never called a tool. It or its server may lack tool support."
+        lines.append(Line(text, tone=Tone.WARNING))
     return lines
 
 
-def _contrasts(result: RunResult) -> list[Block]:
-    blocks: list[Block] = []
-    if result.answers:
-        text = "In brackets: the 95% interval, with cases as the sample."
-        if result.leads:
-            ahead = "; ".join(f"{span(lead.ahead)} is ahead of {span(lead.behind)}" for lead in result.leads)
-            others = " No other two models can be told apart." if len(result.suite.models) > 2 else ""
-            text += f" {ahead}.{others}"
-        elif len({answer.model for answer in result.answers}) > 1:
-            text += " The models cannot be told apart on these cases."
-        blocks.append(Line(text))
-    for name, decision in result.distractor_effects.items():
-        if decision.verdict is not Verdict.UNRECORDED:
-            blocks += _distractor_effect(name, decision)
-    if order := result.order_effect:
-        blocks.append(
-            Line(
-                f"Position {'mattered' if order.mattered else 'made no difference beyond chance'}: the expected tool "
-                f"scored {order.early:.0%} in the first half of the list and {order.late:.0%} in the second "
-                f"({phrases.p_value(order.p)}).",
-                Tone.WARNING if order.mattered else Tone.NEUTRAL,
-            )
-        )
-    elif result.suite.shuffled and result.answers:
-        blocks.append(Line("Position could not be tested: no expected tool stood in both halves. Add repeats."))
-    return blocks
+def _gap_line(gap: Gap) -> Line:
+    answers = count(gap.answers, "stale answer" if gap.stale else "missing answer")
+    where = f"{span_list(gap.models)}; {span_list(gap.cases, most=3)}"
+    reason = span(gap.reason, SpanKind.UNCHANGED, limit=600)
+    return Line(f"Not scored: {answers} ({where}): {reason}.", tone=Tone.WARNING)
 
 
-def _distractor_effect(name: str, decision: Decision) -> list[Block]:
-    subject = "The distractors" if name == DISTRACTORS else f"The distractors {span(name)}"
-    text = f"{subject} {_DISTRACTOR_VERDICTS[decision.verdict]} ({decision.verdict})."
-    for total in decision.totals:
-        finding = f"shown to be {total.shown}" if total.shown else "within chance"
-        text += f" With them {phrases.total_change(total)}, {finding} ({phrases.p_value(total.test.p)})."
-    if decision.verdict is Verdict.UNDECIDED and not decision.finished:
-        text += f" To settle it, use {span('run --confirm')}."
-    if decision.deterministic_models:
-        text += " With a fixed seed or temperature 0, changed picks are reported and no error rate is claimed."
-    items = Items([phrases.move_item(move) for move in decision.moved], most=10)
-    return [Line(text, phrases.TONES.get(decision.verdict, Tone.NEUTRAL)), items]
+def _steps_table(tallies: list[Tally]) -> Table:
+    rows = []
+    for tally in tallies:
+        if tally.steps:
+            rows.append([span(tally.model), span(tally.condition), *steps_cells(tally.steps)])
+    return Table(header=["Model", "Condition", *STEPS_HEADER], rows=rows)
 
 
-def _lost_points(result: RunResult) -> Items:
-    items = []
-    for entry in result.lost_points:
-        case = entry.case
-        note = [Item(f"Note: {span(case.note, SpanKind.UNCHANGED)}")] if case.note else []
-        losses = (phrases.loss_item(loss, case) for loss in entry.losses)
-        heading = f"{span(case.id)} lost {number(entry.points)} of {entry.possible}: {span(case.ask, SpanKind.WORDS)}"
-        items.append(Item(heading, (*losses, *note)))
-    return Items(items)
-
-
-def _steps(result: RunResult) -> list[Block]:
-    rows = [[span(t.model), span(t.condition), *phrases.steps_cells(t)] for t in result.tallies if t.steps]
-    paths: dict[str, list[Item]] = {}
-    for path in result.failed_paths:
-        paths.setdefault(path.case, []).append(_path_item(path))
-    items = [Item(f"{span(case)} did not get there:", tuple(found)) for case, found in paths.items()]
-    return [Table(["Model", "Condition", *phrases.STEPS_HEADER], rows), Items(items)]
-
-
-def _path_item(path: FailedPath) -> Item:
-    steps = span(" > ".join([*path.path, path.end.replace("_", " ")]), limit=600)
-    remedy = (
-        f"; add a canned result for {span(path.lacking or '')} under results"
-        if path.end is StepsOutcome.NO_RESULT
-        else ""
+def _cost_table(tallies: list[Tally]) -> Table:
+    return Table(
+        header=["Model", "Tokens\nin", "Tokens\nout", "Cost", "Median\nlatency", "Tool list,\na request"],
+        rows=[_cost_row(tally) for tally in tallies if tally.possible],
     )
-    return Item(f"{span(path.model)}, {span(path.condition)}: {steps} x{path.count}{remedy}")
 
 
-def _costs(result: RunResult) -> Table:
-    rows = [
-        [
-            f"{span(tally.model)}\n{span(tally.condition)}",
-            f"{tally.input_tokens:,}\n{tally.cached_tokens / max(1, tally.input_tokens):.0%} cached",
-            f"{tally.output_tokens:,}",
-            dollars(tally.cost),
-            f"{tally.median_latency or 0:.2f} s",
-            "\n".join(
-                ([] if tally.tool_list_tokens is None else [f"~{tally.tool_list_tokens:,} tokens"])
-                + ([dollars(tally.tool_list_cost)] if tally.tool_list_cost else [])
-            ),
-        ]
-        for tally in result.tallies
-        if tally.possible
+def _cost_row(tally: Tally) -> list[str]:
+    cached_share = tally.cached_tokens / max(1, tally.input_tokens)
+    tool_list = []
+    if tally.tool_list_tokens is not None:
+        tool_list.append(f"~{tally.tool_list_tokens:,} tokens")
+    if tally.tool_list_cost:
+        tool_list.append(dollars(tally.tool_list_cost))
+    return [
+        f"{span(tally.model)}\n{span(tally.condition)}",
+        f"{tally.input_tokens:,}\n{cached_share:.0%} cached",
+        f"{tally.output_tokens:,}",
+        dollars(tally.cost),
+        f"{tally.median_latency or 0:.2f} s",
+        "\n".join(tool_list),
     ]
-    return Table(["Model", "Tokens\nin", "Tokens\nout", "Cost", "Median\nlatency", "Tool list,\na request"], rows)

@@ -1,0 +1,48 @@
+"""A verdict and its evidence as data, for a comparison and for the effect of distractors."""
+
+from toolselect.core.json_values import Json
+from toolselect.stats.verdict import Decision, Move, Total
+
+
+def decision_data(decision: Decision) -> Json:
+    return {
+        "verdict": decision.verdict,
+        "moved": [_move_row(move) for move in decision.moved],
+        "unconfirmed": [_move_row(move) for move in decision.suspects],
+        "totals": [_total_row(total) for total in decision.totals],
+        "confirming_draws": decision.confirming_draws,
+        "confirming_finished": decision.finished,
+    }
+
+
+def rounded_p(p: float) -> float:
+    """A p-value to three significant digits."""
+    return float(f"{p:.3g}")
+
+
+def _move_row(move: Move) -> Json:
+    share_before, share_after = move.shares
+    return {
+        "case": move.case,
+        "direction": move.direction,
+        "measure": move.metric,
+        "confirmed": move.confirmed,
+        "to": move.gainer,
+        "models": move.models,
+        "conditions": move.conditions,
+        "before": {"share": round(share_before, 4), "picks": dict(move.before)},
+        "after": {"share": round(share_after, 4), "picks": dict(move.after)},
+        "p": None if move.p is None else rounded_p(move.p),
+    }
+
+
+def _total_row(total: Total) -> Json:
+    return {
+        "measure": total.metric,
+        "before": round(total.before, 9),
+        "after": round(total.after, 9),
+        "possible": total.possible,
+        "p": rounded_p(total.test.p),
+        "shown": total.shown,
+        "smallest_visible": round(total.smallest_visible, 1),
+    }

@@ -1,0 +1,127 @@
+"""The rows for tallies, answers and estimates, which runs and comparisons share."""
+
+from toolselect.core.json_values import Json
+from toolselect.running.preflight import Estimate
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.tallies import Scores, StepTally, Tally
+from toolselect.scoring.violations import SchemaViolation
+
+FLAT_COLUMNS = (
+    "model",
+    "condition",
+    "case",
+    "repeat",
+    "picked",
+    "outcome",
+    "credit",
+    "argument_problems",
+    "expected",
+    "calls",
+    "reached",
+    "path",
+    "ended",
+    "turns",
+    "ask",
+    "text",
+    "input_tokens",
+    "cached_tokens",
+    "output_tokens",
+    "cost",
+    "latency",
+)
+
+
+def tally_row(tally: Tally) -> Json:
+    return {
+        "model": tally.model,
+        "condition": tally.condition,
+        "score": tally.score,
+        "possible": tally.possible,
+        "unanswered": tally.unanswered,
+        "interval": tally.interval,
+        "cases": tally.cases,
+        "cases_always_passed": tally.cases_always_passed,
+        "answers_with_argument_problems": tally.answers_with_argument_problems,
+        "input_tokens": tally.input_tokens,
+        "cached_tokens": tally.cached_tokens,
+        "output_tokens": tally.output_tokens,
+        "cost": tally.cost,
+        "median_latency": tally.median_latency,
+        "tool_list_tokens": tally.tool_list_tokens,
+        "tool_list_cost": tally.tool_list_cost,
+        "steps": None if tally.steps is None else _steps_row(tally.steps),
+        "share": None if tally.share is None else round(tally.share, 4),
+    }
+
+
+def _steps_row(steps: StepTally) -> Json:
+    return {
+        "attempts": steps.attempts,
+        "reached": steps.reached,
+        "median_turns": steps.median_turns,
+        "loops": steps.loops,
+        "forbidden": steps.forbidden,
+        "unfinished": steps.unfinished,
+    }
+
+
+def answer_row(answer: Answer) -> Json:
+    row: Json = {
+        "model": answer.model,
+        "condition": answer.condition,
+        "case": answer.case.id,
+        "repeat": answer.repeat,
+        "picked": answer.picked,
+        "outcome": answer.outcome.value,
+        "credit": answer.credit,
+        "argument_problems": [_violation_row(violation) for violation in answer.argument_problems],
+        "calls": [call.name for call in answer.reply.calls],
+    }
+    attempt = answer.attempt
+    if attempt:
+        row["reached"] = attempt.reached
+        row["path"] = attempt.path
+        row["ended"] = attempt.end.value
+        row["turns"] = len(attempt.replies)
+    return row
+
+
+def _violation_row(violation: SchemaViolation) -> Json:
+    return {"path": violation.path, "problem": violation.problem, "wanted": violation.wanted}
+
+
+def flat_rows(scores: Scores) -> list[Json]:
+    """One row an answer, with the keys of FLAT_COLUMNS. Those about steps are absent where a case has none."""
+    return [_flat_row(answer) for answer in scores.answers]
+
+
+def _flat_row(answer: Answer) -> Json:
+    row = answer_row(answer)
+
+    # A cell of a table cannot hold a list.
+    row["argument_problems"] = "; ".join(map(str, answer.argument_problems))
+    row["calls"] = " > ".join(row["calls"])
+    if answer.attempt:
+        row["path"] = " > ".join(row["path"])
+
+    usage = answer.reply.usage
+    row["expected"] = answer.case.wanted
+    row["ask"] = answer.case.ask
+    row["text"] = answer.reply.text
+    row["input_tokens"] = usage.input
+    row["cached_tokens"] = usage.cached
+    row["output_tokens"] = usage.output
+    row["cost"] = answer.stats.cost
+    row["latency"] = answer.stats.latency
+    return row
+
+
+def estimate_row(estimate: Estimate) -> Json:
+    return {
+        "model": estimate.model,
+        "requests": estimate.requests,
+        "input_tokens": estimate.input_tokens,
+        "output_tokens": estimate.output_tokens,
+        "cost": estimate.cost,
+        "cost_uncached": estimate.cost_uncached,
+    }

@@ -1,0 +1,85 @@
+"""Lost points and failed attempts, in words."""
+
+import json
+from collections import defaultdict
+
+from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.reports.prose.blocks import Item, Items, SpanKind, span
+from toolselect.scoring.credit import Outcome
+from toolselect.scoring.losses import CaseLosses, FailedPath, Loss
+from toolselect.wording import number
+
+_MOST_QUOTES = 3
+_FAULTS_OF_A_PICK = {
+    Outcome.SECOND_CHOICE: "a second choice",
+    Outcome.WRONG_TOOL: "the wrong tool",
+    Outcome.DISTRACTOR: "a distractor",
+    Outcome.UNKNOWN_TOOL: "a name never offered",
+    Outcome.WRONG_ARGUMENTS: "with the wrong arguments",
+}
+_REPLIES_WITHOUT_A_PICK = {
+    Outcome.MALFORMED: "a malformed call",
+    Outcome.TRUNCATED: "a truncated reply",
+    Outcome.REFUSED: "a refusal",
+    Outcome.EMPTY: "an empty reply",
+}
+
+
+def lost_points_list(entries: list[CaseLosses]) -> Items:
+    """Each case that lost points, with its losses and its note under it."""
+    items = []
+    for entry in entries:
+        case = entry.case
+        details = [loss_item(loss, case) for loss in entry.losses]
+        if case.note:
+            details.append(Item(f"Note: {span(case.note, SpanKind.UNCHANGED)}"))
+        heading = f"{span(case.id)} lost {number(entry.points)} of {entry.possible}: {span(case.ask, SpanKind.WORDS)}"
+        items.append(Item(heading, children=tuple(details)))
+    return Items(items)
+
+
+def loss_item(loss: Loss, case: Case) -> Item:
+    """Such as "-3 gpt, plain: search x3, the wrong tool; wanted read", with any text answers under it."""
+    where = f"{span(loss.model)}, {span(loss.condition)}"
+    text = f"-{number(loss.points)} {where}: {_what_was_picked(loss)} x{loss.count}"
+    if loss.outcome in _FAULTS_OF_A_PICK:
+        text += f", {_FAULTS_OF_A_PICK[loss.outcome]}"
+    wanted = " or ".join(_label_text(label) for label in case.labels if label.expected)
+    quotes = tuple(Item(span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
+    return Item(f"{text}; wanted {wanted}", children=quotes)
+
+
+def _what_was_picked(loss: Loss) -> str:
+    if loss.picked:
+        return span(loss.picked)
+    return _REPLIES_WITHOUT_A_PICK.get(loss.outcome, "no call")
+
+
+def _label_text(label: Label) -> str:
+    if label.tool == NO_TOOL:
+        return "no tool"
+    if not label.pins:
+        return span(label.tool)
+    pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in label.pins.items())
+    return span(f"{label.tool}({pins})")
+
+
+def failed_paths_list(paths: list[FailedPath]) -> Items:
+    """Each case that has failed attempts, with their paths under it."""
+    paths_by_case: defaultdict[str, list[Item]] = defaultdict(list)
+    for path in paths:
+        paths_by_case[path.case].append(_path_item(path))
+
+    items = []
+    for case, path_items in paths_by_case.items():
+        items.append(Item(f"{span(case)} did not get there:", children=tuple(path_items)))
+    return Items(items)
+
+
+def _path_item(failed: FailedPath) -> Item:
+    end = failed.end.replace("_", " ")
+    steps = span(" > ".join([*failed.path, end]), limit=600)
+    text = f"{span(failed.model)}, {span(failed.condition)}: {steps} x{failed.count}"
+    if failed.lacking:
+        text += f"; add a canned result for {span(failed.lacking)} under results"
+    return Item(text)

@@ -1,0 +1,115 @@
+"""The sentence that gives the verdict of a comparison."""
+
+from toolselect.jobs.compare.result import Comparison, ComparisonKind
+from toolselect.reports.prose.blocks import span, span_list
+from toolselect.reports.prose.decision import move_summary, total_change
+from toolselect.stats.paired import Direction
+from toolselect.stats.verdict import LEVEL, Decision, Verdict
+from toolselect.wording import count, listing
+
+_MOST_CASES_NAMED = 2
+_CAUSES = {
+    ComparisonKind.EDIT: "the edit",
+    ComparisonKind.SUCCESSOR: "the change of model",
+    ComparisonKind.DRIFT: "the provider's drift",
+}
+
+
+def verdict_sentence(comparison: Comparison) -> str:
+    decision = comparison.decision
+    cause = _CAUSES[comparison.kind]
+    match comparison.verdict:
+        case Verdict.UNCHANGED:
+            return f"Unchanged: {_unchanged(comparison)}."
+        case Verdict.UNRECORDED:
+            return f"Unrecorded: {_unrecorded(comparison)}."
+        case Verdict.REGRESSED:
+            return f"Regressed: with {cause}, {_regressed(decision)}."
+        case Verdict.IMPROVED:
+            return f"Improved: with {cause}, {_improved(decision)}."
+        case Verdict.UNDECIDED:
+            return f"Undecided: with {cause}, {_doubt(decision)}, and confirming draws have not settled it."
+        case Verdict.WITHIN_CHANCE:
+            return f"Within chance: with {cause}, {_within_chance(decision)}."
+
+
+def _unchanged(comparison: Comparison) -> str:
+    # What a comparison of these requests cannot have seen.
+    caveats = []
+    if comparison.suite.has_old_snapshots:
+        caveats.append("the tools of servers and modules were not refreshed")
+    if comparison.files_without_history:
+        caveats.append(f"git has no history of {span_list(comparison.files_without_history, most=3)}")
+    if comparison.cases.added or comparison.cases.reworded:
+        caveats.append("new or reworded cases were asked alike on both sides")
+
+    text = "both sides send the same requests, and their answers do not differ"
+    if caveats:
+        text += f", but {listing(caveats)}"
+    return text
+
+
+def _unrecorded(comparison: Comparison) -> str:
+    if comparison.nothing_shared:
+        return comparison.nothing_shared
+    missing = sum(estimate.requests for estimate in comparison.to_record)
+    answers_are = count(missing, "answer is", "answers are")
+    return f"{answers_are} missing, so there is no verdict until {span('compare --live')} is run"
+
+
+def _regressed(decision: Decision) -> str:
+    text = _shown_changes(decision, Direction.WORSE) + _total_as_context(decision)
+    gains = _shown_changes(decision, Direction.BETTER)
+    if gains:
+        text += f"; on the other hand, {gains}"
+    return text
+
+
+def _improved(decision: Decision) -> str:
+    gains = _shown_changes(decision, Direction.BETTER)
+    return f"{gains}{_total_as_context(decision)}, and nothing is shown to be worse"
+
+
+def _doubt(decision: Decision) -> str:
+    doubts = [f"{span(move.case)} looks worse" for move in decision.moved if not move.confirmed]
+    if doubts:
+        return listing(doubts, most=3)
+    if decision.cut_short:
+        return "a loss is possible"
+    return "the total looks worse"
+
+
+def _within_chance(decision: Decision) -> str:
+    if not decision.totals:
+        return "no case's usual pick gained or lost credit"
+    strongest = min(decision.totals, key=lambda total: total.test.p)
+    change = total_change(strongest)
+    looks_significant = strongest.test.p <= LEVEL
+    if not decision.finished and (looks_significant or decision.suspects):
+        return f"{change}, but nothing counts as shown until confirming draws are bought"
+    if looks_significant and decision.confirming_draws:
+        return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
+    return f"{change}, as repeats alone could do"
+
+
+def _shown_changes(decision: Decision, direction: Direction) -> str:
+    """The cases, and then the totals, that are shown to have moved in this direction."""
+    moves = [move for move in decision.moved if move.confirmed and move.direction is direction]
+    changes = [move_summary(move) for move in moves[:_MOST_CASES_NAMED]]
+    if len(moves) > _MOST_CASES_NAMED:
+        more_cases_are = count(len(moves) - _MOST_CASES_NAMED, "more case is", "more cases are")
+        changes.append(f"{more_cases_are} {direction}")
+    for total in decision.totals:
+        if total.shown is direction:
+            changes.append(total_change(total))
+    return listing(changes)
+
+
+def _total_as_context(decision: Decision) -> str:
+    """A clause on the total that goes with the first move. Empty if that total is itself among the shown changes."""
+    totals = decision.totals
+    if decision.moved:
+        totals = [total for total in totals if total.metric is decision.moved[0].metric]
+    if not totals or totals[0].shown:
+        return ""
+    return f", while {total_change(totals[0])}"

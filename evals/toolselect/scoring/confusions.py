@@ -1,0 +1,112 @@
+"""Which tools are mistaken for which, and the precision and recall of each."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from toolselect.core.location import Location
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.credit import Outcome
+from toolselect.scoring.pick import Pick
+from toolselect.scoring.tallies import points
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The answers that lost points by making one pick where another was wanted."""
+
+    wanted: str
+    pick: Pick
+    answers: int
+    out_of: int
+    """The number of all answers to the cases that want this."""
+    points: float
+    locations: list[Location]
+    """Where the descriptions of the wanted and the picked tools are."""
+
+
+@dataclass(frozen=True)
+class ToolScore:
+    """How often a tool was wanted, how often it was picked, and how often both."""
+
+    tool: str
+    wanted: int
+    picked: int
+    right: int
+
+    @property
+    def precision(self) -> float | None:
+        return _share(self.right, self.picked)
+
+    @property
+    def recall(self) -> float | None:
+        return _share(self.right, self.wanted)
+
+    @property
+    def mistakes(self) -> int:
+        false_positives = self.picked - self.right
+        false_negatives = self.wanted - self.right
+        return false_positives + false_negatives
+
+
+def find_confusions(answers: list[Answer]) -> list[Confusion]:
+    """The costliest first."""
+    times_wanted = Counter(answer.case.wanted for answer in answers)
+    groups: defaultdict[tuple[str, Pick], list[Answer]] = defaultdict(list)
+    for answer in answers:
+        if answer.credit < 1:
+            groups[answer.case.wanted, answer.pick].append(answer)
+
+    confusions = []
+    for (wanted, pick), group in groups.items():
+        confusion = Confusion(
+            wanted=wanted,
+            pick=pick,
+            answers=len(group),
+            out_of=times_wanted[wanted],
+            points=round(len(group) - points(group), 9),
+            locations=_tool_locations(group[0]),
+        )
+        confusions.append(confusion)
+    return sorted(confusions, key=lambda confusion: confusion.points, reverse=True)
+
+
+def _tool_locations(answer: Answer) -> list[Location]:
+    names = list(answer.case.expected)
+    if answer.picked:
+        names.append(answer.picked)
+
+    locations = []
+    for name in names:
+        tool = answer.toolset.by_name.get(name)
+        if tool and tool.location not in locations:
+            locations.append(tool.location)
+    return locations
+
+
+def score_tools(answers: list[Answer]) -> list[ToolScore]:
+    """The tool with the most mistakes first. A text answer counts as a pick of NO_TOOL."""
+    wanted: defaultdict[str, int] = defaultdict(int)
+    picked: defaultdict[str, int] = defaultdict(int)
+    right: defaultdict[str, int] = defaultdict(int)
+    for answer in answers:
+        pick = answer.pick
+        if pick.chosen:
+            picked[pick.name] += 1
+        if answer.outcome is Outcome.BEST:
+            # Where several tools are equally right, picking one is no miss for the others.
+            wanted[pick.name] += 1
+            right[pick.name] += 1
+        else:
+            for tool in answer.case.expected:
+                wanted[tool] += 1
+
+    scores = []
+    for tool in wanted.keys() | picked.keys():
+        scores.append(ToolScore(tool=tool, wanted=wanted[tool], picked=picked[tool], right=right[tool]))
+    return sorted(scores, key=lambda score: (-score.mistakes, score.tool))
+
+
+def _share(part: int, whole: int) -> float | None:
+    if not whole:
+        return None
+    return round(part / whole, 4)

@@ -1,0 +1,100 @@
+"""The tokens, money and time behind a set of answers."""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+from toolselect.core.arithmetic import sum_if_known
+from toolselect.core.case import Case
+from toolselect.providers.reply import CallStats, Usage
+from toolselect.providers.token_estimates import tools_share
+from toolselect.scoring.answer import Answer
+
+_DIGITS = 10
+
+
+@dataclass(frozen=True)
+class Spending:
+    """What a set of answers took, later turns included. None stands for an amount that is not known."""
+
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    cost: float | None
+    median_latency: float | None
+    tool_list_tokens: int | None
+    """An estimate for one request, as is `tool_list_cost`."""
+    tool_list_cost: float | None
+
+
+def spending_of(answers: list[Answer]) -> Spending:
+    """Cases that make the same request share its record, so each record is counted once."""
+    by_record = {answer.record_id: answer for answer in answers}
+    distinct = list(by_record.values())
+    usages = [answer.reply.usage for answer in distinct]
+    call_stats = [answer.stats for answer in distinct]
+    for usage, stats in _later_turns(answers):
+        usages.append(usage)
+        call_stats.append(stats)
+
+    shares = _tool_list_shares(answers)
+    return Spending(
+        input_tokens=sum(usage.input for usage in usages),
+        cached_tokens=sum(usage.cached for usage in usages),
+        output_tokens=sum(usage.output for usage in usages),
+        cost=sum_if_known((stats.cost for stats in call_stats), digits=_DIGITS),
+        median_latency=_median_latency(call_stats),
+        tool_list_tokens=_tool_list_tokens(distinct, shares),
+        tool_list_cost=_tool_list_cost(distinct, shares),
+    )
+
+
+def _later_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
+    by_record: dict[str, tuple[Usage, CallStats]] = {}
+    for answer in answers:
+        if answer.attempt:
+            by_record.update(answer.attempt.later_turns)
+    return list(by_record.values())
+
+
+def _median_latency(call_stats: list[CallStats]) -> float | None:
+    if not call_stats:
+        return None
+    return round(median(stats.latency for stats in call_stats), 3)
+
+
+def _tool_list_shares(answers: list[Answer]) -> dict[Case, float]:
+    """For each case, the part of its first request that is the tool list."""
+    shares = {}
+    for answer in answers:
+        if answer.case not in shares:
+            shares[answer.case] = tools_share(answer.toolset, answer.case)
+    return shares
+
+
+def _tool_list_tokens(answers: list[Answer], shares: dict[Case, float]) -> int | None:
+    estimates = []
+    for answer in answers:
+        # Zero means that the provider gave no count.
+        if answer.reply.usage.input:
+            estimates.append(shares[answer.case] * answer.reply.usage.input)
+    mean = _mean(estimates)
+    if mean is None:
+        return None
+    return round(mean)
+
+
+def _tool_list_cost(answers: list[Answer], shares: dict[Case, float]) -> float | None:
+    estimates = []
+    for answer in answers:
+        if answer.stats.input_cost is None:
+            return None
+        estimates.append(shares[answer.case] * answer.stats.input_cost)
+    return _mean(estimates)
+
+
+def _mean(values: list[float]) -> float | None:
+    if not values:
+        return None
+    total = round(math.fsum(values), _DIGITS)
+    return round(total / len(values), _DIGITS)
