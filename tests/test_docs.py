@@ -11,7 +11,7 @@ import pytest
 from tests.support.project import REPOSITORY
 from tests.support.provider import call, text
 from toolselect.core.hosts import HOSTS
-from toolselect.jobs.check.job import BLOCKED, RULES
+from toolselect.jobs.check.findings import BLOCKED, RULES
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)

@@ -7,48 +7,82 @@ from collections.abc import Iterable
 # Control characters and the marks that reorder text on screen, apart from the newline and the tab.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
+# The cutoff for `nearest` at which one name is probably a misspelling of another.
+TYPO_CUTOFF = 0.8
+
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal or an XML reader would act on."""
-    return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def excerpt(text: str, limit: int = 200) -> str:
+    """The start of a text, on one line of at most `limit` characters."""
     line = " ".join(text[: limit * 8].split())
-    return line if len(line) <= limit else line[: limit - 3] + "..."
+    if len(line) <= limit:
+        return line
+    return line[: limit - 3] + "..."
 
 
 def count(amount: float, noun: str, plural: str | None = None) -> str:
-    return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
+    """An amount with its noun, as in `1 case` and `2 cases`."""
+    if amount != 1:
+        noun = plural or f"{noun}s"
+    return f"{number(amount)} {noun}"
 
 
 def number(value: float) -> str:
-    return f"{round(value, 3) + 0.0:,.3f}".rstrip("0").rstrip(".")
+    """A number with thousands separators and at most three decimals."""
+    rounded = round(value, 3) + 0.0  # Adding zero turns -0.0 into 0.0.
+    return f"{rounded:,.3f}".rstrip("0").rstrip(".")
 
 
 def dollars(value: float | None) -> str:
+    """A cost, with more decimals the smaller it is."""
     if value is None:
         return "unknown"
-    return f"${value:,.2f}" if value == 0 or value >= 1 else f"${value:.{4 if value >= 0.001 else 6}f}"
+    if value == 0 or value >= 1:
+        return f"${value:,.2f}"
+    if value >= 0.001:
+        return f"${value:.4f}"
+    return f"${value:.6f}"
 
 
 def listing(items: Iterable[str], *, most: int = 6, word: str = "and") -> str:
+    """Names in a sentence, as in `a, b and c`. A list longer than `most` ends in `and 3 more`."""
     names = list(items)
     if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else "".join(names)
+        shown = names[: most - 1]
+        names = [*shown, f"{len(names) - len(shown)} more"]
+    if len(names) <= 1:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} {word} {names[-1]}"
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.5) -> str | None:
+    """The known name most like this one, in any letter case, if their similarity reaches `cutoff`."""
     by_lowercase = {option.lower(): option for option in known}
-    close = difflib.get_close_matches(name.lower()[:200], by_lowercase, n=1, cutoff=cutoff)
-    return by_lowercase[close[0]] if close else None
+    closest = difflib.get_close_matches(name.lower()[:200], by_lowercase, n=1, cutoff=cutoff)
+    if not closest:
+        return None
+    return by_lowercase[closest[0]]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among the known ones."""
     options = list(known)
-    family = [option for option in options if "_" in name and option.startswith(name.partition("_")[0] + "_")]
-    if close := nearest(name, options, 0.8) or nearest(name, family) or nearest(name, options):
-        return f"Did you mean {close}?"
-    return f"Choose from {listing(options, most=20, word='or')}." if options else "There are none to choose from."
+    if not options:
+        return "There are none to choose from."
+    closest = nearest(name, options, TYPO_CUTOFF) or _nearest_in_family(name, options) or nearest(name, options)
+    if closest:
+        return f"Did you mean {closest}?"
+    return f"Choose from {listing(options, most=20, word='or')}."
+
+
+def _nearest_in_family(name: str, options: list[str]) -> str | None:
+    """The nearest of the options that share the name's prefix, such as `issue_`."""
+    prefix, underscore, _ = name.partition("_")
+    if not underscore:
+        return None
+    family = [option for option in options if option.startswith(f"{prefix}_")]
+    return nearest(name, family)

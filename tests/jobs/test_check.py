@@ -25,9 +25,18 @@ def test_each_finding_has_its_place_and_can_be_silenced(project):
     project.suite(tools=FLAWED, cases=cases)
     said = project("check", "--strict", code=1, env={"OPENAI_API_KEY": None}).said
     for words in [
-        *("no-description:", "cases/orders.yaml:3: mystery", "vague-description:", "find_user and user_search"),
-        *("action is add or remove", "order takes up, down", "points to reopen_issue", "bad-schema:", "cannot-score:"),
-        *("mystery and label, and their labels disagree", "untested-tool:", "OPENAI_API_KEY is not set"),
+        "no-description:",
+        "cases/orders.yaml:3: mystery",
+        "vague-description:",
+        "find_user and user_search",
+        "action is add or remove",
+        "order takes up, down",
+        "points to reopen_issue",
+        "bad-schema:",
+        "cannot-score:",
+        "mystery and label, and their labels disagree",
+        "untested-tool:",
+        "OPENAI_API_KEY is not set",
     ]:
         assert words in said
     project.suite(tools=FLAWED, cases=cases, ignore=["untested-tool", "overlap:find_*", "verb-argument:other"])

@@ -24,6 +24,14 @@ def test_a_failed_init_leaves_nothing(project):
     assert not list(project.root.iterdir())
 
 
+def test_a_failed_init_names_lines_only_in_files_that_exist(project):
+    project.write("shop.json", '[\n{"name": "a", "strict": 1}\n]')
+    assert project("init", "shop.json", "absent.json", code=2).err.splitlines() == [
+        "Error: There is no file absent.json. Check the path.",
+        "shop.json:2: strict must be true or false.",
+    ]
+
+
 def test_the_editor_schema_accepts_real_suites_and_refuses_typos(project):
     validator = jsonschema_rs.validator_for(project("schema").json)
     for path in [*REPOSITORY.glob("cases/*.yaml"), *REPOSITORY.glob("tests/recordings/format-1/cases/*.yaml")]:

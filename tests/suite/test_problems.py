@@ -147,6 +147,17 @@ def test_derived_ids_do_not_depend_on_position(project):
     assert len(found[0]) == 4
 
 
+def test_derived_ids_never_change(project):
+    cases = [{"ask": "Where is it?", "expect": name} for name in ("get_order", "none", "none")]
+    project.suite(cases=[*cases, {"ask": "?", "expect": "none"}], repeats=1)
+    assert list(project.json("run").outcomes) == [
+        "where-is-it-25b0",
+        "where-is-it-c1f0",
+        "where-is-it-c1f0-2",
+        "case-8488",
+    ]
+
+
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{level}: &a{level} [{', '.join([f'*a{level - 1}'] * 9)}]\n" for level in range(1, 12)
 )

@@ -8,21 +8,25 @@ from toolselect.errors import ToolselectError
 
 
 def save(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    """Write to a temporary file and rename it, so that a crash never leaves half a file."""
+    if isinstance(content, str):
+        content = content.encode()
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as stream:
-            stream.write(content.encode() if isinstance(content, str) else content)
+        with temporary.open("wb") as stream:
+            stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     except OSError as error:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise unwritable(path, error) from error
 
 
 def unwritable(path: Path, error: OSError) -> ToolselectError:
+    """The error to raise when a write to `path` has failed."""
     return ToolselectError(
         f"Cannot write to {path.parent}: {error.strerror}. Free some space or make the folder writable, "
         "then run the command again. Nothing already stored is lost."

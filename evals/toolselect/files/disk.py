@@ -1,4 +1,4 @@
-"""Where a suite's files come from: the disk here, a git commit in `git.py`."""
+"""Reads files from the disk, with a limit on their size and errors that a user can act on."""
 
 import glob
 import io
@@ -12,36 +12,41 @@ MAX_FILE_BYTES = 32 << 20
 
 
 class Files:
+    """The files on the disk. A subclass, such as `git.Commit`, overrides `exists`, `matching` and `open`."""
+
     def exists(self, path: Path) -> bool:
         return path.is_file()
 
     def matching(self, folder: Path, pattern: str) -> list[Path]:
-        found = (folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
-        return sorted(path for path in found if path.is_file())
+        """The files that a glob matches, sorted."""
+        names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+        paths = [folder / name for name in names]
+        return sorted(filter(Path.is_file, paths))
 
     def open(self, path: Path) -> io.BufferedIOBase:
         return path.open("rb")
 
     def lines(self, path: Path, limit: int) -> Iterator[bytes]:
         """Each line, or as much of it as shows that it is over the limit."""
-        with self._opened(path) as stream:
+        with self._open_or_explain(path) as stream:
             while line := stream.readline(limit + 1):
                 yield line
 
     def text(self, path: Path) -> str:
-        with self._opened(path) as stream:
+        """A UTF-8 file, without its byte order mark and with Unix line ends."""
+        with self._open_or_explain(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{display_path(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
-        not_text = InputError(f"{display_path(path)} is not UTF-8 text. Save it with the encoding UTF-8.")
+        # UTF-16 can decode as UTF-8, but is then full of NULs.
         if b"\0" in data:
-            raise not_text
+            raise _not_utf8(path)
         try:
             return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
         except UnicodeDecodeError:
-            raise not_text from None
+            raise _not_utf8(path) from None
 
-    def _opened(self, path: Path) -> io.BufferedIOBase:
+    def _open_or_explain(self, path: Path) -> io.BufferedIOBase:
         try:
             if not self.exists(path):
                 raise InputError(f"There is no file {display_path(path)}. Check the path.")
@@ -50,6 +55,10 @@ class Files:
             raise InputError(
                 f"Cannot read {display_path(path)}: {error.strerror}. Check the path and its rights."
             ) from error
+
+
+def _not_utf8(path: Path) -> InputError:
+    return InputError(f"{display_path(path)} is not UTF-8 text. Save it with the encoding UTF-8.")
 
 
 DISK = Files()

@@ -21,11 +21,13 @@ from toolselect.suite.editor_schema import editor_schema
 from toolselect.suite.load import load_suite
 from toolselect.suite.model_entries import split_model
 from toolselect.suite.parsing import yaml_json
+from toolselect.suite.parsing.problems import InvalidSuiteError, list_problems
 from toolselect.suite.tools.mcp_config import servers_in
-from toolselect.suite.tools.python import TARGET
+from toolselect.suite.tools.mcp_server import is_url
+from toolselect.suite.tools.python import is_python_target
 
 _SCHEMA_FILE = "suite.schema.json"
-_SUITE = """\
+_SUITE_TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 
 # The system prompt that your agent really uses. For a long one, write system_file: prompt.md
@@ -47,7 +49,11 @@ cases:
   # - ask: Something that needs no tool
   #   expect: none
 """
-_FIRST_CASE = """\
+_EXAMPLE_MODELS = """\
+  # - ollama/qwen3
+  # - anthropic/claude-haiku-5.5
+"""
+_EXAMPLE_CASE_TEMPLATE = """\
   # - ask: Something that {first} should handle
   #   expect: {first}
   #   accept: [{second}]   # optional: a sensible first step, for half a point
@@ -55,100 +61,164 @@ _FIRST_CASE = """\
 
 
 def source_of(text: str, server: str | None) -> Json:
-    path = Path(text)
-    if re.match("https?://", text):
+    """The entry of `tools` for a SOURCE on the command line, by what it looks like."""
+    if is_url(text):
         return {"mcp": text}
-    if len(text) < 255 and path.is_file() and path.suffix.lower() == ".json":
-        file = path.absolute()
-        if servers_in(yaml_json.parse_json(DISK.text(file), Location(file))):
-            return {"mcp_config": text} | ({"server": server} if server else {})
+    if _is_mcp_config(text):
+        if server:
+            return {"mcp_config": text, "server": server}
+        return {"mcp_config": text}
+    # A command can end in a file's name too, as in `server --config tools.json`.
     if re.search(r"\.(json|ya?ml)$|\*", text, re.IGNORECASE) and " -" not in text:
         return {"file": text}
-    return {"python": text} if TARGET.fullmatch(text) else {"mcp": text}
+    if is_python_target(text):
+        return {"python": text}
+    return {"mcp": text}
+
+
+def _is_mcp_config(text: str) -> bool:
+    path = Path(text).absolute()
+    # A long command is no file name, and the system refuses to look it up as one.
+    if len(text) >= 255 or not path.is_file() or path.suffix.lower() != ".json":
+        return False
+    return bool(servers_in(yaml_json.parse_json(DISK.text(path), Location(path))))
 
 
 def write_suite(folder: Path, sources: list[Json], name: str | None, models: Sequence[str]) -> Suite:
+    """Write cases/NAME.yaml with no cases yet. If its tools cannot be read, leave nothing behind."""
     if not sources:
         raise InputError("Name where your tools are, as in: toolselect init tools.json. For more, see --help.")
-    name = name or _name_for(sources[0])
+    name = name or _default_name(sources[0])
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise InputError(f"{name} cannot name a suite. Use letters, digits, - and _.")
     for model in models:
-        split_model(model)
+        split_model(model)  # Raises if it is no model.
     path = folder / "cases" / f"{name}.yaml"
-    if taken := [other for other in path.parent.glob("*.y*ml") if other.stem.casefold() == name.casefold()]:
-        raise InputError(
-            f"{display_path(taken[0])} exists, and init overwrites nothing. Choose another name with --name."
-        )
-    fields = {
-        "schema": _SCHEMA_FILE,
-        "tools": _listed([_entry(source, path.parent) for source in sources]),
-        "models": _listed(list(dict.fromkeys(models))) or "  # - ollama/qwen3\n  # - anthropic/claude-haiku-5.5\n",
-    }
-    save(path, _SUITE.format(**fields, cases=""))
-    snapshots = path.with_suffix("")
-    had_snapshots = snapshots.exists()
-    try:
-        suite = load_suite(path, sync=True, strict=False)
-    except BaseException as error:
-        path.unlink()
-        if not had_snapshots:
-            shutil.rmtree(snapshots, ignore_errors=True)
-        with suppress(OSError):
-            path.parent.rmdir()
-        if isinstance(error, InputError):
-            # The lines of a suite that was not written would only mislead.
-            raise InputError(re.sub(rf"{re.escape(display_path(path))}( has .*\n|:\d+: )", "", str(error))) from None
-        raise
-    first, second = (_as_yaml(tool.name) for tool in (*suite.tools, *suite.tools)[:2]) if suite.tools else ("TOOL",) * 2
-    save(path, _SUITE.format(**fields, cases=_FIRST_CASE.format(first=first, second=second)))
-    if not (path.parent / _SCHEMA_FILE).exists():
-        save(path.parent / _SCHEMA_FILE, editor_schema())
-    _ignore_reports(folder)
+    _refuse_to_overwrite(path)
+
+    # The example case names real tools, and only loading the suite finds them. So it is written twice.
+    tools = [_tools_entry(source, path.parent) for source in sources]
+    save(path, _suite_text(tools, models, cases=""))
+    suite = _load_or_remove(path)
+    save(path, _suite_text(tools, models, cases=_example_case(suite)))
+
+    schema_path = path.parent / _SCHEMA_FILE
+    if not schema_path.exists():
+        save(schema_path, editor_schema())
+    _gitignore_reports(folder)
     return suite
 
 
-def _name_for(source: Json) -> str:
-    if server := re.search(r"mcp-server-([a-z0-9]+)", source.get("mcp", "")):
-        return server[1]
-    named = source.get("server") or source.get("python", "").partition(":")[0] or Path(source.get("file", "")).name
-    return re.sub(r"[^\w-]", "", named.partition(".")[0]).strip("-") or "tools"
+def _default_name(source: Json) -> str:
+    """A suite's name from that of its server, module or file."""
+    server_package = re.search(r"mcp-server-([a-z0-9]+)", source.get("mcp", ""))
+    if server_package:
+        return server_package[1]
+    module = source.get("python", "").partition(":")[0]
+    file_name = Path(source.get("file", "")).name
+    full_name = source.get("server") or module or file_name
+    stem = full_name.partition(".")[0]
+    return re.sub(r"[^\w-]", "", stem).strip("-") or "tools"
 
 
-def _entry(source: Json, cases_folder: Path) -> Json | str:
-    """Paths were typed from the working directory, and are read from the suite's."""
-    for key in source.keys() & {"file", "mcp_config"}:
-        if not Path(source[key]).is_absolute():
-            source = source | {key: Path(os.path.relpath(source[key], cases_folder)).as_posix()}
-    return source.get("file") or source
+def _refuse_to_overwrite(path: Path) -> None:
+    # Suites whose names differ only in letter case would share their recordings on some file systems.
+    for other in path.parent.glob("*.y*ml"):
+        if other.stem.casefold() == path.stem.casefold():
+            raise InputError(
+                f"{display_path(other)} exists, and init overwrites nothing. Choose another name with --name."
+            )
 
 
-def _listed(items: Sequence[Json | str]) -> str:
-    text = yaml.safe_dump(list(items), sort_keys=False, allow_unicode=True, width=10_000) if items else ""
+def _tools_entry(source: Json, cases_folder: Path) -> Json | str:
+    """The source as the suite writes it. Paths were typed from the working directory, and are read from the suite's."""
+    entry = dict(source)
+    for key in ("file", "mcp_config"):
+        if key in entry and not Path(entry[key]).is_absolute():
+            entry[key] = Path(os.path.relpath(entry[key], cases_folder)).as_posix()
+    return entry.get("file") or entry
+
+
+def _suite_text(tools: Sequence[Json | str], models: Sequence[str], *, cases: str) -> str:
+    unique_models = list(dict.fromkeys(models))
+    return _SUITE_TEMPLATE.format(
+        schema=_SCHEMA_FILE,
+        tools=_yaml_list(tools),
+        models=_yaml_list(unique_models) if models else _EXAMPLE_MODELS,
+        cases=cases,
+    )
+
+
+def _example_case(suite: Suite) -> str:
+    names = [_yaml_scalar(tool.name) for tool in suite.tools[:2]] or ["TOOL"]
+    return _EXAMPLE_CASE_TEMPLATE.format(first=names[0], second=names[-1])
+
+
+def _yaml_list(items: Sequence[Json | str]) -> str:
+    text = yaml.safe_dump(list(items), sort_keys=False, allow_unicode=True, width=10_000)
     return "".join(f"  {line}\n" for line in text.splitlines())
 
 
-def _as_yaml(name: str) -> str:
-    return name if re.fullmatch(r"\w[\w.-]*", name) else json.dumps(name)
+def _yaml_scalar(name: str) -> str:
+    if re.fullmatch(r"\w[\w.-]*", name):
+        return name
+    return json.dumps(name)
 
 
-def _ignore_reports(folder: Path) -> None:
+def _load_or_remove(path: Path) -> Suite:
+    """Load the new suite. If that fails or is interrupted, remove it and whatever loading it made."""
+    snapshot_folder = path.with_suffix("")
+    had_snapshots = snapshot_folder.exists()
+    try:
+        return load_suite(path, sync=True, strict=False)
+    except BaseException as error:
+        path.unlink()
+        if not had_snapshots:
+            shutil.rmtree(snapshot_folder, ignore_errors=True)
+        with suppress(OSError):
+            path.parent.rmdir()
+        if isinstance(error, InputError):
+            raise InputError(_without_lines_of(path, error)) from None
+        raise
+
+
+def _without_lines_of(removed_suite: Path, error: InputError) -> str:
+    """The error's message. The lines of a suite that is gone would only mislead."""
+    if isinstance(error, InvalidSuiteError):
+        lines = []
+        for problem in error.problems:
+            if problem.location.file == removed_suite:
+                lines.append(problem.text)
+            else:
+                lines.append(str(problem))
+        return list_problems(lines)
+    if error.location is not None and error.location.file == removed_suite:
+        return error.message
+    return str(error)
+
+
+def _gitignore_reports(folder: Path) -> None:
     path = folder / ".gitignore"
     try:
-        known = path.read_bytes() if path.exists() else b""
-        if not {b"reports/", b"/reports/", b"reports"} & set(known.split()):
-            with path.open("ab") as stream:
-                stream.write(b"\n" * (not known.endswith(b"\n") and bool(known)) + b"/reports/\n")
+        content = path.read_bytes() if path.exists() else b""
+        if {b"reports/", b"/reports/", b"reports"}.intersection(content.split()):
+            return
+        with path.open("ab") as stream:
+            if content and not content.endswith(b"\n"):
+                stream.write(b"\n")
+            stream.write(b"/reports/\n")
     except OSError as error:
         raise unwritable(path, error) from error
 
 
 def write_example(folder: Path) -> Path:
-    source = Path(str(distribution("toolselect").locate_file("toolselect_example")))
-    copies = {file: folder / file.relative_to(source) for file in sorted(source.rglob("*")) if file.is_file()}
-    if taken := [target for target in copies.values() if target.exists()]:
-        raise InputError(f"{display_path(taken[0])} exists, and init overwrites nothing. Name another folder.")
-    for file, target in copies.items():
-        save(target, file.read_bytes())
-    _ignore_reports(folder)
+    """Copy the example and its recordings to `folder`, and return the path of its suite."""
+    example = Path(str(distribution("toolselect").locate_file("toolselect_example")))
+    names = [path.relative_to(example) for path in sorted(example.rglob("*")) if path.is_file()]
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(f"{display_path(folder / name)} exists, and init overwrites nothing. Name another folder.")
+    for name in names:
+        save(folder / name, (example / name).read_bytes())
+    _gitignore_reports(folder)
     return folder / "cases" / "triage.yaml"

@@ -1,1 +1,1 @@
-"""Files in, a validated Suite out."""
+"""Reads a suite file and all that it names into a validated Suite. Start at `load.py`."""

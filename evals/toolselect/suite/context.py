@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from toolselect.core.tools import Tools
 from toolselect.errors import InputError
@@ -15,7 +14,10 @@ from toolselect.suite.parsing.problems import Problems
 
 @dataclass
 class LoadContext:
+    """The options, problems and caches of one reading of a suite."""
+
     path: Path
+    """The suite file."""
     files: Files
     sync: bool
     """Whether servers and modules are asked for their tools before their snapshots are read."""
@@ -23,23 +25,32 @@ class LoadContext:
     """False for the base of a comparison, whose labels and gaps are no longer anyone's to fix."""
     problems: Problems = field(default_factory=Problems)
     key_variables: frozenset[str] = frozenset()
-    tool_files: dict[Path, Tools] = field(default_factory=dict)
+    """The variables that the suite's models name under api_key_env. No server or module may see them."""
     snapshots: set[Path] = field(default_factory=set)
-    tool_lists: dict[Any, Tools] = field(default_factory=dict)
+    """The snapshots used so far. Each is refreshed only once."""
+    tool_files: dict[Path, Tools] = field(default_factory=dict)
+    """The tools of each file read so far."""
+    tool_lists: dict[Tools, Tools] = field(default_factory=dict)
+    """One shared copy of each list of tools."""
 
     def resolve(self, name: str) -> Path:
+        """The path that a name in the suite stands for."""
         if "\0" in name:
             raise InputError(f"{name!r} is not a path. Remove the NUL character.")
         return Path(os.path.normpath(self.path.parent / name))
 
     def expand(self, name: str) -> list[Path]:
+        """The paths that a name or a glob stands for. A file of that very name wins over the glob."""
         path = self.resolve(name)
-        if not set(name) & set("*?[") or self.files.exists(path):
+        has_wildcards = not set(name).isdisjoint("*?[")
+        if not has_wildcards or self.files.exists(path):
             return [path]
-        if found := [Path(os.path.normpath(item)) for item in self.files.matching(self.path.parent, name)]:
-            return found
-        raise InputError(f"No file matches {name}. Paths are relative to the suite file.")
+        paths = self.files.matching(self.path.parent, name)
+        if not paths:
+            raise InputError(f"No file matches {name}. Paths are relative to the suite file.")
+        return [Path(os.path.normpath(match)) for match in paths]
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether any of these globs matches the name."""
     return any(fnmatchcase(name, pattern) for pattern in patterns)

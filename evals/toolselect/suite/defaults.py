@@ -1,28 +1,30 @@
 """The settings that a suite gives all its cases, and that a case may override."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import chain
 
-from toolselect.core.json_values import Json
-from toolselect.core.location import Location
 from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
 from toolselect.suite.cases.history import read_results
 from toolselect.suite.context import LoadContext
-from toolselect.suite.parsing.located import is_blank, locate
+from toolselect.suite.parsing.located import Entry, is_blank
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SharedSpec
 from toolselect.suite.tools.sources import read_distractors, read_tools
 
 
 @dataclass(frozen=True)
-class Settings:
+class CaseSettings:
+    """What a case inherits from its suite, unless it sets its own."""
+
     system: str = ""
     tools: Tools = ()
-    by_name: Mapping[str, Tool] | None = None
-    """None while the tools are missing or could not be read."""
+    tools_by_name: Mapping[str, Tool] | None = None
+    """None while the tools are missing or could not be read, so that no name can be checked."""
     has_tools: bool = False
+    """Whether `tools` was written at all, even as an empty list."""
     distractors: Mapping[str, Tools] = field(default_factory=dict)
     min_score: float = 1.0
     steps: int | None = None
@@ -30,44 +32,87 @@ class Settings:
     never: tuple[str, ...] = ()
     max_same_calls: int = 3
 
+    def all_distractors(self) -> Iterable[Tool]:
+        return chain.from_iterable(self.distractors.values())
 
-def override(outer: Settings, spec: SharedSpec, raw: Json, location: Location, context: LoadContext) -> Settings:
-    problems = context.problems
-    changes: dict[str, Any] = {
-        key: value for key in ("min_score", "steps", "max_same_calls") if (value := getattr(spec, key)) is not None
-    }
-    if spec.never is not None:
-        changes["never"] = (*outer.never, *spec.never)
-    if spec.results is not None:
-        changes["results"] = {**outer.results, **read_results(spec.results, locate(raw, location, "results"), problems)}
-    if spec.system is not None and spec.system_file:
-        problems.add(locate(raw, location, "system_file"), "There is both a system and a system_file. Keep one.")
+
+def override(inherited: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:
+    """The inherited settings, with those that a suite or a case sets laid over them."""
+    settings = _override_scoring(inherited, spec, entry, context.problems)
     if spec.system is not None or spec.system_file:
-        with problems.caught(locate(raw, location, "system_file")):
-            text = context.files.text(context.resolve(spec.system_file)) if spec.system_file else spec.system
-            if spec.system_file and not (text or "").strip() and context.strict:
-                raise InputError(f"{spec.system_file} is empty. Write the prompt there, or remove system_file.")
-            # Editors add and remove the last newline, which must not make recordings stale.
-            changes["system"] = (text or "").rstrip("\n")
-    if not is_blank(spec.tools):
-        before = len(problems.found)
-        tools = read_tools(spec.tools, locate(raw, location, "tools"), context)
-        readable = bool(tools) or len(problems.found) == before
-        if readable and not tools and spec.tools:
-            problems.add(
-                locate(raw, location, "tools"), "These sources leave no tool to offer. Check include and exclude."
-            )
-        changes |= {"tools": tools, "has_tools": True}
-        changes["by_name"] = {tool.name: tool for tool in tools} if readable else None
-    if spec.distractors is not None:
-        own = read_distractors(spec.distractors, locate(raw, location, "distractors"), context)
-        changes["distractors"] = {**outer.distractors, **own} if own else {}
-    if not changes:
-        return outer
-    settings = replace(outer, **changes)
-    if changes.keys() & {"tools", "distractors"}:
-        for tool in (tool for tools in settings.distractors.values() for tool in tools):
-            if real := (settings.by_name or {}).get(tool.name):
-                problem = f"The distractor {tool.name} shares its name with a real tool ({real.location})."
-                problems.add(tool.location, f"{problem} Rename or exclude it.")
+        settings = _override_system(settings, spec, entry, context)
+    sets_tools = not is_blank(spec.tools)
+    sets_distractors = spec.distractors is not None
+    if sets_tools:
+        settings = _override_tools(settings, spec, entry, context)
+    if sets_distractors:
+        settings = _override_distractors(settings, spec, entry, context)
+    if sets_tools or sets_distractors:
+        _check_distractor_names(settings, context.problems)
     return settings
+
+
+def _override_scoring(settings: CaseSettings, spec: SharedSpec, entry: Entry, problems: Problems) -> CaseSettings:
+    """Numbers replace what is inherited. `never` and `results` add to it."""
+    if spec.min_score is not None:
+        settings = replace(settings, min_score=spec.min_score)
+    if spec.steps is not None:
+        settings = replace(settings, steps=spec.steps)
+    if spec.max_same_calls is not None:
+        settings = replace(settings, max_same_calls=spec.max_same_calls)
+    if spec.never is not None:
+        settings = replace(settings, never=settings.never + tuple(spec.never))
+    if spec.results is not None:
+        results = read_results(spec.results, entry.locate("results"), problems)
+        settings = replace(settings, results={**settings.results, **results})
+    return settings
+
+
+def _override_system(settings: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:
+    prompt = spec.system or ""
+    if spec.system_file:
+        location = entry.locate("system_file")
+        if spec.system is not None:
+            context.problems.add(location, "There is both a system and a system_file. Keep one.")
+        with context.problems.catching(location):
+            prompt = _read_system_file(spec.system_file, context)
+    # Editors add and remove the last newline, which must not make recordings stale.
+    return replace(settings, system=prompt.rstrip("\n"))
+
+
+def _read_system_file(name: str, context: LoadContext) -> str:
+    prompt = context.files.text(context.resolve(name))
+    if context.strict and not prompt.strip():
+        raise InputError(f"{name} is empty. Write the prompt there, or remove system_file.")
+    return prompt
+
+
+def _override_tools(settings: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:
+    problems = context.problems
+    problems_before = problems.count
+    tools = read_tools(spec.tools, entry.locate("tools"), context)
+    if not tools and problems.count > problems_before:
+        return replace(settings, tools=tools, tools_by_name=None, has_tools=True)
+    if not tools and spec.tools:
+        problems.add(entry.locate("tools"), "These sources leave no tool to offer. Check include and exclude.")
+    return replace(settings, tools=tools, tools_by_name={tool.name: tool for tool in tools}, has_tools=True)
+
+
+def _override_distractors(settings: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:
+    """New sets add to the inherited ones, and an empty list removes them all."""
+    distractors = read_distractors(spec.distractors, entry.locate("distractors"), context)
+    if not distractors:
+        return replace(settings, distractors={})
+    return replace(settings, distractors={**settings.distractors, **distractors})
+
+
+def _check_distractor_names(settings: CaseSettings, problems: Problems) -> None:
+    real_tools = settings.tools_by_name or {}
+    for distractor in settings.all_distractors():
+        real = real_tools.get(distractor.name)
+        if real is not None:
+            problems.add(
+                distractor.location,
+                f"The distractor {distractor.name} shares its name with a real tool ({real.location}). "
+                "Rename or exclude it.",
+            )

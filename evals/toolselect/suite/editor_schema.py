@@ -1,56 +1,81 @@
 """The JSON Schema that editors use to complete and check a suite file."""
 
 import json
-from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
 from toolselect.core.json_values import Json
 from toolselect.suite import spec
 
-_TEXT = {"type": "string"}
 _SPECS = (
-    *(spec.SuiteSpec, spec.CaseSpec, spec.CaseFileSpec, spec.LabelSpec, spec.TurnSpec),
-    *(spec.ModelSpec, spec.PriceSpec, spec.SourceSpec),
+    spec.SuiteSpec,
+    spec.CaseSpec,
+    spec.CaseFileSpec,
+    spec.LabelSpec,
+    spec.TurnSpec,
+    spec.ModelSpec,
+    spec.PriceSpec,
+    spec.SourceSpec,
 )
 
 
-def _named(name: str) -> Json:
-    return {"$ref": f"#/$defs/{name}Spec"}
+def _ref(name: str) -> Json:
+    return {"$ref": f"#/$defs/{name}"}
 
 
-def _some(*forms: Json) -> Json:
+def _one_or_many(*forms: Json) -> Json:
+    """One of these forms, a list of them, or a blank."""
     return {"anyOf": [*forms, {"type": "array", "items": {"anyOf": list(forms)}}, {"type": "null"}]}
 
 
-_TOOL = {"type": "object", "anyOf": [{"required": [key]} for key in ("name", "function", "toolSpec", "tools")]}
-_TOOLS = _some(_TEXT, _named("Source"), _TOOL)
-_MESSAGE = {"type": "object", "required": ["role", "content"]}
-# The keys that take several forms, which the reader tells apart by itself for the sake of clear messages.
-_FORMS: dict[str, Json] = {
+_TEXT = {"type": "string"}
+_INLINE_TOOL = {"type": "object", "anyOf": [{"required": [key]} for key in ("name", "function", "toolSpec", "tools")]}
+_TOOLS = _one_or_many(_TEXT, _ref("SourceSpec"), _INLINE_TOOL)
+_CHAT_MESSAGE = {"type": "object", "required": ["role", "content"]}
+_CREDITS_BY_TOOL = {"type": "object", "additionalProperties": {"type": "number"}}
+
+# The keys that take several forms. The specs leave them untyped, and the readers tell the forms apart,
+# which gives clearer messages than pydantic's unions do.
+_FORMS_BY_KEY: dict[str, Json] = {
     "tools": _TOOLS,
     "distractors": {"anyOf": [_TOOLS, {"type": "object", "additionalProperties": _TOOLS}]},
-    "models": _some(_TEXT, _named("Model")),
-    "cases": _some(_TEXT, _named("Case"), _named("CaseFile")),
-    "expect": _some(_TEXT, _named("Label")),
-    "accept": _some(_TEXT, _named("Label"), {"type": "object", "additionalProperties": {"type": "number"}}),
-    "history": _some(_named("Turn"), _MESSAGE),
-    "calls": _some(_named("Turn")),
-    "price": _named("Price"),
-    "mcp": _some(_TEXT),
+    "models": _one_or_many(_TEXT, _ref("ModelSpec")),
+    "cases": _one_or_many(_TEXT, _ref("CaseSpec"), _ref("CaseFileSpec")),
+    "expect": _one_or_many(_TEXT, _ref("LabelSpec")),
+    "accept": _one_or_many(_TEXT, _ref("LabelSpec"), _CREDITS_BY_TOOL),
+    "history": _one_or_many(_ref("TurnSpec"), _CHAT_MESSAGE),
+    "calls": _one_or_many(_ref("TurnSpec")),
+    "price": _ref("PriceSpec"),
+    "mcp": _one_or_many(_TEXT),
     "results": {"type": "object"},
     "id": {"type": ["string", "number"]},
 }
-_REQUIRED = {"CaseSpec": ["expect"], "CaseFileSpec": ["file"], "LabelSpec": ["tool"], "ModelSpec": ["model"]}
+# Every field of a spec has a default, so pydantic finds none of them required.
+_REQUIRED_KEYS = {"CaseSpec": ["expect"], "CaseFileSpec": ["file"], "LabelSpec": ["tool"], "ModelSpec": ["model"]}
 
 
 def editor_schema() -> str:
-    _, schema = models_json_schema([(model, "validation") for model in _SPECS])
-    definitions: dict[str, Any] = schema["$defs"]
+    """The text of suite.schema.json."""
+    _, generated = models_json_schema([(model, "validation") for model in _SPECS])
+    definitions: Json = generated["$defs"]
     for name, definition in definitions.items():
-        definition["required"] = _REQUIRED.get(name, [])
-        for key, field in definition["properties"].items():
-            described = {"description": field["description"]} if "description" in field else {}
-            definition["properties"][key] = _FORMS[key] | described if key in _FORMS else field
-    root = definitions.pop("SuiteSpec") | {"title": "toolselect suite", "$defs": definitions}
-    return json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", **root}, indent=2) + "\n"
+        # Pydantic copies in the class's docstring, which is written for readers of the code.
+        definition.pop("description", None)
+        definition["required"] = _REQUIRED_KEYS.get(name, [])
+        _spell_out_forms(definition["properties"])
+    suite = definitions.pop("SuiteSpec")
+    schema = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        **suite,
+        "title": "toolselect suite",
+        "$defs": definitions,
+    }
+    return json.dumps(schema, indent=2) + "\n"
+
+
+def _spell_out_forms(properties: Json) -> None:
+    for key, generated in properties.items():
+        if key in _FORMS_BY_KEY:
+            properties[key] = dict(_FORMS_BY_KEY[key])
+            if "description" in generated:
+                properties[key]["description"] = generated["description"]

@@ -2,51 +2,56 @@
 
 from pathlib import Path
 
+from toolselect.core.case import Case
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files
-from toolselect.suite.cases.build import check_names, read_cases
+from toolselect.suite.cases.build import check_never_and_results, read_cases
 from toolselect.suite.cases.files import case_entries
 from toolselect.suite.context import LoadContext
-from toolselect.suite.defaults import Settings, override
+from toolselect.suite.defaults import CaseSettings, override
 from toolselect.suite.model_entries import read_models
 from toolselect.suite.parsing import yaml_json
-from toolselect.suite.parsing.located import locate
+from toolselect.suite.parsing.located import Entry
 from toolselect.suite.spec import SuiteSpec
 
 
 def find_suite(named: str | Path | None) -> Path:
+    """The absolute path of the named suite, or else of the only suite under cases/."""
     if named is not None:
         path = Path(named).absolute()
         return path.parent.resolve() / path.name
-    found = [*DISK.matching(Path.cwd(), "cases/*.yaml"), *DISK.matching(Path.cwd(), "cases/*.yml")]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise InputError("\n  ".join(["There are several suites. Name one:", *map(display_path, found)]))
-    raise InputError("There is no cases/*.yaml here. Name a suite file, or start one with: toolselect init")
+    paths = DISK.matching(Path.cwd(), "cases/*.yaml") + DISK.matching(Path.cwd(), "cases/*.yml")
+    if not paths:
+        raise InputError("There is no cases/*.yaml here. Name a suite file, or start one with: toolselect init")
+    if len(paths) > 1:
+        choices = "\n  ".join(map(display_path, paths))
+        raise InputError(f"There are several suites. Name one:\n  {choices}")
+    return paths[0]
 
 
 def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: bool = True) -> Suite:
-    if not path.stem.strip("."):
-        raise InputError(f"{display_path(path)} has no name before its extension. Rename it.")
-    context = LoadContext(path, files, sync, strict)
-    problems, location = context.problems, Location(path, 1)
-    raw = yaml_json.parse(files.text(path), path, problems)
-    if not isinstance(raw, dict):
-        raise InputError(f"{location}: This is not a suite. A suite is a mapping with tools, models and cases.")
-    spec = problems.validate(SuiteSpec, raw, location)
-    models = read_models(spec.models, locate(raw, location, "models"), problems)
+    """Read a suite, or raise an InputError that lists all its problems. `LoadContext` explains the options."""
+    context = LoadContext(path=path, files=files, sync=sync, strict=strict)
+    problems = context.problems
+    entry = _parse_suite_file(context)
+    spec = problems.validate(SuiteSpec, entry.raw, entry.location)
+
+    # Models come first, because their keys must be hidden from the servers that list the tools.
+    models = read_models(spec.models, entry.locate("models"), problems)
     context.key_variables = frozenset(model.api_key_env for model in models if model.api_key_env)
-    defaults = override(Settings(), spec, raw, location, context)
-    cases = read_cases(case_entries(spec.cases, locate(raw, location, "cases"), context), defaults, context)
-    if not cases and not problems.found and strict:
-        problems.add(locate(raw, location, "cases"), _no_cases(defaults))
-    if (spec.results or spec.never) and not problems.found and strict:
-        offered = {tool.name for case in cases for tools in (case.tools, *case.distractors.values()) for tool in tools}
-        check_names(raw, location, offered, context)
-    problems.raise_any(location)
+    defaults = override(CaseSettings(), spec, entry, context)
+    cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)
+
+    # After any other problem, cases or tools may be missing only because they could not be read.
+    if strict and problems.count == 0:
+        if not cases:
+            problems.add(entry.locate("cases"), _no_cases_message(defaults))
+        elif spec.results or spec.never:
+            check_never_and_results(entry, _offered_names(cases), problems)
+    problems.raise_if_any(path)
+
     return Suite(
         path=path,
         system=defaults.system,
@@ -55,7 +60,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
         results=defaults.results,
         models=models,
         cases=cases,
-        conditions=(PLAIN, *dict.fromkeys(name for case in cases for name in case.distractors)),
+        conditions=_conditions(cases),
         repeats=spec.repeats,
         shuffled=spec.order == "shuffled",
         ignore=tuple(spec.ignore),
@@ -64,7 +69,34 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
     )
 
 
-def _no_cases(defaults: Settings) -> str:
+def _parse_suite_file(context: LoadContext) -> Entry:
+    path = context.path
+    if not path.stem.strip("."):
+        raise InputError(f"{display_path(path)} has no name before its extension. Rename it.")
+    raw = yaml_json.parse(context.files.text(path), path, context.problems)
+    location = Location(path, 1)
+    if not isinstance(raw, dict):
+        raise InputError("This is not a suite. A suite is a mapping with tools, models and cases.", location=location)
+    return Entry(raw=raw, location=location)
+
+
+def _conditions(cases: tuple[Case, ...]) -> tuple[str, ...]:
+    names = [PLAIN]
+    for case in cases:
+        names.extend(case.distractors)
+    return tuple(dict.fromkeys(names))
+
+
+def _offered_names(cases: tuple[Case, ...]) -> set[str]:
+    """The name of every tool and distractor that any case offers."""
+    names: set[str] = set()
+    for case in cases:
+        for tools in (case.tools, *case.distractors.values()):
+            names.update(tool.name for tool in tools)
+    return names
+
+
+def _no_cases_message(defaults: CaseSettings) -> str:
     tool = defaults.tools[0].name if defaults.tools else "TOOL"
     return (
         "There are no cases yet. Under cases, write what a user would say and the tool that should come first:\n"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from toolselect.core.case import Case
 from toolselect.core.model import Model
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.errors import InputError
@@ -13,53 +14,97 @@ from toolselect.wording import suggest
 
 @dataclass(frozen=True)
 class Selection:
+    """The part of a suite that a command is asked to use. An empty field leaves the suite as it is."""
+
     models: Sequence[str] = ()
     cases: Sequence[str] = ()
     tags: Sequence[str] = ()
     conditions: Sequence[str] = ()
     distractors: bool | None = None
+    """True for only the conditions with distractors, and False for only the plain one."""
     repeats: int | None = None
 
 
 def select(suite: Suite, selection: Selection) -> Suite:
-    _require_known("--case", selection.cases, [case.id for case in suite.cases])
-    _require_known("--tag", selection.tags, sorted({tag for case in suite.cases for tag in case.tags}))
-    _require_known("--condition", selection.conditions, suite.conditions)
-    if selection.repeats is not None and not 1 <= selection.repeats <= MAX_REPEATS:
-        raise InputError(f"--repeats must be between 1 and {MAX_REPEATS}.")
-    ids, tags = set(selection.cases), set(selection.tags)
-    cases = tuple(case for case in suite.cases if (not ids or case.id in ids) and (not tags or tags & set(case.tags)))
-    if not cases:
-        raise InputError("No case has both one of these ids and one of these tags. Drop --case or --tag.")
-    conditions = tuple(
-        name
-        for name in suite.conditions
-        if name in (selection.conditions or suite.conditions)
-        and selection.distractors in (None, name != PLAIN)
-        and (name == PLAIN or any(name in case.distractors for case in cases))
-    )
-    if not conditions:
-        raise InputError("These cases have no such distractors. Add distractors: to the suite, or drop the option.")
-    chosen = {model.name: model for name in selection.models for model in find_models(suite, name)}
-    models = tuple(chosen.values()) or suite.models
-    if not models:
-        raise InputError("There are no models. List some under models: in the suite, or pass --model provider/model.")
+    """The suite with the selected cases, conditions, models and repeats."""
+    _check_options(suite, selection)
+    cases = _select_cases(suite, selection)
+    conditions = _select_conditions(suite, selection, cases)
+    models = _select_models(suite, selection)
     repeats = selection.repeats or suite.repeats
-    is_whole = (cases, conditions, models, repeats) == (suite.cases, suite.conditions, suite.models, suite.repeats)
-    return replace(suite, cases=cases, conditions=conditions, models=models, repeats=repeats, narrowed=not is_whole)
+    narrowed = (
+        cases != suite.cases or conditions != suite.conditions or models != suite.models or repeats != suite.repeats
+    )
+    return replace(suite, cases=cases, conditions=conditions, models=models, repeats=repeats, narrowed=narrowed)
 
 
 def find_models(suite: Suite, name: str) -> list[Model]:
     """The suite's entries of that name or model string, with their settings, or else a model without any."""
-    found = [model for model in suite.models if model.name == name]
-    found = found or [model for model in suite.models if model.string == name]
-    if not found and "/" not in name:
-        remedy = suggest(name, (model.name for model in suite.models))
+    by_name = [model for model in suite.models if model.name == name]
+    if by_name:
+        return by_name
+    by_string = [model for model in suite.models if model.string == name]
+    if by_string:
+        return by_string
+    if "/" not in name:
+        remedy = suggest(name, [model.name for model in suite.models])
         raise InputError(f"--model {name} is not in the suite. {remedy} Write any other as provider/model.")
-    return found or [Model(*split_model(name), name=name)]
+    provider, model_id = split_model(name)
+    return [Model(provider=provider, id=model_id, name=name)]
 
 
-def _require_known(option: str, names: Sequence[str], known: Sequence[str]) -> None:
+def _check_options(suite: Suite, selection: Selection) -> None:
+    tags: set[str] = set()
+    for case in suite.cases:
+        tags.update(case.tags)
+    _require_known("--case", selection.cases, known=[case.id for case in suite.cases])
+    _require_known("--tag", selection.tags, known=sorted(tags))
+    _require_known("--condition", selection.conditions, known=suite.conditions)
+    if selection.repeats is not None and not 1 <= selection.repeats <= MAX_REPEATS:
+        raise InputError(f"--repeats must be between 1 and {MAX_REPEATS}.")
+
+
+def _require_known(option: str, names: Sequence[str], *, known: Sequence[str]) -> None:
     for name in names:
         if name not in known:
             raise InputError(f"{option} {name} matches nothing in the suite. {suggest(name, known)}")
+
+
+def _select_cases(suite: Suite, selection: Selection) -> tuple[Case, ...]:
+    ids = set(selection.cases)
+    tags = set(selection.tags)
+    cases = suite.cases
+    if ids:
+        cases = tuple(case for case in cases if case.id in ids)
+    if tags:
+        cases = tuple(case for case in cases if tags.intersection(case.tags))
+    if not cases:
+        raise InputError("No case has both one of these ids and one of these tags. Drop --case or --tag.")
+    return cases
+
+
+def _select_conditions(suite: Suite, selection: Selection, cases: tuple[Case, ...]) -> tuple[str, ...]:
+    conditions = []
+    for name in suite.conditions:
+        if selection.conditions and name not in selection.conditions:
+            continue
+        if name == PLAIN:
+            is_selected = not selection.distractors
+        else:
+            is_selected = selection.distractors is not False and any(name in case.distractors for case in cases)
+        if is_selected:
+            conditions.append(name)
+    if not conditions:
+        raise InputError("These cases have no such distractors. Add distractors: to the suite, or drop the option.")
+    return tuple(conditions)
+
+
+def _select_models(suite: Suite, selection: Selection) -> tuple[Model, ...]:
+    selected = {}
+    for name in selection.models:
+        for model in find_models(suite, name):
+            selected[model.name] = model
+    models = tuple(selected.values()) or suite.models
+    if not models:
+        raise InputError("There are no models. List some under models: in the suite, or pass --model provider/model.")
+    return models

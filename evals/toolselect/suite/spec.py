@@ -1,37 +1,41 @@
-"""The keys of a suite file. These models validate it, and `editor_schema.py` describes them to editors."""
+"""The keys of a suite file. These models validate it, and `editor_schema.py` describes them to editors.
+
+Every field has a default, so that reading can go on past a mistake. A field of type Any takes several forms, and
+the code that reads it tells them apart.
+"""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, is_blank, typed
+from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, as_list, is_blank, typed
 
 MAX_REPEATS = 10_000
 MAX_STEPS = 100
 
 
-def _whole(value: Any) -> Any:
+def _refuse_cut_text(value: Any) -> Any:
     if isinstance(value, CutByComment):
         raise ValueError(CUT_SHORT)
     return value
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if is_blank(value) else [value]
-
-
 def _as_object(value: Any) -> Any:
-    return {} if is_blank(value) else typed(value)
+    if is_blank(value):
+        return {}
+    return typed(value)
 
 
-Sentence = Annotated[str, BeforeValidator(_whole)]
-Names = Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Sentence = Annotated[str, BeforeValidator(_refuse_cut_text)]
+Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_object)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Spec(BaseModel):
+    """A mapping in a suite file. It refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
@@ -56,6 +60,8 @@ class SharedSpec(Spec):
 
 
 class SuiteSpec(SharedSpec):
+    """The top level of a suite file."""
+
     repeats: int = Field(default=3, ge=1, le=MAX_REPEATS, description="How often each case goes to each model.")
     order: Literal["listed", "shuffled"] = Field(
         default="listed", description="shuffled gives each repeat its own order."
@@ -66,6 +72,8 @@ class SuiteSpec(SharedSpec):
 
 
 class CaseSpec(SharedSpec):
+    """One case, under `cases` or in a file of cases."""
+
     id: str | None = Field(default=None, description="The default is derived from the request.")
     ask: Sentence | None = Field(default=None, description="What the user says.")
     expect: Any = Field(default=None, description="The right first tool, a list of equally right ones, or none.")
@@ -80,12 +88,16 @@ class CaseSpec(SharedSpec):
 
 
 class LabelSpec(Spec):
+    """An entry of `expect` or `accept`, in its long form."""
+
     tool: str = ""
     pins: Any = Field(default=None, alias="with", description="Argument values that the call must have.")
     credit: Share | None = Field(default=None, description="Under accept: the weight.")
 
 
 class TurnSpec(Spec):
+    """An entry of `history`, or one of its parallel `calls`."""
+
     user: Sentence | None = None
     assistant: Sentence | None = None
     call: str | None = Field(default=None, description="The tool that the model called.")
@@ -96,12 +108,16 @@ class TurnSpec(Spec):
 
 
 class PriceSpec(Spec):
+    """A model's `price`, in US dollars for a million tokens."""
+
     input: Dollars | None = None
     output: Dollars | None = None
     cached: Dollars | None = None
 
 
 class ModelSpec(Spec):
+    """An entry of `models`, in its long form."""
+
     model: str = Field(default="", description="provider/model")
     name: str | None = Field(default=None, description="What reports call it.")
     params: JsonObject = Field(default={}, description="Settings that are sent with each request.")
@@ -111,6 +127,8 @@ class ModelSpec(Spec):
 
 
 class SourceSpec(Spec):
+    """An entry of `tools` or `distractors` that names a file, an MCP server or a Python object."""
+
     file: str | None = Field(default=None, description="A file or a glob.")
     mcp: Any = Field(default=None, description="The command that starts an MCP server, or its URL.")
     mcp_config: str | None = Field(default=None, description="A client's file with mcpServers.")
@@ -126,6 +144,8 @@ class SourceSpec(Spec):
 
 
 class CaseFileSpec(Spec):
+    """An entry of `cases` that names a file."""
+
     file: str = Field(default="", description="YAML, JSON, JSON Lines or CSV; a glob is allowed.")
     columns: dict[str, str] = Field(default={}, description="Your column for each key, as in {ask: Prompt}.")
     answers: str | None = Field(default=None, description="BFCL's answer file, if it is not under possible_answer/.")

@@ -67,6 +67,23 @@ def test_a_source_that_fails_says_why(project, source, message):
     assert "has no snapshot" in project("replay", code=2).said
 
 
+def test_snapshot_names_never_change(project):
+    project.suite(
+        tools=[{"mcp": "uvx mcp-server-git", "env": {"A": "b"}}, {"mcp": ["shop", "serve"]}, {"python": "shop:TOOLS"}]
+    )
+    said = project("replay", code=2).said
+    for name in ["mcp-server-git-d6b0d7.snapshot.json", "mcp-a446f7.snapshot.json", "python-53b8ca.snapshot.json"]:
+        assert f"has no snapshot cases/orders/{name}" in said
+
+
+def test_the_port_of_a_failing_server_is_not_taken_for_a_line(project):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{not_listening.getsockname()[1]}"
+        project.write("cases/orders.yaml", f"tools:\n  - mcp: {url}\n")
+        assert f"cases/orders.yaml:2: Cannot list the tools of {url}: " in project("check", code=2).said
+
+
 @pytest.mark.skipif(not shutil.which("mcp-server-git"), reason="mcp-server-git and mcp-server-time are not on PATH")
 def test_real_servers_as_tools_and_as_distractors(project, provider):
     project.suite(tools=[{"mcp": "mcp-server-git"}], distractors=[{"mcp": "mcp-server-time"}], cases=HELLO, repeats=1)

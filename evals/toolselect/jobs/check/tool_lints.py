@@ -3,115 +3,186 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import combinations
-from typing import NamedTuple
 
 from toolselect.core import json_schema
+from toolselect.core.json_values import Json
+from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools
+from toolselect.jobs.check.findings import Finding
+from toolselect.jobs.check.words import keywords_in, words_in
+from toolselect.scoring.arguments import validator_of
 from toolselect.wording import excerpt, listing, nearest
 
-_FILLER = frozenset(
-    {"a", "an", "the", "of", "for", "to", "in", "on", "by", "and", "or", "with", "from", "this", "that", "is", "it"}
-    | {"up", "look", "some", "about", "use", "used", "tool", "thing", "stuff", "various", "related"}
-)
-_EMPTY_WORDS = frozenset({"information", "info", "data", "handle", "manage", "process", "do", "doe", "work", "helper"})
-_SYNONYMS = {"find": "search", "lookup": "search", "fetch": "get", "read": "get", "retrieve": "get", "remove": "delete"}
+# `doe` is what words_in makes of `does`.
+_VAGUE_WORDS = frozenset({"information", "info", "data", "handle", "manage", "process", "do", "doe", "work", "helper"})
 _VERBS = frozenset({"get", "list", "create", "update", "delete", "add", "set", "search", "calculate"})
 _VERB_ARGUMENTS = frozenset({"method", "action", "operation", "op", "command", "verb"})
+
+# As in "One of: up, down."
 _VALUE = r"""['"`]?[\w./-]+['"`]?(?: \([^)]*\))?"""
 _VALUES_IN_PROSE = re.compile(
     rf"(?:one of|options|(?:valid|allowed|possible|accepted|supported) values|either|must be)(?: are| is)?:?\s+"
     rf"({_VALUE}(?:(?:,? or |,? and |, | ?\| ?){_VALUE}){{1,7}})\s*(?:[.);]|$)",
     re.IGNORECASE,
 )
+# As in "use reopen_issue" or "the reopen_issue tool".
 _IDENTIFIER = r"""['"`]?([a-z][a-z0-9]*(?:[_-][a-z0-9]+)*_[a-z0-9]+)['"`]?"""
-_POINTER = re.compile(rf"\b(?i:use|call|see|try|prefer)(?: the)? {_IDENTIFIER}(?![\w=:(])|{_IDENTIFIER} tool\b")
+_TOOL_MENTION = re.compile(rf"\b(?i:use|call|see|try|prefer)(?: the)? {_IDENTIFIER}(?![\w=:(])|{_IDENTIFIER} tool\b")
+
+# The Jaccard similarity of their keywords at which two descriptions overlap.
+_OVERLAP_SIMILARITY = 0.75
+# A list of this many tools should have at least this share of them in families of at least this size.
 _LONG_LIST = 20
+_MIN_SHARE_IN_FAMILIES = 0.4
+_MIN_FAMILY_SIZE = 3
 
 
-class Flaw(NamedTuple):
-    rule: str
-    tools: tuple[Tool, ...]
-    detail: str = ""
-    argument: str = ""
+def lint_tools(suite: Suite) -> Iterator[Finding]:
+    """The findings in the suite's tools, and in each list that a case has of its own."""
+    tool_lists = [suite.tools] + [case.tools for case in suite.cases]
+    for tools in dict.fromkeys(tool_lists):
+        names = {tool.name for tool in tools}
+        for tool in tools:
+            yield from _lint_description(tool)
+            yield from _lint_arguments(tool)
+            yield from _lint_mentions(tool, names)
+            yield from _lint_schema(tool)
+        yield from _lint_overlaps(tools)
+        yield from _lint_families(tools)
 
 
-def flaws_of(tools: Tools) -> Iterator[Flaw]:
-    names = {tool.name for tool in tools}
-    for tool in tools:
-        if not tool.description.strip():
-            yield Flaw("no-description", (tool,))
-        elif _is_vague(tool):
-            yield Flaw("vague-description", (tool,), excerpt(tool.description, 60))
-        yield from _argument_flaws(tool)
-        yield from _dangling(tool, names)
-    yield from _overlaps(tools)
-    if len(tools) >= _LONG_LIST and _share_in_families(tools) < 0.4:
-        yield Flaw("no-families", tools[:1], f"and {len(tools) - 1} more share few prefixes")
+def _finding(rule: str, tool: Tool, *, detail: str = "", argument: str = "") -> Finding:
+    return Finding(rule=rule, location=tool.location, subjects=(tool.name,), detail=detail, argument=argument)
 
 
-@lru_cache(maxsize=1 << 14)
-def _words(text: str) -> tuple[str, ...]:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return tuple(word.removesuffix("s") if len(word) > 3 else word for word in words)
-
-
-def _meaning(text: str) -> frozenset[str]:
-    return frozenset(_SYNONYMS.get(word, word) for word in _words(text) if word not in _FILLER)
+def _lint_description(tool: Tool) -> Iterator[Finding]:
+    if not tool.description.strip():
+        yield _finding("no-description", tool)
+    elif _is_vague(tool):
+        yield _finding("vague-description", tool, detail=excerpt(tool.description, 60))
 
 
 def _is_vague(tool: Tool) -> bool:
-    """It says nothing that the name does not, and is very short or leans on an empty word."""
-    said = _meaning(tool.description)
-    adds_nothing = not said - _meaning(tool.name) - _EMPTY_WORDS - {"get"}
-    is_short = len(_words(tool.description)) <= 3 and tool.description.isascii() and len(said) <= 1
-    return is_short or (adds_nothing and (len(_words(tool.description)) <= 3 or bool(said & _EMPTY_WORDS)))
+    """It has one keyword at most, or it adds nothing to the name and is very short or leans on a vague word."""
+    keywords = keywords_in(tool.description)
+    is_short = len(words_in(tool.description)) <= 3
+    # Some scripts have no spaces, so that a whole sentence counts as one word.
+    if is_short and len(keywords) <= 1 and tool.description.isascii():
+        return True
+    beyond_the_name = keywords - keywords_in(tool.name) - _VAGUE_WORDS - {"get"}
+    if beyond_the_name:
+        return False
+    return is_short or not keywords.isdisjoint(_VAGUE_WORDS)
 
 
-def _argument_flaws(tool: Tool) -> Iterator[Flaw]:
+def _lint_arguments(tool: Tool) -> Iterator[Finding]:
     for name, schema in json_schema.properties(tool.parameters).items():
         if not isinstance(schema, dict):
             continue
-        values = schema.get("enum")
-        if name.lower() in _VERB_ARGUMENTS and isinstance(values, list) and len(values) > 1:
-            yield Flaw("verb-argument", (tool,), f"{name} is {listing(map(str, values), most=4, word='or')}", name)
-        is_open_text = schema.get("type") == "string" and values is None
-        found = _VALUES_IN_PROSE.search(str(schema.get("description", ""))[:2000]) if is_open_text else None
-        if found and "etc" not in found[1]:
-            yield Flaw("values-in-prose", (tool,), f"{name} takes {excerpt(found[1].rstrip('.'), 80)}", name)
+        options = schema.get("enum")
+        if name.lower() in _VERB_ARGUMENTS and isinstance(options, list) and len(options) > 1:
+            verbs = listing(map(str, options), most=4, word="or")
+            yield _finding("verb-argument", tool, detail=f"{name} is {verbs}", argument=name)
+        values = _values_only_in_prose(schema)
+        if values is not None:
+            yield _finding("values-in-prose", tool, detail=f"{name} takes {excerpt(values, 80)}", argument=name)
 
 
-def _dangling(tool: Tool, names: set[str]) -> Iterator[Flaw]:
-    mentioned = {found[1] or found[2] for found in _POINTER.finditer(tool.description)} - names
-    if mentioned:
-        nodes = list(json_schema.walk(tool.parameters))
-        own = {path.rpartition(".")[2] for path, _ in nodes}
-        own |= {str(value) for _, node in nodes if isinstance(node.get("enum"), list) for value in node["enum"]}
-        for name in sorted(mentioned - own):
-            close = nearest(name, names - {tool.name}, 0.7)
-            yield Flaw("missing-tool", (tool,), f"points to {name}" + (f" (perhaps {close})" if close else ""))
+def _values_only_in_prose(schema: Json) -> str | None:
+    """The closed list of values in the description of a string that has no enum."""
+    if schema.get("type") != "string" or schema.get("enum") is not None:
+        return None
+    match = _VALUES_IN_PROSE.search(str(schema.get("description", ""))[:2000])
+    if match is None or "etc" in match[1]:
+        return None
+    return match[1].rstrip(".")
 
 
-def _overlaps(tools: Tools) -> Iterator[Flaw]:
-    alike: defaultdict[frozenset[str], list[Tool]] = defaultdict(list)
-    for tool in tools:
-        alike[_meaning(tool.name)].append(tool)
-    found = {pair: "their names mean the same" for group in alike.values() for pair in combinations(group, 2)}
-    said = {tool: words for tool in tools if len(words := _meaning(tool.description)) > 1}
-    for first, second in combinations(said, 2):
-        ours, theirs = said[first], said[second]
-        # Words that also tell the names apart, as with create and delete, are difference enough.
-        telling = (_meaning(first.name) ^ _meaning(second.name)) & ((ours ^ theirs) | _VERBS)
-        if len(ours & theirs) >= 0.75 * len(ours | theirs) and not telling:
-            found[first, second] = "their descriptions say much the same"
-    for (first, second), detail in found.items():
+def _lint_mentions(tool: Tool, offered: set[str]) -> Iterator[Finding]:
+    mentioned = {match[1] or match[2] for match in _TOOL_MENTION.finditer(tool.description)}
+    unknown = mentioned - offered
+    if not unknown:
+        return
+    for name in sorted(unknown - _names_in_schema(tool)):
+        detail = f"points to {name}"
+        closest = nearest(name, offered - {tool.name}, cutoff=0.7)
+        if closest:
+            detail += f" (perhaps {closest})"
+        yield _finding("missing-tool", tool, detail=detail)
+
+
+def _names_in_schema(tool: Tool) -> set[str]:
+    """The tool's own arguments and enum values, which its description may well mention."""
+    names = set()
+    for path, schema in json_schema.walk(tool.parameters):
+        names.add(path.rpartition(".")[2])
+        if isinstance(schema.get("enum"), list):
+            names.update(map(str, schema["enum"]))
+    return names
+
+
+def _lint_schema(tool: Tool) -> Iterator[Finding]:
+    validator_or_reason = validator_of(tool)
+    if isinstance(validator_or_reason, str):
+        yield _finding("bad-schema", tool, detail=validator_or_reason)
+        return
+    undeclared = json_schema.required_but_undeclared(tool.parameters)
+    if undeclared:
+        yield _finding("bad-schema", tool, detail=f"{listing(undeclared)} is required, but not under properties")
+
+
+def _lint_overlaps(tools: Tools) -> Iterator[Finding]:
+    reasons = {}
+    for pair in _pairs_with_like_names(tools):
+        reasons[pair] = "their names mean the same"
+    for pair in _pairs_with_like_descriptions(tools):
+        reasons[pair] = "their descriptions say much the same"
+    for (first, second), reason in reasons.items():
+        # A description that names the other tool probably says when to use which.
         if first.name not in second.description and second.name not in first.description:
-            yield Flaw("overlap", (first, second), detail)
+            yield Finding(rule="overlap", location=first.location, subjects=(first.name, second.name), detail=reason)
+
+
+def _pairs_with_like_names(tools: Tools) -> Iterator[tuple[Tool, Tool]]:
+    tools_by_keywords: defaultdict[frozenset[str], list[Tool]] = defaultdict(list)
+    for tool in tools:
+        tools_by_keywords[keywords_in(tool.name)].append(tool)
+    for group in tools_by_keywords.values():
+        yield from combinations(group, 2)
+
+
+def _pairs_with_like_descriptions(tools: Tools) -> Iterator[tuple[Tool, Tool]]:
+    keywords = {tool: keywords_in(tool.description) for tool in tools}
+    comparable = [tool for tool in tools if len(keywords[tool]) > 1]
+    for first, second in combinations(comparable, 2):
+        shared = keywords[first] & keywords[second]
+        combined = keywords[first] | keywords[second]
+        if len(shared) < _OVERLAP_SIMILARITY * len(combined):
+            continue
+        # Names that differ in a verb, or in a word in which the descriptions differ too, are difference enough.
+        distinguishing = (combined - shared) | _VERBS
+        name_differences = keywords_in(first.name) ^ keywords_in(second.name)
+        if name_differences.isdisjoint(distinguishing):
+            yield first, second
+
+
+def _lint_families(tools: Tools) -> Iterator[Finding]:
+    if len(tools) >= _LONG_LIST and _share_in_families(tools) < _MIN_SHARE_IN_FAMILIES:
+        yield _finding("no-families", tools[0], detail=f"and {len(tools) - 1} more share few prefixes")
 
 
 def _share_in_families(tools: Tools) -> float:
     """A family shares a first word, or a noun after a verb, as get_issue and list_issues do."""
-    words = [set(_words(tool.name)[:2]) | set(_words(tool.name)[-1:]) for tool in tools]
-    uses = Counter(word for own in words for word in own - _VERBS)
-    return sum(any(uses[word] >= 3 for word in own) for own in words) / len(tools)
+    uses: Counter[str] = Counter()
+    for tool in tools:
+        uses.update(_family_words(tool))
+    families = {word for word, size in uses.items() if size >= _MIN_FAMILY_SIZE}
+    members = [tool for tool in tools if _family_words(tool) & families]
+    return len(members) / len(tools)
+
+
+def _family_words(tool: Tool) -> set[str]:
+    """The first two words of the name and its last, apart from verbs."""
+    words = words_in(tool.name)
+    return set(words[:2] + words[-1:]) - _VERBS

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from toolselect.jobs.check.job import BLOCKED, RULES, Finding, Findings
+from toolselect.jobs.check.findings import BLOCKED, RULES, Finding, Findings
 from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Tone, drop_empty, span, span_list
 from toolselect.wording import count
 

@@ -10,47 +10,99 @@ from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
 
+# What indexing and unpacking raise when a row has another shape.
 _WRONG_SHAPE = (KeyError, TypeError, ValueError, AttributeError)
 
 
 class BfclAnswers:
-    def __init__(self, questions: Path, named: str | None, context: LoadContext) -> None:
-        self.path = context.resolve(named) if named else questions.parent / "possible_answer" / questions.name
+    """The file in which BFCL keeps the right calls for a file of questions. It is read only when needed."""
+
+    def __init__(self, questions: Path, answers_file: str | None, context: LoadContext) -> None:
+        if answers_file:
+            self.path = context.resolve(answers_file)
+        else:
+            self.path = questions.parent / "possible_answer" / questions.name
         self._files = context.files
 
     @cached_property
-    def by_id(self) -> dict[str, list[str]]:
+    def tools_by_id(self) -> dict[str, list[str]]:
         if not self._files.exists(self.path):
             return {}
-        rows = yaml_json.json_lines(self._files.text(self.path), self.path)
-        return {row["id"]: list({name: None for call in row["ground_truth"] for name in call}) for row, _ in rows}
+        tools_by_id = {}
+        for row, _ in yaml_json.json_lines(self._files.text(self.path), self.path):
+            names: list[str] = []
+            for call in row["ground_truth"]:
+                names.extend(call)  # A call is {tool: arguments}.
+            tools_by_id[row["id"]] = list(dict.fromkeys(names))
+        return tools_by_id
+
+
+def is_bfcl(row: Json) -> bool:
+    return "question" in row and "function" in row
 
 
 def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
+    """The case for one row. In the irrelevance categories, no tool is right."""
     try:
-        (turn,) = row["question"]
-        expected = NO_TOOL if "irrelevance" in row["id"] else answers.by_id.get(row["id"])
-        system = [message["content"] for message in turn if message["role"] == "system"]
-        history = [{message["role"]: message["content"]} for message in turn if message["role"] != "system"]
+        (messages,) = row["question"]
+        expected = NO_TOOL if "irrelevance" in row["id"] else answers.tools_by_id.get(row["id"])
+        system_prompts, history = _split_off_system(messages)
     except _WRONG_SHAPE as error:
         raise InputError(
-            f"{location}: This row or its answer is not in BFCL's single-turn form. Use a single-turn category."
+            "This row or its answer is not in BFCL's single-turn form. Use a single-turn category.", location=location
         ) from error
     if not expected:
         raise InputError(
-            f"{location}: {display_path(answers.path)} has no answer for {row['id']}. Name the file under answers."
+            f"{display_path(answers.path)} has no answer for {row['id']}. Name the file under answers.",
+            location=location,
         )
     case = {"id": row["id"], "history": history, "tools": row["function"], "expect": expected}
-    return case | {"system": "\n\n".join(map(str, system))} if system else case
+    if system_prompts:
+        case["system"] = "\n\n".join(system_prompts)
+    return case
+
+
+def _split_off_system(messages: list[Json]) -> tuple[list[str], list[Json]]:
+    system_prompts = []
+    history = []
+    for message in messages:
+        if message["role"] == "system":
+            system_prompts.append(str(message["content"]))
+        else:
+            history.append({message["role"]: message["content"]})
+    return system_prompts, history
+
+
+def is_functionchat(row: Json) -> bool:
+    return "function_name" in row and "query" in row and "tools" in row
 
 
 def from_functionchat(row: Json, location: Location) -> list[Json]:
-    """The list `exact` holds the real tool. Each other list becomes a set of distractors."""
+    """A case for each query of one row."""
     try:
-        lists = {item["type"]: item["content"] for item in row["tools"]}
-        real, name = lists.pop("exact"), row["function_name"]
-        sets = {kind: [tool for tool in tools if tool["function"]["name"] != name] for kind, tools in lists.items()}
-        shared = {"expect": name, "tools": real, "distractors": sets}
-        return [{"id": f"{name}-{query['serial_num']}", "ask": query["content"], **shared} for query in row["query"]]
+        return _functionchat_cases(row)
     except _WRONG_SHAPE as error:
-        raise InputError(f"{location}: This row is not in FunctionChat's single-call form. Use that file.") from error
+        raise InputError(
+            "This row is not in FunctionChat's single-call form. Use that file.", location=location
+        ) from error
+
+
+def _functionchat_cases(row: Json) -> list[Json]:
+    """The tool list `exact` holds the real tool. Each other list becomes a set of distractors."""
+    expected = row["function_name"]
+    tool_lists = {item["type"]: item["content"] for item in row["tools"]}
+    real_tools = tool_lists.pop("exact")
+    distractors = {}
+    for name, tools in tool_lists.items():
+        distractors[name] = [tool for tool in tools if tool["function"]["name"] != expected]
+    cases = []
+    for query in row["query"]:
+        case = {
+            "id": f"{expected}-{query['serial_num']}",
+            "ask": query["content"],
+            "expect": expected,
+            "tools": real_tools,
+            "distractors": distractors,
+        }
+        cases.append(case)
+    return cases

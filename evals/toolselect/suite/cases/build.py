@@ -1,73 +1,56 @@
 """Builds cases from their entries."""
 
-import hashlib
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
-from toolselect.core.case import Case, Steps
-from toolselect.core.json_values import Json
+from toolselect.core.case import Case, Label, Steps
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
 from toolselect.core.tools import NamedTool, ToolChoice
 from toolselect.suite.cases.history import read_history
+from toolselect.suite.cases.ids import check_repeated_ids, with_derived_ids
 from toolselect.suite.cases.labels import read_labels
 from toolselect.suite.context import LoadContext
-from toolselect.suite.defaults import Settings, override
-from toolselect.suite.parsing.located import is_blank, locate
+from toolselect.suite.defaults import CaseSettings, override
+from toolselect.suite.parsing.located import Entry, is_blank
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseSpec
 from toolselect.wording import suggest
 
-_CHOICES = ("auto", "required", "none")
-_NEED_STEPS = ("results", "never", "goal", "max_same_calls")
+_TOOL_CHOICE_MODES = ("auto", "required", "none")
+_KEYS_THAT_NEED_STEPS = ("results", "never", "goal", "max_same_calls")
 
 
-def read_cases(entries: Sequence[tuple[Json, Location]], defaults: Settings, context: LoadContext) -> tuple[Case, ...]:
-    named: dict[str, Location] = {}
-    for raw, location in entries:
-        if (
-            isinstance(raw.get("id"), str | int | float)
-            and not is_blank(raw["id"])
-            and (name := str(raw["id"]).strip())
-        ):
-            if name in named:
-                problem = f"The id {name} is repeated (first at {named[name]}). Give each case its own."
-                context.problems.add(locate(raw, location, "id"), problem)
-            named.setdefault(name, location)
-    return _with_ids([case for raw, location in entries if (case := _case(raw, location, defaults, context))])
+def read_cases(entries: Sequence[Entry], defaults: CaseSettings, context: LoadContext) -> tuple[Case, ...]:
+    check_repeated_ids(entries, context.problems)
+    cases = []
+    for entry in entries:
+        case = _read_case(entry, defaults, context)
+        if case is not None:
+            cases.append(case)
+    return with_derived_ids(cases)
 
 
-def _case(raw: Json, location: Location, defaults: Settings, context: LoadContext) -> Case | None:
+def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Case | None:
+    """The case, or None if the user says nothing in it. Its other problems are reported either way."""
     problems = context.problems
-    before = len(problems.found)
-    spec = problems.validate(CaseSpec, raw, location)
-    messages = read_history(spec.history, locate(raw, location, "history"), problems)
-    if spec.ask and spec.ask.strip() and not (messages and is_blank(raw["ask"])):
-        messages.append(Message("user", spec.ask))
-    elif len(problems.found) == before and not (messages and (messages[-1].calls or messages[-1].role == "user")):
-        problems.add(locate(raw, location, "ask"), "This case has no ask. Write what the user says.")
-    settings = override(defaults, spec, raw, location, context)
+    problems_before = problems.count
+    spec = problems.validate(CaseSpec, entry.raw, entry.location)
+    messages = _read_messages(spec, entry, problems)
+    if not _awaits_reply(messages) and problems.count == problems_before:
+        problems.add(entry.locate("ask"), "This case has no ask. Write what the user says.")
+
+    settings = override(defaults, spec, entry, context)
     if not settings.has_tools:
         problems.add(Location(context.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
-    labels = read_labels(raw, location, settings.by_name, context)
-    if settings.by_name is not None and context.strict:
-        _check_tool_names(spec, settings, raw, location, context)
-    if (
-        settings.steps is None
-        and (stray := [key for key in _NEED_STEPS if key in spec.model_fields_set])
-        and "steps" not in raw
-    ):
-        problems.add(locate(raw, location, stray[0]), f"{stray[0]} has no effect without steps. Add steps: 4.")
+    labels = read_labels(entry, settings.tools_by_name, context)
+    if context.strict:
+        _check_tool_names(spec, settings, entry, problems)
+    if settings.steps is None:
+        _check_no_key_needs_steps(spec, entry, problems)
+
     if not any(message.role == "user" for message in messages):
         return None
-    steps = None
-    if settings.steps:
-        never = frozenset(settings.never)
-        if not spec.never:
-            # A suite's ban cannot be meant for the case that asks for that very tool.
-            never -= {label.tool for label in labels if label.expected}
-        steps = Steps(settings.steps, settings.results, spec.goal == "stop", never, settings.max_same_calls)
     return Case(
         id=(spec.id or "").strip(),
         messages=tuple(messages),
@@ -75,13 +58,31 @@ def _case(raw: Json, location: Location, defaults: Settings, context: LoadContex
         system=settings.system,
         tools=settings.tools,
         distractors=settings.distractors,
-        location=locate(raw, location, "id"),
+        location=entry.locate("id"),
         tool_choice=_tool_choice(spec.tool_choice),
-        steps=steps,
+        steps=_steps(spec, settings, labels),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
         min_score=settings.min_score,
     )
+
+
+def _read_messages(spec: CaseSpec, entry: Entry, problems: Problems) -> list[Message]:
+    """The history, and then the ask."""
+    messages = read_history(spec.history, entry.locate("history"), problems)
+    if not spec.ask or not spec.ask.strip():
+        return messages
+    # After a history, `ask: null` means no ask. With none, it can only be the word itself.
+    if messages and is_blank(entry.raw["ask"]):
+        return messages
+    return [*messages, Message(role="user", text=spec.ask)]
+
+
+def _awaits_reply(messages: list[Message]) -> bool:
+    """Whether the conversation ends with the user's words or with a tool's result."""
+    if not messages:
+        return False
+    return messages[-1].role == "user" or bool(messages[-1].calls)
 
 
 def _tool_choice(written: str | None) -> ToolChoice | None:
@@ -95,51 +96,57 @@ def _tool_choice(written: str | None) -> ToolChoice | None:
     return NamedTool(written)
 
 
-def _check_tool_names(spec: CaseSpec, settings: Settings, raw: Json, location: Location, context: LoadContext) -> None:
-    real = settings.by_name or {}
-    if spec.tool_choice and spec.tool_choice not in real and spec.tool_choice not in _CHOICES:
-        remedy = suggest(spec.tool_choice, [*_CHOICES, *real])
-        context.problems.add(locate(raw, location, "tool_choice"), f"tool_choice names no offered tool. {remedy}")
+def _steps(spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...]) -> Steps | None:
+    if settings.steps is None:
+        return None
+    never = frozenset(settings.never)
+    if not spec.never:
+        # A suite's ban cannot be meant for the case that asks for that very tool.
+        never -= {label.tool for label in labels if label.expected}
+    return Steps(
+        limit=settings.steps,
+        results=settings.results,
+        must_stop=spec.goal == "stop",
+        never=never,
+        max_same_calls=settings.max_same_calls,
+    )
+
+
+def _check_no_key_needs_steps(spec: CaseSpec, entry: Entry, problems: Problems) -> None:
+    if "steps" in entry.raw:
+        # Its value was blank or wrong, so "add steps" would be no help.
+        return
+    for key in _KEYS_THAT_NEED_STEPS:
+        if key in spec.model_fields_set:
+            problems.add(entry.locate(key), f"{key} has no effect without steps. Add steps: 4.")
+            return
+
+
+def _check_tool_names(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Problems) -> None:
+    tools = settings.tools_by_name
+    if tools is None:
+        return
+    if spec.tool_choice and spec.tool_choice not in tools and spec.tool_choice not in _TOOL_CHOICE_MODES:
+        remedy = suggest(spec.tool_choice, [*_TOOL_CHOICE_MODES, *tools])
+        problems.add(entry.locate("tool_choice"), f"tool_choice names no offered tool. {remedy}")
     if spec.never or spec.results:
-        offered = {*real, *(tool.name for tools in settings.distractors.values() for tool in tools)}
-        check_names(raw, location, offered, context)
+        offered = set(tools) | {tool.name for tool in settings.all_distractors()}
+        check_never_and_results(entry, offered, problems)
 
 
-def check_names(raw: Json, location: Location, offered: set[str], context: LoadContext) -> None:
-    """A misspelt name under `never` or `results` would do nothing, in silence."""
+def check_never_and_results(entry: Entry, offered: set[str], problems: Problems) -> None:
+    """Report names under `never` or `results` that no tool has. A misspelt one would do nothing, in silence."""
     for key in ("never", "results"):
-        value = None if is_blank(raw.get(key)) else raw[key]
-        for name in value if isinstance(value, list | dict) else [value] if value and key == "never" else []:
+        for name in _names_under(key, entry.raw.get(key)):
             if isinstance(name, str) and name not in offered:
-                problem = f"{key}: {name} names no offered tool. {suggest(name, sorted(offered))}"
-                context.problems.add(locate(raw, location, key, name), problem)
+                remedy = suggest(name, sorted(offered))
+                problems.add(entry.locate(key, name), f"{key}: {name} names no offered tool. {remedy}")
 
 
-def _with_ids(cases: list[Case]) -> tuple[Case, ...]:
-    """Cases that ask the same thing are told apart by their labels, and only true twins by a number."""
-    derived = {case: _derived_id(case, repr(_said(case))) for case in cases if not case.id}
-    uses = Counter(derived.values())
-    twins: Counter[str] = Counter()
-    taken = {case.id for case in cases}
-    result = []
-    for case in cases:
-        if case in derived:
-            stem = name = derived[case]
-            if uses[stem] > 1:
-                stem = name = _derived_id(case, repr((_said(case), case.expected, [tool.name for tool in case.tools])))
-            while name in taken:
-                twins[stem] += 1
-                name = f"{stem}-{twins[stem] + 1}"
-            taken.add(name)
-            case = replace(case, id=name)
-        result.append(case)
-    return tuple(result)
-
-
-def _said(case: Case) -> list[tuple[str, list[str]]]:
-    return [(message.text, [call.name + call.result.text for call in message.calls]) for message in case.messages]
-
-
-def _derived_id(case: Case, identity: str) -> str:
-    words = "-".join(re.findall(r"[^\W_]+", case.ask[:200].lower())[:5])[:40].strip("-")
-    return f"{words or 'case'}-{hashlib.sha256(identity.encode()).hexdigest()[:4]}"
+def _names_under(key: str, value: Any) -> list[Any]:
+    if isinstance(value, list | dict):
+        return list(value)
+    # Only `never` may be a lone name.
+    if key == "never" and value and not is_blank(value):
+        return [value]
+    return []

@@ -1,83 +1,117 @@
-"""Finds the case entries that `cases` lists or names."""
+"""Finds the case entries that `cases` lists, and those in the files that it names."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from toolselect.core.json_values import Json
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.cases import benchmarks
-from toolselect.suite.cases.csv_rows import Columns, read_table
+from toolselect.suite.cases.columns import Columns
+from toolselect.suite.cases.csv_rows import read_csv
 from toolselect.suite.context import LoadContext, matches
 from toolselect.suite.parsing import yaml_json
-from toolselect.suite.parsing.located import Map, located_items
+from toolselect.suite.parsing.located import Entry, LocatedDict, as_list, located_items
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseFileSpec, CaseSpec
 from toolselect.wording import excerpt, suggest
 
-Entry = tuple[Json, Location]
+_SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+_CSV_SUFFIXES = (".csv", ".tsv")
 
 
 def case_entries(value: Any, location: Location, context: LoadContext) -> list[Entry]:
+    """Each item of `cases` is a file's name, a file with options, or a case."""
     entries: list[Entry] = []
-    for entry, where in located_items(value, location):
-        with context.problems.caught(where):
-            if isinstance(entry, str):
-                entries += _from_files(CaseFileSpec(file=entry), context)
-            elif isinstance(entry, dict) and "file" in entry:
-                entries += _from_files(context.problems.validate(CaseFileSpec, entry, where), context)
+    for item, item_location in located_items(value, location):
+        with context.problems.catching(item_location):
+            if isinstance(item, str):
+                entries.extend(_read_files(CaseFileSpec(file=item), context))
+            elif isinstance(item, dict) and "file" in item:
+                spec = context.problems.validate(CaseFileSpec, item, item_location)
+                entries.extend(_read_files(spec, context))
             else:
-                entries.append((_as_case(entry, where), where))
+                entries.append(_as_entry(item, item_location))
     return entries
 
 
-def _as_case(entry: Any, location: Location) -> Json:
-    if not isinstance(entry, dict):
-        raise InputError(f"{location}: {excerpt(repr(entry), 60)} is not a case. Give it an ask and an expect.")
-    return entry
+def _as_entry(value: Any, location: Location) -> Entry:
+    if not isinstance(value, dict):
+        raise InputError(f"{excerpt(repr(value), 60)} is not a case. Give it an ask and an expect.", location=location)
+    return Entry(raw=value, location=location)
 
 
-def _from_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
-    for key in spec.columns.keys() - CaseSpec.model_fields.keys():
-        raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.model_fields)}")
+def _read_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
+    for key in spec.columns:
+        if key not in CaseSpec.model_fields:
+            raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.model_fields)}")
     for path in context.expand(spec.file):
-        entries = list(_from_file(path, spec, context))
+        entries = list(_read_file(path, spec, context))
         if not entries:
             raise InputError(f"{display_path(path)} holds no cases. Add some, each with an ask and an expect.")
-        for entry, location in entries:
-            names = [entry.get("id"), *(label for label, _ in located_items(entry.get("expect"), location))]
-            if not any(isinstance(name, str | int) and matches(str(name), spec.exclude) for name in names):
-                if spec.tags:
-                    entry["tags"] = [*(tag for tag, _ in located_items(entry.get("tags"), location)), *spec.tags]
-                yield entry, location
+        for entry in entries:
+            if spec.exclude and _is_excluded(entry, spec.exclude):
+                continue
+            if spec.tags:
+                entry.raw["tags"] = as_list(entry.raw.get("tags")) + spec.tags
+            yield entry
 
 
-def _from_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+def _is_excluded(entry: Entry, patterns: list[str]) -> bool:
+    """Whether the case's id, or a tool that it expects, matches."""
+    names = [entry.raw.get("id"), *as_list(entry.raw.get("expect"))]
+    return any(isinstance(name, str | int) and matches(str(name), patterns) for name in names)
+
+
+def _read_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
+    suffix = path.suffix.lower()
+    if suffix in _SPREADSHEET_SUFFIXES:
         raise InputError(f"{display_path(path)} is a spreadsheet. Save it as CSV UTF-8, and name that file.")
     text = context.files.text(path)
     columns = Columns(spec.columns, path, context.problems)
-    if path.suffix.lower() in (".csv", ".tsv"):
-        yield from read_table(text, path, columns)
+    if suffix in _CSV_SUFFIXES:
+        yield from read_csv(text, path, columns, context.problems)
         return
     answers = benchmarks.BfclAnswers(path, spec.answers, context)
-    for row, location in _rows(text, path, context):
-        row = _as_case(row, location)
-        if "question" in row and "function" in row:
-            yield benchmarks.from_bfcl(row, location, answers), location
-        elif "function_name" in row and "query" in row and "tools" in row:
-            yield from ((case, location) for case in benchmarks.from_functionchat(row, location))
+    for value, location in _parse_rows(text, path, context.problems):
+        row = _as_entry(value, location).raw
+        if benchmarks.is_bfcl(row):
+            cases = [benchmarks.from_bfcl(row, location, answers)]
+        elif benchmarks.is_functionchat(row):
+            cases = benchmarks.from_functionchat(row, location)
+        elif isinstance(row, LocatedDict) and not spec.columns:
+            # YAML is written by hand, so an unknown key in it is a mistake and not a spare column.
+            cases = [row]
         else:
-            yield row if isinstance(row, Map) and not spec.columns else columns.rename(row, location), location
+            cases = [columns.to_case(row, location)]
+        for case in cases:
+            yield Entry(raw=case, location=location)
 
 
-def _rows(text: str, path: Path, context: LoadContext) -> list[tuple[Any, Location]]:
+def _parse_rows(text: str, path: Path, problems: Problems) -> list[tuple[Any, Location]]:
+    """The rows of a file: one a line, a list, or a list under `cases`."""
+    if _looks_like_json_lines(text, path):
+        rows = list(yaml_json.json_lines(text, path))
+        if not _is_one_line_document(rows):
+            return rows
+    document = yaml_json.parse(text, path, problems)
+    if isinstance(document, dict) and list(document) == ["cases"]:
+        document = document["cases"]
+    return located_items(document, Location(path))
+
+
+def _looks_like_json_lines(text: str, path: Path) -> bool:
     suffix = path.suffix.lower()
+    if suffix != ".json":
+        return suffix in yaml_json.JSON_LINES_SUFFIXES
     # BFCL's JSON Lines files end in .json.
     first_line = text.lstrip().partition("\n")[0].rstrip()
-    if suffix in (".jsonl", ".ndjson") or (suffix == ".json" and first_line[:1] + first_line[-1:] == "{}"):
-        rows = list(yaml_json.json_lines(text, path))
-        if len(rows) != 1 or not isinstance(rows[0][0], dict) or "cases" not in rows[0][0]:
-            return rows
-    data = yaml_json.parse(text, path, context.problems)
-    return located_items(data["cases"] if isinstance(data, dict) and list(data) == ["cases"] else data, Location(path))
+    return first_line.startswith("{") and first_line.endswith("}")
+
+
+def _is_one_line_document(rows: list[tuple[Any, Location]]) -> bool:
+    """Whether the only row is `{"cases": [...]}`, and so no case itself."""
+    if len(rows) != 1:
+        return False
+    value, _ = rows[0]
+    return isinstance(value, dict) and "cases" in value

@@ -1,23 +1,25 @@
-"""Gathers a suite's mistakes, so that they are reported together."""
+"""Gathers the problems in a suite, so that they are reported together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from toolselect.core.json_values import Json
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.parsing.located import is_blank, locate
 from toolselect.wording import count, excerpt, suggest
 
-MOST_SHOWN = 100
-Spec = TypeVar("Spec", bound=BaseModel)
+SpecT = TypeVar("SpecT", bound=BaseModel)
 
+_MAX_LISTED = 100
 # Under any other key, a blank or null means that the key is not set.
-_MAY_SAY_NULL = frozenset({"ask", "user", "assistant", "result", "error", "tool"})
-_SHAPES = {
+_KEYS_THAT_KEEP_NULL = frozenset({"ask", "user", "assistant", "result", "error", "tool"})
+_TYPE_ERRORS = {
     "string_type": "must be text. If it starts with { or [, or holds a colon, quote it",
     "dict_type": "must be a mapping of keys to values",
     "list_type": "must be a list",
@@ -26,62 +28,109 @@ _SHAPES = {
 }
 
 
+class Problem(NamedTuple):
+    """One mistake in a file, with its remedy."""
+
+    location: Location
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.text}"
+
+
+class InvalidSuiteError(InputError):
+    """All the problems of a suite, in the order in which the message lists them."""
+
+    def __init__(self, message: str, *, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = problems
+
+
 class Problems:
+    """The problems found so far in a suite, and notes on what is harmless but worth telling."""
+
     def __init__(self) -> None:
-        self.found: list[str] = []
+        self._problems: list[Problem] = []
         self.notes: list[str] = []
 
-    def add(self, location: Location, problem: str) -> None:
-        self.found.append(f"{location}: {problem}")
+    @property
+    def count(self) -> int:
+        """Readers compare this before and after a step, so as not to report what follows from an earlier problem."""
+        return len(self._problems)
+
+    def add(self, location: Location, text: str) -> None:
+        self._problems.append(Problem(location=location, text=text))
 
     def note(self, location: Location, text: str) -> None:
         self.notes.append(f"{location}: {text}")
 
     @contextmanager
-    def caught(self, location: Location) -> Iterator[None]:
-        """Turns an error into one more mistake at `place`, unless it names a line of its own."""
+    def catching(self, location: Location) -> Iterator[None]:
+        """Turn an InputError into one more problem: at its own line if it has one, and otherwise at `location`."""
         try:
             yield
         except InputError as error:
-            self.found.append(str(error) if _file_and_line(str(error))[1] else f"{location}: {error}")
+            if error.location is not None and error.location.line:
+                self.add(error.location, error.message)
+            else:
+                self.add(location, str(error))
 
-    def validate(self, spec: type[Spec], raw: Any, location: Location) -> Spec:
-        """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a mistake."""
+    def validate(self, spec: type[SpecT], raw: Any, location: Location) -> SpecT:
+        """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a problem."""
         if not isinstance(raw, dict):
             keys = ", ".join(list(spec.model_fields)[:3])
             self.add(location, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
             return spec()
-        blank = [key for key, value in raw.items() if is_blank(value) and key not in _MAY_SAY_NULL]
-        given = (
-            {key: value for key, value in raw.items() if key not in blank or key not in spec.model_fields}
-            if blank
-            else raw
-        )
+        fields = _without_unset_keys(raw, spec)
         try:
-            return spec.model_validate(given)
+            return spec.model_validate(fields)
         except ValidationError as failure:
             errors = failure.errors()
         for error in errors:
-            self.add(locate(raw, location, *error["loc"]), _explain(spec, error))
-        wrong = {error["loc"][0] for error in errors}
-        return spec.model_validate({key: value for key, value in given.items() if key not in wrong})
+            self.add(locate(raw, location, *error["loc"]), _explain(error, spec))
+        invalid_keys = {error["loc"][0] for error in errors}
+        return spec.model_validate({key: value for key, value in fields.items() if key not in invalid_keys})
 
-    def raise_any(self, location: Location) -> None:
-        if found := sorted(dict.fromkeys(self.found), key=_file_and_line):
-            rest = [f"... and {len(found) - MOST_SHOWN} more."] if len(found) > MOST_SHOWN else []
-            heading = f"{display_path(location.file)} has {count(len(found), 'mistake')}:"
-            raise InputError("\n".join([heading, *found[:MOST_SHOWN], *rest]))
-
-
-def _file_and_line(message: str) -> tuple[str, int]:
-    file, _, line = message.partition(": ")[0].rpartition(":")
-    return (file, int(line)) if line.isdecimal() and len(line) < 12 else ("", 0)
+    def raise_if_any(self, suite_file: Path) -> None:
+        if not self._problems:
+            return
+        problems = sorted(dict.fromkeys(self._problems), key=_reading_order)
+        heading = f"{display_path(suite_file)} has {count(len(problems), 'mistake')}:"
+        lines = [str(problem) for problem in problems]
+        raise InvalidSuiteError(f"{heading}\n{list_problems(lines)}", problems=problems)
 
 
-def _explain(spec: type[BaseModel], error: ErrorDetails) -> str:
+def list_problems(lines: Sequence[str]) -> str:
+    """One problem a line, up to a limit."""
+    listed = list(lines[:_MAX_LISTED])
+    if len(lines) > _MAX_LISTED:
+        listed.append(f"... and {len(lines) - _MAX_LISTED} more.")
+    return "\n".join(listed)
+
+
+def _reading_order(problem: Problem) -> tuple[str, int]:
+    """By file and line. Problems with no line come first, as they were found."""
+    if not problem.location.line:
+        return "", 0
+    return display_path(problem.location.file), problem.location.line
+
+
+def _without_unset_keys(raw: Json, spec: type[BaseModel]) -> Json:
+    """A copy without the keys that were left blank. An unknown key stays, to be reported."""
+    fields = dict(raw)
+    for key, value in raw.items():
+        if is_blank(value) and key in spec.model_fields and key not in _KEYS_THAT_KEEP_NULL:
+            del fields[key]
+    return fields
+
+
+def _explain(error: ErrorDetails, spec: type[BaseModel]) -> str:
+    """One of pydantic's errors, in the words of a suite file."""
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "extra_forbidden":
-        return f"Unknown key {key}. {suggest(key, (field.alias or name for name, field in spec.model_fields.items()))}"
+        known_keys = [field.alias or name for name, field in spec.model_fields.items()]
+        return f"Unknown key {key}. {suggest(key, known_keys)}"
     if error["type"] == "value_error":
         return f"{key}: {error['ctx']['error']}"
-    return f"{key} {_SHAPES.get(error['type']) or error['msg'].replace('Input should', 'must')}."
+    requirement = _TYPE_ERRORS.get(error["type"]) or error["msg"].replace("Input should", "must")
+    return f"{key} {requirement}."

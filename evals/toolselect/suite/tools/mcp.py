@@ -1,15 +1,10 @@
-"""Lists an MCP server's tools, through the official SDK."""
+"""Connects to an MCP server and lists its tools, through the official SDK."""
 
 import asyncio
 import logging
-import re
-import shlex
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import IO, Any, TextIO, cast
 
 import httpx2
@@ -17,112 +12,66 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from toolselect.core.json_values import Json
-from toolselect.core.secrets import SHORTEST_KEY
-from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
-from toolselect.suite.tools.mcp_config import server_entry
+from toolselect.suite.tools.mcp_server import McpServer, resolve_server
 from toolselect.wording import excerpt
 
-_MOST_PAGES = 1000
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
-# Beyond the SDK's own short list, what launchers such as uvx and npx need to find their packages.
-_INHERITED = re.compile(r"(?i)\w*_proxy|ssl_cert_\w+|\w*_ca_(bundle|certs)|(uv|pip|npm_config|xdg|lc)_\w+|lang|tmpdir")
+_MAX_PAGES = 1000
+_MAX_EVENT_BYTES = 32 << 20
 
+# A failure is reported once, below, and not also by the SDK's log.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
-@dataclass
-class _Server:
-    shown: str
-    """As it was written, with no variable expanded."""
-    timeout: float
-    folder: Path
-    url: str = ""
-    command: list[str] = field(default_factory=list)
-    env: dict[str, str] = field(default_factory=dict)
-    headers: dict[str, str] = field(default_factory=dict)
-    secrets: list[str] = field(default_factory=list)
-
-
 def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> list[Json]:
-    server = _server(spec, context, environment)
-    with tempfile.TemporaryFile("w+", errors="replace") as log, ThreadPoolExecutor(1) as thread:
+    server = resolve_server(spec, context, environment)
+    with tempfile.TemporaryFile("w+", errors="replace") as stderr, ThreadPoolExecutor(1) as thread:
         try:
             # In a thread of its own, since a notebook already runs an event loop in this one.
-            return thread.submit(asyncio.run, _list(server, log)).result()
+            return thread.submit(asyncio.run, _connect_and_list(server, stderr)).result()
         except Exception as error:
-            log.seek(0)
-            said = " ".join(log.read().strip().splitlines()[-3:])
-            detail = _cause(error, server) + (f" It said: {said}" if said else "")
-            for secret in server.secrets:
-                detail = detail.replace(secret, "[removed]")
-            raise InputError(
-                f"Cannot list the tools of {server.shown}: {excerpt(detail, 600)} Check that it starts by itself."
-            ) from None
+            stderr.seek(0)
+            raise _listing_failed(server, error, stderr.read()) from None
 
 
-def _server(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> _Server:
-    root = root_of(context.path)
-    entry: Json = {}
-    target = spec.mcp
-    if spec.mcp_config:
-        path = context.resolve(spec.mcp_config)
-        entry = server_entry(context.files.text(path), path, spec.server)
-        target = entry.get("url") or entry.get("serverUrl") or [entry.get("command"), *entry.get("args", [])]
-    try:
-        words = shlex.split(target, posix=sys.platform != "win32") if isinstance(target, str) else target
-    except ValueError as error:
-        raise InputError(f"The mcp command cannot be split into words ({error}). Write it as a list.") from error
-    if not isinstance(words, list) or not words or not all(isinstance(word, str) for word in words):
-        raise InputError("An MCP server needs a command or a URL, as in mcp: uvx mcp-server-git")
-    server = _Server(spec.server or words[0].partition("?")[0], spec.timeout, root)
-    known = environment | {"workspaceFolder": str(root)}
-
-    def value_of(found: re.Match[str]) -> str:
-        value = known.get(found[1], found[2])
-        if value is None:
-            raise InputError(f"${{{found[1]}}} is not set, or is a provider's key, which no source gets. Set another.")
-        server.secrets += [value] if len(value) >= SHORTEST_KEY else []
-        return value
-
-    def expanded(values: Json) -> dict[str, str]:
-        return {name: _VARIABLE.sub(value_of, str(value)) for name, value in values.items()}
-
-    server.command = [_VARIABLE.sub(value_of, word) for word in words]
-    server.url = server.command[0] if re.match("https?://", server.command[0]) else ""
-    inherited = {name: value for name, value in environment.items() if _INHERITED.fullmatch(name)}
-    server.env = inherited | expanded(entry.get("env", {}) | spec.env)
-    server.headers = expanded(entry.get("headers", {}) | spec.headers)
-    server.folder = root / _VARIABLE.sub(value_of, str(entry.get("cwd", ".")))
-    if not server.folder.is_dir():
-        raise InputError(f"The server's cwd, {entry.get('cwd')}, is not a folder. Correct it.")
-    return server
-
-
-async def _list(server: _Server, log: IO[str]) -> list[Json]:
+async def _connect_and_list(server: McpServer, stderr: IO[str]) -> list[Json]:
     tools: list[Json] = []
     async with asyncio.timeout(server.timeout), AsyncExitStack() as stack:
-        transport: Any
-        if server.url:
-            http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=server.timeout))
-            transport = streamable_http_client(server.url, http_client=http, max_sse_event_size=32 << 20)
-        else:
-            program, *arguments = server.command
-            start = StdioServerParameters(command=program, args=arguments, env=server.env, cwd=server.folder)
-            transport = stdio_client(start, errlog=cast(TextIO, log))
+        transport = await _open_transport(server, stderr, stack)
         client = await stack.enter_async_context(Client(transport))
         cursor = None
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = await client.list_tools(cursor=cursor)
-            tools += [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in page.tools]
-            if not (cursor := page.next_cursor):
-                return [{key: value for key, value in tool.items() if key != "icons"} for tool in tools]
-    raise RuntimeError(f"its list goes on for more than {_MOST_PAGES} pages")
+            for tool in page.tools:
+                tools.append(tool.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"icons"}))
+            cursor = page.next_cursor
+            if not cursor:
+                return tools
+    raise RuntimeError(f"its list goes on for more than {_MAX_PAGES} pages")
 
 
-def _cause(error: BaseException, server: _Server) -> str:
+async def _open_transport(server: McpServer, stderr: IO[str], stack: AsyncExitStack) -> Any:
+    if server.url:
+        http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=server.timeout))
+        return streamable_http_client(server.url, http_client=http, max_sse_event_size=_MAX_EVENT_BYTES)
+    program, *arguments = server.command
+    parameters = StdioServerParameters(command=program, args=arguments, env=server.env, cwd=server.folder)
+    return stdio_client(parameters, errlog=cast(TextIO, stderr))
+
+
+def _listing_failed(server: McpServer, error: Exception, stderr: str) -> InputError:
+    detail = _cause(error, server)
+    last_lines = " ".join(stderr.strip().splitlines()[-3:])
+    if last_lines:
+        detail += f" It said: {last_lines}"
+    for secret in server.secrets:
+        detail = detail.replace(secret, "[removed]")
+    return InputError(f"Cannot list the tools of {server.name}: {excerpt(detail, 600)} Check that it starts by itself.")
+
+
+def _cause(error: BaseException, server: McpServer) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, TimeoutError):

@@ -3,19 +3,23 @@
 from pathlib import Path
 from typing import Any
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.parsing import yaml_json
 from toolselect.wording import listing, suggest
 
 
-def servers_in(data: Any) -> Json:
-    servers = data.get("mcpServers") or data.get("servers") if isinstance(data, dict) else None
-    return servers if isinstance(servers, dict) else {}
+def servers_in(document: Any) -> Json:
+    """The servers of a client's file, by name. Empty if the document is something else."""
+    servers = at(document, "mcpServers") or at(document, "servers")
+    if not isinstance(servers, dict):
+        return {}
+    return servers
 
 
 def server_entry(text: str, path: Path, name: str | None) -> Json:
+    """The settings of the named server, or of the only one."""
     servers = servers_in(yaml_json.parse_json(text, Location(path)))
     if not servers:
         raise InputError(f"{display_path(path)} has no mcpServers. Name a client's file that does.")
@@ -25,8 +29,16 @@ def server_entry(text: str, path: Path, name: str | None) -> Json:
     name = name or next(iter(servers))
     if name not in servers:
         raise InputError(f"{display_path(path)} has no server {name}. {suggest(name, servers)}")
-    entry = servers[name]
-    shapes = {"args": list, "env": dict, "headers": dict}
-    if not isinstance(entry, dict) or not all(isinstance(entry.get(key, kind()), kind) for key, kind in shapes.items()):
-        raise InputError(f"{display_path(path)}: {name} must have a command with a list of args, or a url.")
+    entry: Json = servers[name]
+    if not _is_well_formed(entry):
+        raise InputError(f"{name} must have a command with a list of args, or a url.", location=Location(path))
     return entry
+
+
+def _is_well_formed(entry: Any) -> bool:
+    return (
+        isinstance(entry, dict)
+        and isinstance(entry.get("args", []), list)
+        and isinstance(entry.get("env", {}), dict)
+        and isinstance(entry.get("headers", {}), dict)
+    )

@@ -1,4 +1,4 @@
-"""Lists the tools of a Python module, in a child process."""
+"""Lists the tools of a Python module, by running `python_child.py` in a child process."""
 
 import json
 import re
@@ -13,23 +13,25 @@ from toolselect.errors import InputError
 from toolselect.suite.spec import SourceSpec
 from toolselect.wording import excerpt
 
-TARGET = re.compile(r"[\w.]+:[A-Za-z_][\w.]*")
+_CHILD_MODULE = "toolselect.suite.tools.python_child"
+
+
+def is_python_target(text: str) -> bool:
+    """Whether the text has the form `module:attribute`."""
+    return re.fullmatch(r"[\w.]+:[A-Za-z_][\w.]*", text) is not None
 
 
 def list_python_tools(spec: SourceSpec, suite_file: Path, environment: dict[str, str]) -> list[Json]:
-    if not TARGET.fullmatch(spec.python or ""):
+    target = spec.python or ""
+    if not is_python_target(target):
         raise InputError("python must be module:attribute, as in myagent.tools:TOOLS.")
-    root = root_of(suite_file)
     with tempfile.TemporaryDirectory() as scratch:
         # The module may print, so the tools come back through a file.
         output = Path(scratch, "tools.json")
-        # Bytecode is keyed on size and whole seconds, so any that we left could hide a quick edit.
-        python = [sys.executable, "-P", "-B", "-m", "toolselect.suite.tools.python_child"]
-        command = [*python, str(spec.python), str(output), *map(str, (suite_file.parent, root, root / "src"))]
         try:
-            done = subprocess.run(
-                command,
-                cwd=root,
+            process = subprocess.run(
+                _child_command(target, output, suite_file),
+                cwd=root_of(suite_file),
                 env=environment | spec.env,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -37,12 +39,25 @@ def list_python_tools(spec: SourceSpec, suite_file: Path, environment: dict[str,
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise InputError(f"Importing {spec.python} took over {spec.timeout:g} s. Raise its timeout.") from None
+            raise InputError(f"Importing {target} took over {spec.timeout:g} s. Raise its timeout.") from None
         if not output.is_file():
-            said = done.stderr.decode(errors="replace").strip().splitlines() or ["it ended the process"]
-            raise InputError(
-                f"Cannot read the tools of {spec.python}: {excerpt(said[-1], 600)} "
-                "(It is imported by toolselect's own Python, with no provider key set.)"
-            )
+            raise _import_failed(target, process.stderr)
         tools: list[Json] = json.loads(output.read_text(encoding="utf-8"))
         return tools
+
+
+def _child_command(target: str, output: Path, suite_file: Path) -> list[str]:
+    root = root_of(suite_file)
+    import_folders = [str(suite_file.parent), str(root), str(root / "src")]
+    # -P keeps the user's files from shadowing the child's own imports.
+    # -B writes no bytecode, which is keyed on size and whole seconds, and so could hide a quick edit.
+    return [sys.executable, "-P", "-B", "-m", _CHILD_MODULE, target, str(output), *import_folders]
+
+
+def _import_failed(target: str, stderr: bytes) -> InputError:
+    lines = stderr.decode(errors="replace").strip().splitlines()
+    cause = lines[-1] if lines else "it ended the process"
+    return InputError(
+        f"Cannot read the tools of {target}: {excerpt(cause, 600)} "
+        "(It is imported by toolselect's own Python, with no provider key set.)"
+    )

@@ -30,22 +30,28 @@ def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
 
 
 def _file_name(spec: SourceSpec) -> str:
-    command = " ".join(map(str, spec.mcp)) if isinstance(spec.mcp, list) else spec.mcp
+    """A name such as `mcp-server-git-1a2b3c.snapshot.json`. Users commit these files, so it must never change."""
+    command = spec.mcp
+    if isinstance(command, list):
+        command = " ".join(map(str, command))
     source = " ".join(str(part) for part in (command, spec.mcp_config, spec.server, spec.python) if part)
     # The same command with another environment can list other tools. Any of it may be secret, hence the hash.
     identity = json.dumps([source, sorted(spec.env.items()), sorted(spec.headers.items())])
-    kind = "python" if spec.python else "mcp"
-    known = re.search(r"mcp-server-[a-z0-9]+", source.lower())
-    stem = known[0] if known else kind
-    return f"{stem}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}.snapshot.json"
+    digest = hashlib.sha256(identity.encode()).hexdigest()
+
+    server_package = re.search(r"mcp-server-[a-z0-9]+", source.lower())
+    if server_package:
+        stem = server_package[0]
+    elif spec.python:
+        stem = "python"
+    else:
+        stem = "mcp"
+    return f"{stem}-{digest[:6]}.snapshot.json"
 
 
 def _list_tools(spec: SourceSpec, context: LoadContext) -> list[Json]:
-    hidden = secret_variables(context.key_variables)
-    keys = secret_values(hidden)
-    environment = {
-        name: value for name, value in os.environ.items() if name not in hidden and value.strip() not in keys
-    }
+    # The imports are here because a replay needs neither, and the MCP SDK is optional.
+    environment = _environment_without_keys(context)
     if spec.python:
         from toolselect.suite.tools.python import list_python_tools
 
@@ -55,3 +61,14 @@ def _list_tools(spec: SourceSpec, context: LoadContext) -> list[Json]:
     except ImportError as error:
         raise InputError("Reading an MCP server needs the MCP SDK. Run: pip install 'mcp>=2.4'") from error
     return list_mcp_tools(spec, context, environment)
+
+
+def _environment_without_keys(context: LoadContext) -> dict[str, str]:
+    """This process's environment without the providers' keys, even those copied to another variable."""
+    key_variables = secret_variables(context.key_variables)
+    keys = secret_values(key_variables)
+    environment = {}
+    for name, value in os.environ.items():
+        if name not in key_variables and value.strip() not in keys:
+            environment[name] = value
+    return environment

@@ -11,77 +11,126 @@ from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext, matches
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import is_blank, locate, located_items
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SourceSpec
 from toolselect.suite.tools import snapshots
-from toolselect.suite.tools.formats import CONTAINERS, ToolReader
+from toolselect.suite.tools.formats import CONTAINER_KEYS, WRAPPER_KEYS, ToolReader
 from toolselect.wording import listing, suggest
 
-_KINDS = ("file", "mcp", "mcp_config", "python")
+# Each is a field of SourceSpec. All but `file` are read through a snapshot.
+_SOURCE_KINDS = ("file", "mcp", "mcp_config", "python")
+# Under `distractors`, a mapping with one of these keys is a source or a tool. Any other mapping names sets.
+_KEYS_OF_ONE_SET = frozenset(("name", *_SOURCE_KINDS, *CONTAINER_KEYS, *WRAPPER_KEYS))
 
 
 def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
+    """Each item of `tools` is a file's name, a source with options, or a tool written inline."""
+    problems = context.problems
     tools: list[Tool] = []
-    for entry, where in located_items(value, location):
-        with context.problems.caught(where):
-            if isinstance(entry, str):
-                tools += _from_source(SourceSpec(file=entry), where, context)
-            elif isinstance(entry, dict) and "name" not in entry and entry.keys() & set(_KINDS):
-                tools += _from_source(context.problems.validate(SourceSpec, entry, where), where, context)
+    for item, item_location in located_items(value, location):
+        with problems.catching(item_location):
+            if isinstance(item, str):
+                tools.extend(_read_source(SourceSpec(file=item), item_location, context))
+            elif _is_source(item):
+                spec = problems.validate(SourceSpec, item, item_location)
+                tools.extend(_read_source(spec, item_location, context))
             else:
-                tools += ToolReader(context.problems).read(entry, where)
-    first: dict[str, Tool] = {}
-    for tool in tools:
-        if tool.name in first:
-            problem = f"The tool name {tool.name} is repeated (first at {first[tool.name].location})."
-            context.problems.add(tool.location, f"{problem} Rename or exclude one.")
-        first.setdefault(tool.name, tool)
+                tools.extend(ToolReader(problems).read(item, item_location))
+    unique = _without_repeated_names(tools, problems)
     # Cases that name the same files then share one list, and with it every cache.
-    found = tuple(first.values())
-    return context.tool_lists.setdefault(found, found)
+    return context.tool_lists.setdefault(unique, unique)
 
 
 def read_distractors(value: Any, location: Location, context: LoadContext) -> dict[str, Tools]:
     """Each set of distractors, under the name of its condition."""
-    if not isinstance(value, dict) or value.keys() & {*_KINDS, *CONTAINERS, "name", "function", "toolSpec"}:
-        value = {} if is_blank(value) else {DISTRACTORS: value}
+    if is_blank(value):
+        return {}
+    if not isinstance(value, dict) or not _KEYS_OF_ONE_SET.isdisjoint(value):
+        value = {DISTRACTORS: value}
     if PLAIN in value:
         context.problems.add(locate(value, location, PLAIN), "plain means no distractors. Give this set another name.")
-    sets = {name: read_tools(item, locate(value, location, name), context) for name, item in value.items()}
-    return {name: tools for name, tools in sets.items() if tools and name != PLAIN}
+    sets = {}
+    for name, sources in value.items():
+        tools = read_tools(sources, locate(value, location, name), context)
+        if tools and name != PLAIN:
+            sets[name] = tools
+    return sets
 
 
-def _from_source(spec: SourceSpec, location: Location, context: LoadContext) -> list[Tool]:
-    if sum(not is_blank(getattr(spec, kind)) for kind in _KINDS) != 1:
-        raise InputError(f"A tool source needs exactly one of {listing(_KINDS, word='or')}.")
-    paths = context.expand(spec.file) if spec.file is not None else [snapshots.refresh_snapshot(spec, context)]
-    tools = [tool for path in paths for tool in _from_file(path, context)]
+def _is_source(item: Any) -> bool:
+    return isinstance(item, dict) and "name" not in item and not item.keys().isdisjoint(_SOURCE_KINDS)
+
+
+def _without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
+    by_name: dict[str, Tool] = {}
+    for tool in tools:
+        first = by_name.get(tool.name)
+        if first is None:
+            by_name[tool.name] = tool
+        else:
+            problem = f"The tool name {tool.name} is repeated (first at {first.location}). Rename or exclude one."
+            problems.add(tool.location, problem)
+    return tuple(by_name.values())
+
+
+def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> list[Tool]:
+    tools: list[Tool] = []
+    for path in _files_of(spec, context):
+        tools.extend(_read_file(path, context))
+    if tools:
+        _report_unmatched_patterns(spec, [tool.name for tool in tools], location, context.problems)
+    return [_with_flags(tool, spec) for tool in tools if _is_included(tool, spec)]
+
+
+def _files_of(spec: SourceSpec, context: LoadContext) -> list[Path]:
+    kinds = [kind for kind in _SOURCE_KINDS if not is_blank(getattr(spec, kind))]
+    if len(kinds) != 1:
+        raise InputError(f"A tool source needs exactly one of {listing(_SOURCE_KINDS, word='or')}.")
+    if spec.file is not None:
+        return context.expand(spec.file)
+    return [snapshots.refresh_snapshot(spec, context)]
+
+
+def _read_file(path: Path, context: LoadContext) -> Tools:
+    if path in context.tool_files:
+        return context.tool_files[path]
+    problems = context.problems
+    text = context.files.text(path)
+    document = yaml_json.parse(text, path, problems)
+    problems_before = problems.count
+    reader = ToolReader(problems, json_text=text if path.suffix.lower() == ".json" else "")
+    tools = tuple(reader.read(document, Location(path)))
+    context.tool_files[path] = tools
+    if not tools and problems.count == problems_before:
+        raise InputError(f"{display_path(path)} holds no tools. List them there, each with a name and a description.")
+    return tools
+
+
+def _report_unmatched_patterns(spec: SourceSpec, names: list[str], location: Location, problems: Problems) -> None:
     for key in ("include", "exclude", "read_only", "idempotent"):
         for pattern in getattr(spec, key):
-            if tools and not any(matches(tool.name, [pattern]) for tool in tools):
-                report = context.problems.add if key == "include" else context.problems.note
-                report(location, f"{key}: {pattern} matches no tool. {suggest(pattern, (tool.name for tool in tools))}")
-    kept = [tool for tool in tools if matches(tool.name, spec.include or "*") and not matches(tool.name, spec.exclude)]
+            if any(matches(name, [pattern]) for name in names):
+                continue
+            text = f"{key}: {pattern} matches no tool. {suggest(pattern, names)}"
+            # Only under include does it mean that a tool which the user wants is missing.
+            if key == "include":
+                problems.add(location, text)
+            else:
+                problems.note(location, text)
+
+
+def _is_included(tool: Tool, spec: SourceSpec) -> bool:
+    if spec.include and not matches(tool.name, spec.include):
+        return False
+    return not matches(tool.name, spec.exclude)
+
+
+def _with_flags(tool: Tool, spec: SourceSpec) -> Tool:
     if not spec.read_only and not spec.idempotent:
-        return kept
-    return [
-        replace(
-            tool,
-            read_only=tool.read_only or matches(tool.name, spec.read_only),
-            idempotent=tool.idempotent or matches(tool.name, spec.idempotent),
-        )
-        for tool in kept
-    ]
-
-
-def _from_file(path: Path, context: LoadContext) -> Tools:
-    if path not in context.tool_files:
-        text = context.files.text(path)
-        data = yaml_json.parse(text, path, context.problems)
-        before = len(context.problems.found)
-        reader = ToolReader(context.problems, text if path.suffix.lower() == ".json" else "")
-        context.tool_files[path] = tuple(reader.read(data, Location(path)))
-        if not context.tool_files[path] and len(context.problems.found) == before:
-            raise InputError(
-                f"{display_path(path)} holds no tools. List them there, each with a name and a description."
-            )
-    return context.tool_files[path]
+        # Tools compare by identity, so a needless copy would miss every cache.
+        return tool
+    return replace(
+        tool,
+        read_only=tool.read_only or matches(tool.name, spec.read_only),
+        idempotent=tool.idempotent or matches(tool.name, spec.idempotent),
+    )

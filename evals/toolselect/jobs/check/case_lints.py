@@ -1,0 +1,57 @@
+"""The rules about cases: those that count twice, cannot score, or are missing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.messages import conversation_key
+from toolselect.core.suite import Suite
+from toolselect.jobs.check.findings import Finding
+
+
+def lint_cases(suite: Suite) -> Iterator[Finding]:
+    yield from _repeated_requests(suite)
+    for case in suite.cases:
+        if _tool_choice_rules_out_expected(case):
+            yield Finding(rule="cannot-score", location=case.location, subjects=(case.id,))
+    yield from _untested_tools(suite)
+
+
+def _repeated_requests(suite: Suite) -> Iterator[Finding]:
+    cases_by_request: defaultdict[object, list[Case]] = defaultdict(list)
+    for case in suite.cases:
+        cases_by_request[_request_identity(case)].append(case)
+    for cases in cases_by_request.values():
+        if len(cases) > 1:
+            labels_agree = all(case.expected == cases[0].expected for case in cases)
+            yield Finding(
+                rule="repeated-request",
+                location=cases[1].location,
+                subjects=tuple(case.id for case in cases),
+                detail="" if labels_agree else "and their labels disagree",
+            )
+
+
+def _request_identity(case: Case) -> object:
+    """Equal for two cases that show the model the same, apart from letter case and spacing in the conversation."""
+    conversation = " ".join(conversation_key(case.messages).casefold().split())
+    results = tuple(sorted(case.steps.results.items())) if case.steps else None
+    return conversation, case.system, case.tools, case.tool_choice, results
+
+
+def _tool_choice_rules_out_expected(case: Case) -> bool:
+    if case.tool_choice is None:
+        return False
+    if case.tool_choice == "required":
+        return all(name == NO_TOOL for name in case.expected)
+    # The choice is a tool's name or `none`, and a label spells both the same way.
+    return str(case.tool_choice) not in case.expected
+
+
+def _untested_tools(suite: Suite) -> Iterator[Finding]:
+    expected: set[str] = set()
+    for case in suite.cases:
+        expected.update(case.expected)
+    for tool in suite.tools:
+        if tool.name not in expected:
+            yield Finding(rule="untested-tool", location=tool.location, subjects=(tool.name,))
