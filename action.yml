@@ -9,7 +9,7 @@ inputs:
     description: A ref to compare with, outside a pull request. In one, the base is its merge base.
     default: ""
   live:
-    description: Buy the answers that are not recorded. The provider keys come from the step's env.
+    description: Ask for the answers that are not recorded. The provider keys come from the step's env.
     default: "false"
   max-cost:
     description: With live, the most to spend, in US dollars.

@@ -75,7 +75,7 @@ def trial(shape, edit, seed, design=ComparisonDesign.OLD_BASE):
                 model=f"model{model}",
                 condition="plain",
                 metric=Metric.FIRST_TOOL,
-                pair=f"{rng.random()}",
+                pair_id=f"{rng.random()}",
                 base=[answer(old) for _ in range(shape.repeats)],
                 head=[answer(new * edit.drift) for _ in range(shape.repeats)],
             )

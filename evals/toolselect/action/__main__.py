@@ -57,7 +57,7 @@ def _outcome(inputs: Inputs) -> _Outcome:
         return _Outcome(verdict="error", exit_code=error.exit_code, markdown=text)
     text = render(comparison, "markdown")
     if comparison.sending.problems:
-        text += "\n" + _warning("Cut short: some answers could not be bought.", comparison.sending.problems)
+        text += "\n" + _warning("Cut short: some answers could not be recorded.", comparison.sending.problems)
     return _Outcome(verdict=comparison.verdict, exit_code=comparison.exit_code, markdown=text)
 
 

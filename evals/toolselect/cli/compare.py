@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 )
 @options.suite
 @click.option("--base", metavar="REF", help="A git ref or a second suite file. The default is HEAD.")
-@click.option("--live", is_flag=True, help="Buy the missing answers and the confirming draws.")
-@click.option("--confirm/--no-confirm", default=True, help="With --live: buy confirming draws. The default is to.")
+@click.option("--live", is_flag=True, help="Ask for the missing answers and the confirming draws.")
+@click.option("--confirm/--no-confirm", default=True, help="With --live: ask for confirming draws too (default).")
 @options.selection
 @options.send_options
 @options.no_sync

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @options.min_score
 @options.send_options
 @click.option("--fresh", is_flag=True, help="Ask again. The new answers supersede the old.")
-@click.option("--confirm", is_flag=True, help="Buy confirming draws where distractors seem to move a case.")
+@click.option("--confirm", is_flag=True, help="Ask for confirming draws where distractors seem to move a case.")
 @options.no_sync
 @options.output_format
 @options.save

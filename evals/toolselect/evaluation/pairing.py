@@ -73,7 +73,7 @@ class Pairing:
                 model=head.cell.model.name,
                 condition=head.cell.condition,
                 metric=metric,
-                pair=digest(identity),
+                pair_id=digest(identity),
                 base=base.observations(metric),
                 head=head.observations(metric),
                 deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
@@ -86,11 +86,11 @@ class Pairing:
         """With no recorder, it uses only the confirming draws that are recorded already."""
 
         def observe(needed: list[NeededDraw]) -> Observed:
-            observed = [self._look_up(draw) for draw in needed]
             # A draw with steps takes a round for each turn.
-            while None in observed and recorder and recorder.record_missing():
+            while True:
                 observed = [self._look_up(draw) for draw in needed]
-            return observed
+                if all(observed) or recorder is None or not recorder.record_missing():
+                    return observed
 
         return run_procedure(decide(self.samples, design, level), observe)
 
@@ -98,7 +98,7 @@ class Pairing:
         base, head = self._cells[needed.samples]
         side = base if needed.side is Side.BASE else head
         metric = needed.samples.metric
-        draw = Draw(number=needed.number, pair=needed.samples.pair)
+        draw = Draw(number=needed.number, pair=needed.samples.pair_id)
         answer = side.scorer.answer(side.cell, draw, follow_steps=metric is not Metric.FIRST_TOOL)
         return _observe(answer, metric) if answer else None
 

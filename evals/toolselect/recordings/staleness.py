@@ -90,7 +90,11 @@ def _summarise(differences: list[ToolDifference]) -> list[_Difference]:
             summary.append(_Difference(len(names), f"{_FIELD_NAMES.get(field, field)} of {listing(names)} changed"))
     for verb in ("added", "removed"):
         if names := tools[verb]:
-            summary.append(_Difference(len(names), f"{listing(names)} {'was' if len(names) == 1 else 'were'} {verb}"))
+            summary.append(_Difference(len(names), f"{_with_verb(names)} {verb}"))
     if tools["reordered"] and not tools["added"] and not tools["removed"]:
         summary.append(_Difference(1, "the order of the tools changed"))
     return summary
+
+
+def _with_verb(names: list[str]) -> str:
+    return f"{listing(names)} {'was' if len(names) == 1 else 'were'}"

@@ -62,13 +62,13 @@ class _Retry:
 class Scheduler:
     """Decides which request goes next, within each host's limits and the session's budget."""
 
-    def __init__(self, options: SendOptions, budget: Budget, callbacks: Callbacks) -> None:
+    def __init__(self, options: SendOptions, budget: Budget, redactor: Redactor, callbacks: Callbacks) -> None:
         self.answered = 0
         self.interrupted = False
         self._options = options
         self._budget = budget
         self._callbacks = callbacks
-        self._redactor = Redactor()
+        self._redactor = redactor
         self._failures = FailurePolicy()
         self._hosts: dict[str, HostState] = {}
         self._queues: dict[Model, ModelQueue | None] = {}
@@ -265,6 +265,8 @@ class Scheduler:
         was_told_to_wait = failure.fault is Fault.RATE_LIMIT or failure.wait is not None
         if was_told_to_wait:
             host.told_to_wait += 1
+        # The other requests of its prefix wait for this one, and should not wait for ever. Being told to wait says
+        # less against a request than failing does.
         if queued.failures == (4 if was_told_to_wait else 2):
             queued.queue.try_another(queued.prefix)
         queued.queue.open += 1

@@ -1,18 +1,19 @@
 """The one way to send a request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from toolselect.core.model import Model
 from toolselect.errors import InputError
+from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Reply
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.replies import read_reply
 from toolselect.recordings.store import Store
-from toolselect.recordings.writer import Writer
 from toolselect.running import preflight
 from toolselect.running.budget import Budget
 from toolselect.running.options import Callbacks, SendOptions
@@ -20,6 +21,7 @@ from toolselect.running.planned import PlannedRequest, Slot
 from toolselect.wording import count, dollars
 
 if TYPE_CHECKING:
+    from toolselect.recordings.writer import Writer
     from toolselect.running.scheduler import Scheduler
 
 _MOST_WARNINGS = 5
@@ -45,7 +47,8 @@ class Session:
         self._budget = Budget(options or SendOptions())
         self._stores: dict[Path, Store] = {}
         self._writers: dict[tuple[Store, str | None], Writer] = {}
-        self._tried: set[tuple[Store, Slot]] = set()
+        self._tried: set[tuple[Store, str | None, Slot]] = set()
+        self._redactor = Redactor()
         self._warned: set[str] = set()
         self._scheduler: Scheduler | None = None
 
@@ -87,6 +90,11 @@ class Session:
             self._stores[folder] = Store.read(folder)
         return self._stores[folder]
 
+    def protect_keys(self, models: Iterable[Model]) -> None:
+        """Keeps these models' keys out of recordings and messages, even if the models themselves are never asked."""
+        for model in models:
+            self._redactor.add(model)
+
     def record(self, requests: Sequence[PlannedRequest], store: Store, *, fresh: str | None = None) -> bool:
         """Sends those requests that it has not tried yet, and records their answers in the store.
 
@@ -95,24 +103,17 @@ class Session:
         """
         if self._options is None:
             return False
-        untried = self._untried(requests, store)
+        untried = self._untried(requests, store, fresh)
         self._require_sendable(untried)
         if not untried or self._options.dry_run:
             return False
         self._budget.require_prices(dict.fromkeys(planned.request.model for planned in untried))
-        if self._scheduler is None:
-            # Replays never pay for importing httpx.
-            from toolselect.running.scheduler import Scheduler
-
-            self._scheduler = Scheduler(self._options, self._budget, self._callbacks)
-        if (store, fresh) not in self._writers:
-            self._writers[store, fresh] = Writer(store, fresh)
-        self._tried.update((store, planned.slot) for planned in untried)
-        self._scheduler.send(untried, self._writers[store, fresh])
+        self._tried.update((store, fresh, planned.slot) for planned in untried)
+        self._send(untried, self._options, store, fresh)
         return True
 
     def complete(self, requests: Sequence[Request], store: Store, *, subject: str) -> list[Reply | None]:
-        """One reply to each request that belongs to no case, such as a request for JSON.
+        """One reply to each request that has a `reply_schema`. Such a request belongs to no case.
 
         A recorded reply is reused. None stands for one that could not be had, and `summary` says why.
         """
@@ -127,11 +128,22 @@ class Session:
             replies.append(read_reply(item.request, record)[0] if record else None)
         return replies
 
-    def _untried(self, requests: Sequence[PlannedRequest], store: Store) -> list[PlannedRequest]:
+    def _send(self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None) -> None:
+        # Replays never pay for importing these, or httpx.
+        from toolselect.recordings.writer import Writer
+        from toolselect.running.scheduler import Scheduler
+
+        if self._scheduler is None:
+            self._scheduler = Scheduler(options, self._budget, self._redactor, self._callbacks)
+        if (store, fresh) not in self._writers:
+            self._writers[store, fresh] = Writer(store, fresh)
+        self._scheduler.send(requests, self._writers[store, fresh])
+
+    def _untried(self, requests: Sequence[PlannedRequest], store: Store, fresh: str | None) -> list[PlannedRequest]:
         if self._scheduler and self._scheduler.has_stopped:
             return []
         by_slot = {planned.slot: planned for planned in requests}
-        return [planned for slot, planned in by_slot.items() if (store, slot) not in self._tried]
+        return [planned for slot, planned in by_slot.items() if (store, fresh, slot) not in self._tried]
 
     def _require_sendable(self, requests: Sequence[PlannedRequest]) -> None:
         errors, warnings = [], []

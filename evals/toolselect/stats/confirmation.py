@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from toolselect.stats import screening
-from toolselect.stats.draws import NeededDraw, Procedure, Side
+from toolselect.stats.draws import NeededDraw, Observed, Procedure, Side
 from toolselect.stats.paired import Direction, Metric, PairedSamples, by_case
 from toolselect.stats.permutation import TotalTest
 from toolselect.stats.sequential_tests import SequentialCaseTest, SequentialTest, SequentialTotalTest
@@ -15,7 +15,7 @@ _SHARE_FOR_LATE_LOSSES = 0.02
 # With a first p this low, the total is retested before any small move of a case.
 _P_THAT_PUTS_A_TOTAL_FIRST = 0.12
 _CASES_PER_ROUND = 8
-_LEAST_BUDGET_IN_PAIRS = 200
+_PAIRS_ALWAYS_ALLOWED = 200
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Confirmation:
         self._first_pass = first_pass
         self._level = level
         self._established = established
-        self._budget = max(_LEAST_BUDGET_IN_PAIRS, sum(len(samples.head) for samples in all_samples))
+        self._most_pairs = max(_PAIRS_ALWAYS_ALLOWED, sum(len(samples.head) for samples in all_samples))
         self._pairs_drawn = 0
 
     def run(self) -> Procedure[None]:
@@ -75,6 +75,7 @@ class Confirmation:
         yield from self._run_stage(_Stage(direction=Direction.WORSE, cases=late_losses))
 
     def _plan(self, direction: Direction) -> _Stage:
+        # A case already established in this direction needs no test. For sideways, nor does any established case.
         settled = {
             (finding.case, finding.metric)
             for finding in self._established
@@ -97,7 +98,8 @@ class Confirmation:
             # A round counts whole or not at all, since which answers are missing may not be random.
             if len(observations) < len(needed):
                 self.finished = False
-                self.cut_short = stage.direction is Direction.WORSE and bool(self._pairs_drawn or observations)
+                has_begun = self._pairs_drawn > 0 or _has_first_draw(needed, observed)
+                self.cut_short = stage.direction is Direction.WORSE and has_begun
                 return
             for draw, observation in zip(needed, observations, strict=True):
                 draw.add(observation)
@@ -120,18 +122,22 @@ class Confirmation:
         return pairs
 
     def _open_cases(self, stage: _Stage, *, regressed: bool) -> list[SequentialCaseTest]:
-        over_budget = self._pairs_drawn >= self._budget
-        # The budget is passed only to settle a large loss that could still change the verdict.
-        if over_budget and (regressed or stage.direction is not Direction.WORSE):
+        has_drawn_enough = self._pairs_drawn >= self._most_pairs
+        # The limit is passed only to settle a large loss that could still change the verdict.
+        if has_drawn_enough and (regressed or stage.direction is not Direction.WORSE):
             return []
         open_cases = stage.open_cases
-        if regressed or over_budget or _total_goes_first(stage):
+        if regressed or has_drawn_enough or _total_goes_first(stage):
             return [case for case in open_cases if case.is_large]
         return open_cases
 
     def _has_regressed(self) -> bool:
         tests: list[SequentialTest] = [*self.cases, *self.totals.values()]
         return any(test.significant and test.direction is Direction.WORSE for test in tests)
+
+
+def _has_first_draw(needed: list[NeededDraw], observed: Observed) -> bool:
+    return any(observation and draw.number == 1 for draw, observation in zip(needed, observed, strict=True))
 
 
 def _total_goes_first(stage: _Stage) -> bool:
@@ -141,7 +147,7 @@ def _total_goes_first(stage: _Stage) -> bool:
 def _draws_for(pairs: dict[PairedSamples, int]) -> list[NeededDraw]:
     needed = []
     for samples, more in pairs.items():
-        first = len(samples.fresh_head) + 1
+        first = len(samples.confirming_head) + 1
         for number in range(first, first + more):
             needed += [NeededDraw(samples, side, number) for side in Side]
     return needed

@@ -27,7 +27,7 @@ def decide(all_samples: list[PairedSamples], design: ComparisonDesign, level: fl
 def _test(sampled: list[PairedSamples], decision: Decision, design: ComparisonDesign, level: float) -> Procedure[None]:
     decision.totals = _totals(sampled)
     if design is not ComparisonDesign.OLD_BASE:
-        # Two two-sided tests at half the level risk half of it in each direction. Further draws get the rest.
+        # Half the error rate goes to the first pass, and half to the confirming draws.
         level /= 2
         _first_pass(sampled, decision, level)
     if design is ComparisonDesign.FIXED_BASE:
@@ -35,10 +35,11 @@ def _test(sampled: list[PairedSamples], decision: Decision, design: ComparisonDe
         decision.smallest_case_drop = fixed_base.smallest_visible_drop(sampled, level)
     else:
         yield from _confirm(sampled, decision, level)
-        # A steady case is retested when at least one of its repeats fails. This drop does that 7 times in 8.
+        # The smallest drop that fails at least one repeat 7 times in 8, and so is retested. Below 0.4, the most
+        # pairs that a case gets would seldom confirm it.
         repeats = min(len(samples.head) for samples in sampled)
         decision.smallest_case_drop = max(0.4, 1 - 0.125 ** (1 / repeats))
-    decision.suspects = _unconfirmed_moves(sampled, decision)
+    decision.unconfirmed_moves = _unconfirmed_moves(sampled, decision)
     decision.confirming_draws = _count_confirming_draws(sampled)
 
 
@@ -70,7 +71,7 @@ def _first_pass(all_samples: list[PairedSamples], decision: Decision, level: flo
             decision.moved.append(_significant_move(group, p))
     for total in decision.totals:
         if total.test.p <= level / len(decision.totals):
-            total.shown = direction_of(total.test.change)
+            total.significant_direction = direction_of(total.test.change)
             total.settled = True
 
 
@@ -101,7 +102,7 @@ def _confirm(all_samples: list[PairedSamples], decision: Decision, level: float)
     for metric, test in confirmation.totals.items():
         open_totals[metric].settled = test.significant or test.futile
         if test.significant:
-            open_totals[metric].shown = test.direction
+            open_totals[metric].significant_direction = test.direction
 
 
 def _unconfirmed_moves(all_samples: list[PairedSamples], decision: Decision) -> list[Move]:
@@ -119,8 +120,8 @@ def _unconfirmed_moves(all_samples: list[PairedSamples], decision: Decision) -> 
 
 def _count_confirming_draws(all_samples: list[PairedSamples]) -> int:
     # Samples of one pair share their draws, so only the most drawn of them counts.
-    most_drawn = distinct(sorted(all_samples, key=lambda samples: -len(samples.fresh_head)))
-    return sum(len(samples.fresh_base) + len(samples.fresh_head) for samples in most_drawn)
+    most_drawn = distinct(sorted(all_samples, key=lambda samples: -len(samples.confirming_head)))
+    return sum(len(samples.confirming_base) + len(samples.confirming_head) for samples in most_drawn)
 
 
 def _changed_picks(deterministic: list[PairedSamples]) -> list[Move]:
@@ -134,7 +135,9 @@ def _changed_picks(deterministic: list[PairedSamples]) -> list[Move]:
 
 
 def _conclude(decision: Decision) -> None:
-    directions = {move.direction for move in decision.moved} | {total.shown for total in decision.totals}
+    directions = {move.direction for move in decision.moved} | {
+        total.significant_direction for total in decision.totals
+    }
     open_losses = _open_losses(decision)
     if Direction.WORSE in directions:
         decision.verdict = Verdict.REGRESSED
@@ -142,13 +145,13 @@ def _conclude(decision: Decision) -> None:
         decision.verdict = Verdict.UNDECIDED
         # These are the reason for the verdict, so the report leads with them.
         decision.moved = open_losses + decision.moved
-        decision.suspects = [move for move in decision.suspects if move not in open_losses]
+        decision.unconfirmed_moves = [move for move in decision.unconfirmed_moves if move not in open_losses]
     elif Direction.BETTER in directions:
         decision.verdict = Verdict.IMPROVED
 
 
 def _open_losses(decision: Decision) -> list[Move]:
-    losses = [move for move in decision.suspects if move.direction is Direction.WORSE]
+    losses = [move for move in decision.unconfirmed_moves if move.direction is Direction.WORSE]
     return [move for move in losses if (move.case, move.metric) not in decision.cleared]
 
 

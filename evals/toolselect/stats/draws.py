@@ -29,8 +29,8 @@ class NeededDraw(NamedTuple):
 
     def add(self, observation: Observation) -> None:
         """Adds what was drawn to the samples."""
-        fresh = self.samples.fresh_base if self.side is Side.BASE else self.samples.fresh_head
-        fresh.append(observation)
+        confirming = self.samples.confirming_base if self.side is Side.BASE else self.samples.confirming_head
+        confirming.append(observation)
 
 
 T = TypeVar("T")

@@ -34,7 +34,7 @@ def retest_head(all_samples: list[PairedSamples], decision: Decision, level: flo
     level /= len(groups)
     yield from _draw_heads([samples for case in flagged for samples in case.large], level)
     for case in flagged:
-        if all(samples.fresh_head for samples in case.large):
+        if all(samples.confirming_head for samples in case.large):
             _test(case, decision, level=level, cases=len(groups), unsteady_cases=unsteady_cases)
         else:
             decision.finished = False
@@ -69,7 +69,7 @@ def _draw_heads(all_samples: list[PairedSamples], level: float) -> Procedure[Non
         else:
             incomplete.add(draw.samples)
     for samples in incomplete:
-        samples.fresh_head.clear()
+        samples.confirming_head.clear()
 
 
 def _test(case: _Flagged, decision: Decision, *, level: float, cases: int, unsteady_cases: int) -> None:

@@ -43,7 +43,7 @@ class PairedSamples:
     model: str
     condition: str
     metric: Metric
-    pair: str
+    pair_id: str
     """Identifies the two requests. Samples with the same pair hold the same answers."""
     base: list[Observation]
     """The suite's repeats, which make the first pass."""
@@ -52,17 +52,17 @@ class PairedSamples:
     """Whether a seed or temperature 0 makes the repeats copies of each other."""
     names_comparable: bool = True
     """False where a tool was renamed or merged, and only credit can be compared."""
-    fresh_base: list[Observation] = field(default_factory=list)
+    confirming_base: list[Observation] = field(default_factory=list)
     """The confirming draws so far."""
-    fresh_head: list[Observation] = field(default_factory=list)
+    confirming_head: list[Observation] = field(default_factory=list)
 
     @property
     def all_base(self) -> list[Observation]:
-        return self.base + self.fresh_base
+        return self.base + self.confirming_base
 
     @property
     def all_head(self) -> list[Observation]:
-        return self.head + self.fresh_head
+        return self.head + self.confirming_head
 
     @property
     def first_change(self) -> float:
@@ -89,10 +89,10 @@ class PairedSamples:
         base, head = map(Counter, self.picks)
         return sum(abs(base[pick] / base.total() - head[pick] / head.total()) for pick in base | head) / 2
 
-    def ordered_values(self, direction: Direction, *, fresh_only: bool = False) -> tuple[list[float], list[float]]:
+    def ordered_values(self, direction: Direction, *, confirming_only: bool = False) -> tuple[list[float], list[float]]:
         """The values of the side that is higher if the case moved this way, then those of the other side."""
-        base = self.fresh_base if fresh_only else self.all_base
-        head = self.fresh_head if fresh_only else self.all_head
+        base = self.confirming_base if confirming_only else self.all_base
+        head = self.confirming_head if confirming_only else self.all_head
         if direction is Direction.WORSE:
             return values_of(base), values_of(head)
         if direction is Direction.BETTER:
@@ -140,5 +140,5 @@ def distinct(all_samples: Iterable[PairedSamples]) -> list[PairedSamples]:
     """The first of each pair. Two cases that make the same request are one piece of evidence."""
     first: dict[str, PairedSamples] = {}
     for samples in all_samples:
-        first.setdefault(samples.pair, samples)
+        first.setdefault(samples.pair_id, samples)
     return list(first.values())

@@ -1,4 +1,5 @@
-"""Stratified permutation tests. They count every shuffle, and so need no seed.
+"""Stratified permutation tests. They are exact where counting is cheap, and otherwise use the normal
+approximation. Neither needs a seed.
 
 A stratum is one case on one model: its answers on the base, and its answers on the head. Under the null hypothesis
 the two sides are exchangeable within each stratum.

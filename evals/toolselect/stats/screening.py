@@ -42,7 +42,7 @@ def case_tests(groups: list[list[PairedSamples]], direction: Direction, level: f
     all_weights = sum(weights.values())
     for test, weight in weights.items():
         test.level = level * weight / all_weights
-    return sorted(weights, key=lambda test: (not test.is_large, -round(weights[test], 6), test.samples[0].pair))
+    return sorted(weights, key=lambda test: (not test.is_large, -round(weights[test], 6), test.samples[0].pair_id))
 
 
 def _flagged(group: list[PairedSamples], direction: Direction) -> dict[PairedSamples, float]:
@@ -53,7 +53,7 @@ def _flagged(group: list[PairedSamples], direction: Direction) -> dict[PairedSam
             factor = log_bayes_factor(samples, direction)
             if factor >= FUTILITY_BOUND[direction] + _HEADROOM or samples.moved_by_half(direction):
                 evidence[samples] = factor
-    strongest = sorted(evidence, key=lambda samples: (-evidence[samples], samples.pair))
+    strongest = sorted(evidence, key=lambda samples: (-evidence[samples], samples.pair_id))
     return {samples: evidence[samples] for samples in strongest[:_MOST_SAMPLES_PER_CASE]}
 
 

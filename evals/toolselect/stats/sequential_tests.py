@@ -12,7 +12,7 @@ from toolselect.stats.bayes_factor import log_bayes_factor
 from toolselect.stats.paired import EPSILON, Direction, PairedSamples
 
 _STEP_FOR_A_CASE = 0.85
-_MOST_PAIRS_PER_MODEL = 40
+_MOST_PAIRS_PER_CELL = 40
 _USUAL_PAIRS_FOR_A_TOTAL = 200
 _FEWEST_PAIRS_PER_ROUND_OF_A_TOTAL = 6
 _MOST_PAIRS_PER_ROUND_OF_A_TOTAL = 64
@@ -21,20 +21,20 @@ _MOST_PAIRS_PER_ROUND_OF_A_TOTAL = 64
 FUTILITY_BOUND = {Direction.WORSE: 0.0, Direction.BETTER: 1.0, Direction.SIDEWAYS: 1.0}
 
 
-def _fresh_differences(samples: PairedSamples, direction: Direction) -> list[float]:
+def _differences(samples: PairedSamples, direction: Direction) -> list[float]:
     """One for each confirming pair, positive where it points in this direction."""
-    higher, lower = samples.ordered_values(direction, fresh_only=True)
+    higher, lower = samples.ordered_values(direction, confirming_only=True)
     return [high - low for high, low in zip(higher, lower, strict=True)]
 
 
 def _log_e_value(samples: PairedSamples, direction: Direction, step: float) -> float:
-    differences = _fresh_differences(samples, direction)
+    differences = _differences(samples, direction)
     return sum(math.log(1 + math.copysign(step, difference)) for difference in differences if difference)
 
 
-def _fresh_gap(all_samples: list[PairedSamples], direction: Direction) -> float:
+def _gap(all_samples: list[PairedSamples], direction: Direction) -> float:
     """How many points the confirming draws have moved in this direction."""
-    return sum(sum(_fresh_differences(samples, direction)) for samples in all_samples)
+    return sum(sum(_differences(samples, direction)) for samples in all_samples)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -61,7 +61,7 @@ class SequentialCaseTest:
         """How many more pairs each of its samples should get. Empty once the test has stopped."""
         if self.significant:
             return {}
-        active = [samples for samples in self.remaining if len(samples.fresh_head) < _MOST_PAIRS_PER_MODEL]
+        active = [samples for samples in self.remaining if len(samples.confirming_head) < _MOST_PAIRS_PER_CELL]
         return dict.fromkeys(active, 2 if len(active) == 1 else 1)
 
     def update(self) -> None:
@@ -69,7 +69,7 @@ class SequentialCaseTest:
         if self.significant:
             return
         remaining = self.remaining
-        if self._e_value() * self.level >= 1 and _fresh_gap(remaining, self.direction) > EPSILON:
+        if self._e_value() * self.level >= 1 and _gap(remaining, self.direction) > EPSILON:
             self.significant = True
         else:
             self.dropped.update(samples for samples in remaining if self._is_futile(samples))
@@ -81,7 +81,7 @@ class SequentialCaseTest:
         return (math.prod(1 + e_value for e_value in e_values) - 1) / subsets
 
     def _is_futile(self, samples: PairedSamples) -> bool:
-        if not samples.fresh_head:
+        if not samples.confirming_head:
             return False
         if self.direction is Direction.WORSE and samples.moved_by_half(self.direction):
             return False
@@ -110,7 +110,7 @@ class SequentialTotalTest:
         if self.significant or self.futile or self._has_drawn_enough:
             return {}
         size = min(max(len(self.samples) // 8, _FEWEST_PAIRS_PER_ROUND_OF_A_TOTAL), _MOST_PAIRS_PER_ROUND_OF_A_TOTAL)
-        return dict.fromkeys(sorted(self.samples, key=self._turn)[:size], 1)
+        return dict.fromkeys(sorted(self.samples, key=self._draw_order)[:size], 1)
 
     def update(self) -> None:
         """Takes in the draws that have been added to its samples."""
@@ -119,44 +119,47 @@ class SequentialTotalTest:
         # The Kelly criterion gives the step with which the e-value grows fastest for this effect and noise.
         step = round(min(0.75, max(0.2, self.effect_size / (self.effect_size + 2 * self.noise))), 3)
         log_e_value = sum(_log_e_value(samples, self.direction, step) for samples in self.samples)
-        gap = _fresh_gap(self.samples, self.direction)
+        gap = _gap(self.samples, self.direction)
         if log_e_value >= -math.log(self.level) and gap > EPSILON:
             self.significant = True
         elif self._has_stalled(log_e_value, step):
             self.futile = True
         elif self._has_drawn_enough:
-            self.futile = not self._still_leans(gap)
+            self.futile = not self._passes_z_test(gap)
 
     @property
     def _pairs(self) -> int:
-        return sum(len(samples.fresh_head) for samples in self.samples)
+        return sum(len(samples.confirming_head) for samples in self.samples)
 
     @property
     def _has_drawn_enough(self) -> bool:
         # Enough pairs to expect the dozen differences that a verdict takes.
         return self._pairs >= max(_USUAL_PAIRS_FOR_A_TOTAL, 12 / self.effect_size)
 
-    def _turn(self, samples: PairedSamples) -> tuple[int, str]:
-        """The least drawn go first. Those whose higher side has proved unsteady tell less, and wait three turns."""
-        turn = len(samples.fresh_head)
+    def _draw_order(self, samples: PairedSamples) -> tuple[int, str]:
+        """The least drawn go first. Those whose higher side has proved unsteady tell less, and wait three rounds."""
+        order = len(samples.confirming_head)
         higher, _ = samples.ordered_values(self.direction)
         if len(set(higher)) > 1:
-            turn += 3
-        return turn, samples.pair
+            order += 3
+        return order, samples.pair_id
 
     def _has_stalled(self, log_e_value: float, step: float) -> bool:
-        """Whether the e-value lags well behind the growth that a real change of this size would give."""
+        """Whether the e-value lags well behind the growth that a real change of this size would give.
+
+        The constants were tuned by simulation. They trade cost against power, and cannot cause a false alarm.
+        """
         allowed_lag = min(2.6, -0.6 * math.log(self.first_p + EPSILON))
         if self.direction is not Direction.WORSE:
             allowed_lag /= 2
         expected = 0.3 * step * min(self.effect_size, 0.1) * self._pairs
         return log_e_value - expected < -allowed_lag
 
-    def _still_leans(self, gap: float) -> bool:
+    def _passes_z_test(self, gap: float) -> bool:
         """Whether the confirming pairs alone point this way, by a one-sided z-test at 5%."""
         squares = 0.0
         for samples in self.samples:
-            squares += sum(difference**2 for difference in _fresh_differences(samples, self.direction))
+            squares += sum(difference**2 for difference in _differences(samples, self.direction))
         return gap > 1.645 * math.sqrt(squares)
 
 

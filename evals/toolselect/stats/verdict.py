@@ -112,7 +112,7 @@ class Total:
     possible: int
     test: TotalTest
     """The permutation test of the first pass."""
-    shown: Direction | None = None
+    significant_direction: Direction | None = None
     """The direction in which it moved significantly, if it did."""
     settled: bool = False
     """Whether more draws would add nothing."""
@@ -131,7 +131,7 @@ class Decision:
 
     verdict: Verdict
     moved: list[Move] = field(default_factory=list)
-    suspects: list[Move] = field(default_factory=list)
+    unconfirmed_moves: list[Move] = field(default_factory=list)
     """Cases that moved by half or more and that no test has settled."""
     totals: list[Total] = field(default_factory=list)
     confirming_draws: int = 0

@@ -34,6 +34,7 @@ def compare(
     else:
         base = load_base(suite, base_name or "HEAD", session)
     base_models = {model: base_model(model, base.suite or suite, suite, successions) for model in head.models}
+    session.protect_keys([*base_models, *base_models.values()])
     cases = find_counterparts(base.suite, suite, head.cases) if base.suite else Counterparts()
     comparison = Comparison(
         suite=head,

@@ -44,7 +44,7 @@ def answers_in_use(suite: Suite, store: Store) -> dict[str, Record]:
     scorer = Scorer(watched)
     for request_id, records in by_request.items():
         request = store.request(request_id)
-        # Without its request, or without a case behind it, nothing shows that an answer is out of use.
+        # Nothing shows that an answer is out of use if its request is lost, or is for JSON, which no case makes.
         if request is None or request.asks_for_json:
             watched.found.update({record.id: record for record in records})
         elif not request.follows:

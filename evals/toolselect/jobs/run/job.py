@@ -40,6 +40,7 @@ def evaluate(
     """Scores a suite. One session can evaluate many suites, or one with many tool lists, on one budget."""
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError("--min-score is a share between 0 and 1, such as 0.8.")
+    session.protect_keys(suite.models)
     cells = list(cells_of(suite))
     scorer, recorder = _scorer_and_recorder(suite, cells, session, fresh=fresh)
     # A later turn depends on the answer before it, so recording goes in rounds.

@@ -8,7 +8,7 @@ def decision_data(decision: Decision) -> Json:
     return {
         "verdict": decision.verdict,
         "moved": [_move_row(move) for move in decision.moved],
-        "unconfirmed": [_move_row(move) for move in decision.suspects],
+        "unconfirmed": [_move_row(move) for move in decision.unconfirmed_moves],
         "totals": [_total_row(total) for total in decision.totals],
         "confirming_draws": decision.confirming_draws,
         "confirming_finished": decision.finished,
@@ -43,6 +43,6 @@ def _total_row(total: Total) -> Json:
         "after": round(total.after, 9),
         "possible": total.possible,
         "p": rounded_p(total.test.p),
-        "shown": total.shown,
+        "shown": total.significant_direction,
         "smallest_visible": round(total.smallest_visible, 1),
     }

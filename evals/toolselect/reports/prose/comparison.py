@@ -31,7 +31,7 @@ def comparison_document(comparison: Comparison) -> list[Section]:
     edits = Items([_edit_item(edit) for edit in comparison.edits], most=50)
     scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
     moved = Items([move_item(move) for move in decision.moved])
-    unconfirmed = Items([move_item(move) for move in decision.suspects])
+    unconfirmed = Items([move_item(move) for move in decision.unconfirmed_moves])
     sections = [
         Section("", [verdict], leads=True),
         Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),

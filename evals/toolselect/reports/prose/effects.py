@@ -52,7 +52,7 @@ def _distractor_line(condition: str, decision: Decision) -> Line:
 
     sentences = [f"{subject} {_DISTRACTOR_VERDICTS[decision.verdict]} ({decision.verdict})."]
     for total in decision.totals:
-        finding = f"shown to be {total.shown}" if total.shown else "within chance"
+        finding = f"shown to be {total.significant_direction}" if total.significant_direction else "within chance"
         sentences.append(f"With them {total_change(total)}, {finding} ({p_value(total.test.p)}).")
     if decision.verdict is Verdict.UNDECIDED and not decision.finished:
         sentences.append(f"To settle it, use {span('run --confirm')}.")

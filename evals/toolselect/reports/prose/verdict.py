@@ -85,7 +85,7 @@ def _within_chance(decision: Decision) -> str:
     strongest = min(decision.totals, key=lambda total: total.test.p)
     change = total_change(strongest)
     looks_significant = strongest.test.p <= LEVEL
-    if not decision.finished and (looks_significant or decision.suspects):
+    if not decision.finished and (looks_significant or decision.unconfirmed_moves):
         return f"{change}, but nothing counts as shown until confirming draws are bought"
     if looks_significant and decision.confirming_draws:
         return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
@@ -100,7 +100,7 @@ def _shown_changes(decision: Decision, direction: Direction) -> str:
         more_cases_are = count(len(moves) - _MOST_CASES_NAMED, "more case is", "more cases are")
         changes.append(f"{more_cases_are} {direction}")
     for total in decision.totals:
-        if total.shown is direction:
+        if total.significant_direction is direction:
             changes.append(total_change(total))
     return listing(changes)
 
@@ -110,6 +110,6 @@ def _total_as_context(decision: Decision) -> str:
     totals = decision.totals
     if decision.moved:
         totals = [total for total in totals if total.metric is decision.moved[0].metric]
-    if not totals or totals[0].shown:
+    if not totals or totals[0].significant_direction:
         return ""
     return f", while {total_change(totals[0])}"
