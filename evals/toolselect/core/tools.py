@@ -19,6 +19,14 @@ class Tool:
     strict: bool = False
     read_only: bool = False
     idempotent: bool = False
+    input_examples: tuple[Json, ...] = ()
+    """Arguments that show how it is called."""
+    deferred: bool = False
+    """Whether its source marks it `defer_loading`, to be hidden until a search finds it."""
+    output_schema: Json | None = None
+    """The shape of its result, where its source shows that to the model."""
+    instructions: str = ""
+    """What its server tells a model about all its tools."""
 
 
 Tools = tuple[Tool, ...]
@@ -35,6 +43,11 @@ class Toolset:
     @cached_property
     def by_name(self) -> dict[str, Tool]:
         return {tool.name: tool for tool in self.tools}
+
+    @cached_property
+    def instructions(self) -> str:
+        """Those of the tools' servers, each once. They are sorted, so that the order of the tools changes nothing."""
+        return "\n\n".join(sorted({tool.instructions for tool in self.tools if tool.instructions}))
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class Usage(NamedTuple):
     """All output tokens, reasoning included."""
     cost: float | None = None
     """In US dollars, where the host says what it charged."""
+    tier: str = ""
+    """The service tier that the reply names, in lower case, such as flex or priority."""
 
 
 class CallStats(NamedTuple):
@@ -67,6 +69,8 @@ class Reply:
     text: str
     finish_reason: FinishReason
     usage: Usage = Usage()  # noqa: RUF009
+    served_by: str = ""
+    """The version of the model that the reply names, if it names one."""
 
 
 class Fault(Enum):

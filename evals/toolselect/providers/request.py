@@ -34,6 +34,13 @@ class Request:
     """Asks for JSON of this shape, through the wire format's structured output."""
 
     @property
+    def prompt(self) -> str:
+        """The system prompt as it is sent: the suite's, then the instructions of the tools' servers."""
+        if self.system and self.toolset.instructions:
+            return f"{self.system}\n\n{self.toolset.instructions}"
+        return self.system or self.toolset.instructions
+
+    @property
     def choice(self) -> ToolChoice | None:
         """The tool_choice to send. It governs the first turn alone, and means nothing without tools."""
         if self.recorded_turns or not self.toolset.tools:

@@ -33,7 +33,7 @@ def request_tokens(request: Request) -> int:
 
 def prefix_tokens(request: Request) -> int:
     """The size of the tools and the system prompt, which a provider can cache."""
-    return toolset_tokens(request.toolset) + _text_tokens(request.system)
+    return toolset_tokens(request.toolset) + _text_tokens(request.prompt)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -53,14 +53,14 @@ def tools_share(toolset: Toolset, case: Case) -> float:
 
 def fewest_tokens(request: Request) -> int:
     """A floor that no whole prompt goes below: about one token a word."""
-    words = _toolset_words(request.toolset) + _count_words([request.system, *_conversation_texts(request)])
+    words = _toolset_words(request.toolset) + _count_words([request.prompt, *_conversation_texts(request)])
     return int(_FEWEST_TOKENS_PER_WORD * words)
 
 
 def likely_tokens(request: Request) -> int:
     """The likely size of the prompt on a server that drops all it may of each schema."""
     tool_texts = list(_tool_texts(request.toolset))
-    prompt = "".join([request.system, *_conversation_texts(request), *tool_texts])
+    prompt = "".join([request.prompt, *_conversation_texts(request), *tool_texts])
     return _text_tokens(prompt) + _FIELD_OVERHEAD * len(tool_texts)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
 from toolselect.providers import http_errors
 from toolselect.providers.reply import ErrorInside, FinishReason, Reply, unknown_shape
@@ -37,6 +37,7 @@ def read(request: Request, status: int, body: Any) -> Reply:
     """The model's answer to the request. Raises NoAnswer where the response holds none."""
     wire = wire_for(request.model)
     reply = _read_response(wire, status, body)
+    reply.served_by = text_of(at(body, wire.version_key))
     names = suite_names(wire.name_rule, request.toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)

@@ -59,8 +59,8 @@ class AnthropicWire(Wire):
             "max_tokens": _DEFAULT_MAX_TOKENS + tokens(model.params, "thinking", "budget_tokens"),
             "messages": self._messages(request),
         }
-        if request.system:
-            body["system"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
+        if request.prompt:
+            body["system"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
         if request.toolset.tools:
             body["tools"] = [self.declaration(tool, schema_key="input_schema") for tool in request.toolset.tools]
             body["tools"][-1].update(CACHE_MARK)

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, text_of
+from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.reply import Reply, tokens
 from toolselect.providers.request import Request
@@ -25,6 +26,8 @@ class Wire(ABC):
     """The tool names that it accepts. Recordings are read with this rule, so it must never change."""
     output_limit_keys: ClassVar[tuple[str, ...]]
     """Each name that the limit on output tokens can have, in a body or in a model's `params`."""
+    version_key: ClassVar[str] = "model"
+    """The key of a reply that names the model's version."""
     fixed_headers: ClassVar[dict[str, str]] = {}
     """Sent with every request."""
     unrecorded_keys: ClassVar[tuple[str, ...]] = ()
@@ -61,6 +64,14 @@ class Wire(ABC):
             for key in self.output_limit_keys:
                 limit = max(limit, tokens(group, key))
         return limit or None
+
+    def requested_tier(self, model: Model) -> str:
+        """The service tier that the model's `params` ask for, in lower case. Empty if they name none."""
+        return text_of(model.params.get("service_tier")).lower()
+
+    def marks_cache(self, model: Model) -> bool:
+        """Whether `build` marks this model's tools and prompt for caching."""
+        return False
 
     def tool_name(self, name: str) -> str:
         """The name under which the model sees a tool."""

@@ -52,8 +52,8 @@ class BedrockWire(Wire):
     def build(self, request: Request) -> tuple[str, Json]:
         model = request.model
         body: Json = {"messages": self._messages(request)}
-        if request.system:
-            body["system"] = _with_cache_point([{"text": request.system}], model.id)
+        if request.prompt:
+            body["system"] = _with_cache_point([{"text": request.prompt}], model.id)
         if request.toolset.tools:
             body["toolConfig"] = self._tool_config(request)
         params = move_into_group(model.params, "inferenceConfig", _INFERENCE_CONFIG)

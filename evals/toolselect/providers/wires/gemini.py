@@ -67,6 +67,7 @@ class GeminiWire(Wire):
     """Google's generateContent API."""
 
     display_name = "generateContent"
+    version_key = "modelVersion"
     name_rule = NameRule(characters="A-Za-z0-9_.:-", first_characters="A-Za-z_", max_length=128)
     output_limit_keys = ("maxOutputTokens", "max_output_tokens", "max_tokens")
 
@@ -79,8 +80,8 @@ class GeminiWire(Wire):
 
     def build(self, request: Request) -> tuple[str, Json]:
         body: Json = {"contents": self._contents(request)}
-        if request.system:
-            body["systemInstruction"] = {"parts": [{"text": request.system}]}
+        if request.prompt:
+            body["systemInstruction"] = {"parts": [{"text": request.prompt}]}
         if request.toolset.tools:
             body["tools"] = [{"functionDeclarations": [self._function(tool) for tool in request.toolset.tools]}]
         if request.choice:

@@ -66,8 +66,8 @@ class ChatWire(Wire):
 
     def _messages(self, request: Request) -> list[Json]:
         messages: list[Json] = []
-        if request.system:
-            messages.append({"role": "system", "content": request.system})
+        if request.prompt:
+            messages.append({"role": "system", "content": request.prompt})
         for turn in turns_of(request, self.name_rule):
             if turn.role == "assistant":
                 messages.append(_assistant_message(turn, request.model))
@@ -115,8 +115,8 @@ class ChatWire(Wire):
 def _adapt_to_openrouter(body: Json, request: Request) -> None:
     if "claude" in request.model.id.lower():
         # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
-        if request.system:
-            body["messages"][0]["content"] = [{"type": "text", "text": request.system, **CACHE_MARK}]
+        if request.prompt:
+            body["messages"][0]["content"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
         elif request.toolset.tools:
             body["tools"][-1].update(CACHE_MARK)
     if request.model.params or request.reply_schema:

@@ -49,8 +49,8 @@ class ResponsesWire(Wire):
 
     def build(self, request: Request) -> tuple[str, Json]:
         body: Json = {"model": request.model.id, "input": self._input(request), "store": False}
-        if request.system:
-            body["instructions"] = request.system
+        if request.prompt:
+            body["instructions"] = request.prompt
         if request.toolset.tools:
             body["tools"] = [self._tool(tool) for tool in request.toolset.tools]
         if request.choice:
