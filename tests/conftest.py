@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.project import REPOSITORY, Project, always_right
+from tests.support.project import REPOSITORY, Project, always_right, misled
 from tests.support.provider import Provider
 
 
@@ -26,6 +26,18 @@ def example(project):
     """The project holds a copy of the recorded example."""
     shutil.copytree(REPOSITORY / "cases", project.root / "cases", ignore=shutil.ignore_patterns("followup.yaml"))
     shutil.copytree(REPOSITORY / "recordings/triage", project.root / "recordings/triage")
+    return project
+
+
+@pytest.fixture
+def branch(project, provider):
+    """A recorded suite on main, and a branch that has not changed it yet."""
+    provider.script = misled
+    project.suite()
+    project("run")
+    project.commit()
+    project.git("checkout", "-b", "edit")
+    provider.take()
     return project
 
 

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 import toolselect
-from tests.jobs.test_compare import BAD, GOOD, misled
-from tests.support.project import ORDERS
+from tests.support.project import BAD, GOOD, ORDERS, misled
 from tests.support.provider import call
 
 

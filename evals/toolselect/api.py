@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
@@ -18,11 +17,10 @@ from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run import job as run_job
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.data import FLAT_COLUMNS, flat_rows, tally_row
+from toolselect.reports.data import FLAT_COLUMNS, TALLY_COLUMNS, flat_rows, tally_row
 from toolselect.reports.save import save_reports
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.session import Session
-from toolselect.scoring.tallies import Tally
 from toolselect.suite.selection import Selection
 from toolselect.wording import suggest
 
@@ -64,7 +62,7 @@ class _Report:
     @cached_property
     def tallies(self) -> "pandas.DataFrame":
         rows = {side: list(map(tally_row, scores.tallies)) for side, scores in self._report.sides.items()}
-        return _data_frame(rows, [*(field.name for field in fields(Tally)), "share"])
+        return _data_frame(rows, list(TALLY_COLUMNS))
 
     @cached_property
     def answers(self) -> "pandas.DataFrame":

@@ -14,8 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from tests.jobs.test_compare import BAD, GOOD, misled
-from tests.support.project import REPOSITORY
+from tests.support.project import BAD, GOOD, REPOSITORY, misled
 from toolselect.core.secrets import KEY_VARIABLES
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())

@@ -2,30 +2,11 @@ import random
 
 import pytest
 
-from tests.support.project import ORDERS, always_right, tool
+from tests.support.project import BAD, GOOD, ORDERS, always_right, misled, tool
 from tests.support.provider import call, error
 from toolselect.core.secrets import KEY_VARIABLES
 
-GOOD, BAD = "Give the customer their money back.", "Handle an order."
 COMPARE = ("compare", "--base", "main")
-
-
-def misled(seen):
-    if seen.ask.startswith("Where") and BAD in seen.tools.values():
-        return call("refund_order")
-    return always_right(seen)
-
-
-@pytest.fixture
-def branch(project, provider):
-    """A recorded suite on main, and a branch that has not changed it yet."""
-    provider.script = misled
-    project.suite()
-    project("run")
-    project.commit()
-    project.git("checkout", "-b", "edit")
-    provider.take()
-    return project
 
 
 def test_a_regression_is_confirmed_live_and_replays_to_the_same_verdict(branch, provider):

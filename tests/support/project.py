@@ -46,6 +46,15 @@ def always_right(seen):
     return call("refund_order" if seen.ask.startswith("Refund") else "get_order")
 
 
+GOOD, BAD = "Give the customer their money back.", "Handle an order."
+
+
+def misled(seen):
+    if seen.ask.startswith("Where") and BAD in seen.tools.values():
+        return call("refund_order")
+    return always_right(seen)
+
+
 def loopback_environment(url):
     """Every provider points at `url`, and no real key or proxy is left."""
     kept = {

@@ -21,6 +21,7 @@ class Say:
     calls: list = field(default_factory=list)
     text: str = ""
     input_tokens: int | None = None
+    version: str | None = None
 
 
 @dataclass
@@ -152,6 +153,13 @@ def reply_body(seen, say):
     return {"output": {"message": {"role": "assistant", "content": blocks}}, "stopReason": "end_turn", "usage": usage}
 
 
+def _with_version(seen, say):
+    body = reply_body(seen, say)
+    if say.version:
+        body["modelVersion" if seen.wire == "gemini" else "model"] = say.version
+    return body
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -178,7 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
         else:
-            self._send(Http(200, reply_body(seen, outcome)) if isinstance(outcome, Say) else outcome)
+            self._send(Http(200, _with_version(seen, outcome)) if isinstance(outcome, Say) else outcome)
 
     def _send(self, response):
         body = response.body

@@ -6,6 +6,8 @@ A command returns its exit code, and only this module exits.
 import gc
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -17,18 +19,44 @@ _COMMAND_MODULES = (replay, run, compare, check, init, show, prune, models, sche
 
 
 class _Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> NoReturn:
-        from toolselect.cli.output import log
+    """Keeps exit code 1 for a failed gate. Click and Python would also use it for a broken pipe, Ctrl-C or a crash."""
 
-        try:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_codes(ctx):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> NoReturn:
+        with _exit_codes(ctx):
             code = super().invoke(ctx)
-        except ToolselectError as error:
-            log(f"Error: {error}")
-            code = error.exit_code
-        except KeyboardInterrupt:
-            log(INTERRUPTED)
-            code = Exit.UNMEASURED
         ctx.exit(code or Exit.OK)
+
+
+@contextmanager
+def _exit_codes(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        ctx.exit(_report_failure(error))
+
+
+def _report_failure(error: BaseException) -> Exit:
+    import traceback
+
+    from toolselect.cli.output import discard, log
+
+    if isinstance(error, ToolselectError):
+        log(f"Error: {error}")
+        return error.exit_code
+    if isinstance(error, KeyboardInterrupt | click.Abort):
+        log(INTERRUPTED)
+    elif isinstance(error, BrokenPipeError):
+        discard(sys.stdout)
+    else:
+        log("".join(traceback.format_exception(error)))
+        log("Error: this is a fault in toolselect, and no verdict on your tools. Every answer that arrived is kept.")
+    return Exit.UNMEASURED
 
 
 @click.group(

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -19,30 +19,40 @@ if TYPE_CHECKING:
 
 
 def log(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    try:
+        print(printable(text), file=sys.stderr, flush=True)
+    except OSError:
+        # Nobody reads the notes any more, which is no reason to stop recording.
+        discard(sys.stderr)
 
 
 def show(text: str) -> None:
     try:
         click.echo(text, nl=False, color=False if os.environ.get("NO_COLOR") else None)
     except OSError as error:
-        # Python would complain again as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):
             raise ToolselectError(f"Cannot write the report: {error.strerror}. Send it elsewhere.") from error
+
+
+def discard(stream: TextIO) -> None:
+    """Points a broken stream at nothing. Python would otherwise fail again as it flushes on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def present(report: "Report", output_format: str, *, save: bool, advice: str | None = None) -> None:
     """Shows a report, then what went wrong in sending or else the advice, and saves it if asked to."""
     from toolselect.reports.save import save_reports
 
-    show(render(report, output_format))
-    for problem in report.sending.problems:
-        log(problem)
-    if advice and not report.sending.problems:
-        log(advice)
-    if save:
-        log(f"Saved {', '.join(map(display_path, save_reports(report, output_format)))}")
+    try:
+        show(render(report, output_format))
+        for problem in report.sending.problems:
+            log(problem)
+        if advice and not report.sending.problems:
+            log(advice)
+    finally:
+        if save:
+            log(f"Saved {', '.join(map(display_path, save_reports(report, output_format)))}")
 
 
 def command_line(name: str, suite: "Suite", selection: "Selection", *extra: str) -> str:

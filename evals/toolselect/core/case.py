@@ -1,5 +1,6 @@
 """One request to a model, with the labels that say what is right."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +24,12 @@ class Label:
     """Argument values that the call must have."""
     expected: bool = True
     """False for a second choice."""
+
+    @property
+    def written(self) -> str:
+        """As reports show it, such as `issue_write(method="update")`."""
+        pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.pins.items())
+        return f"{self.tool}({pins})" if pins else self.tool
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,13 @@ class FreshPass:
     """A view of a store in which only the repeats of one `run --fresh` count."""
 
     store: Store
-    scope: str
-    """A digest of the requests and draws that it covers."""
-    began: str
+    name: str
+    """What its answers are marked with: a digest of the requests and draws that it covers, and when it began."""
     is_resumed: bool = False
 
     @property
-    def name(self) -> str:
-        """What its answers are marked with."""
-        return f"{self.scope} {self.began}"
+    def began(self) -> str:
+        return self.name.partition(" ")[2]
 
     def find(self, request: str, draw: Draw) -> Record | None:
         record = self.store.find(request, draw)
@@ -41,17 +39,24 @@ def begin_fresh_pass(cells: list[Cell], repeats: int, store: Store) -> FreshPass
     slots = {cell.request(draw).slot for cell in cells for draw in repeat_draws(repeats)}
     scope = digest(sorted((request, str(draw)) for request, draw in slots))
     now = datetime.now(UTC)
-    began = _latest_start(scope, [store.find(*slot) for slot in slots])
-    if began > (now - _RESUMES_WITHIN).strftime(TIME_FORMAT):
-        earlier = FreshPass(store=store, scope=scope, began=began, is_resumed=True)
-        if _is_unfinished(earlier, cells, repeats):
-            return earlier
-    return FreshPass(store=store, scope=scope, began=now.strftime(TIME_FORMAT))
+    latest = _latest_pass(scope, [store.find(*slot) for slot in slots], store)
+    if latest and _began_recently(latest, now) and _is_unfinished(latest, cells, repeats):
+        return latest
+    return FreshPass(store=store, name=f"{scope} {now.strftime(TIME_FORMAT)}")
 
 
-def _latest_start(scope: str, records: list[Record | None]) -> str:
-    names = {record.fresh for record in records if record and record.fresh}
-    return max((name.removeprefix(f"{scope} ") for name in names if name.startswith(scope)), default="")
+def _latest_pass(scope: str, records: list[Record | None], store: Store) -> FreshPass | None:
+    """The one pass that no later answer has replaced any part of. Clocks differ, so its time cannot show that."""
+    names = {record.fresh for record in records if record and record.fresh} - store.superseded_passes
+    candidates = [name for name in names if name.startswith(scope)]
+    if len(candidates) != 1:
+        return None
+    return FreshPass(store=store, name=candidates[0], is_resumed=True)
+
+
+def _began_recently(fresh: FreshPass, now: datetime) -> bool:
+    # A start in the future was timed by another clock, so nothing is known of its age.
+    return (now - _RESUMES_WITHIN).strftime(TIME_FORMAT) < fresh.began <= now.strftime(TIME_FORMAT)
 
 
 def _is_unfinished(fresh: FreshPass, cells: list[Cell], repeats: int) -> bool:

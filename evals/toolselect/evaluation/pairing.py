@@ -1,67 +1,38 @@
 """Lines up the cells of two sides for the statistics, and gets them the confirming draws that they ask for."""
 
-from typing import NamedTuple
-
-from toolselect.core.json_values import Json
-from toolselect.evaluation.plan import Cell
+from toolselect.evaluation.observations import observations_of, observe
 from toolselect.evaluation.recorder import Recorder
-from toolselect.evaluation.scorer import Scorer
+from toolselect.evaluation.scored_cell import CellPair, ScoredCell, versions_of
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.keys import digest
 from toolselect.scoring.answer import Answer
-from toolselect.scoring.steps import StepsOutcome
-from toolselect.stats.decide import decide
-from toolselect.stats.draws import NeededDraw, Observed, Side, run_procedure
+from toolselect.stats.draws import NeededDraw, Observed, Procedure, Side, in_lockstep, run_procedure
 from toolselect.stats.paired import Metric, Observation, PairedSamples
-from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision
+from toolselect.stats.verdict import Decision
 
-_OUTCOME_TO_AVOID = {Metric.LOOPS: StepsOutcome.LOOP, Metric.FORBIDDEN: StepsOutcome.FORBIDDEN}
-
-
-class ScoredCell(NamedTuple):
-    """A cell on one side of a comparison, with its repeats and the scorer that can find its other draws."""
-
-    cell: Cell
-    scorer: Scorer
-    answers: list[Answer]
-
-    @property
-    def request_id(self) -> str:
-        return self.cell.request().key.id
-
-    @property
-    def canned_results(self) -> Json:
-        steps = self.cell.case.steps
-        return dict(sorted(steps.results.items())) if steps else {}
-
-    def observations(self, metric: Metric) -> list[Observation]:
-        observed = (_observe(answer, metric) for answer in self.answers)
-        return [observation for observation in observed if observation]
-
-    def times_ended(self, outcome: StepsOutcome) -> int:
-        return sum(1 for answer in self.answers if answer.attempt and answer.attempt.end is outcome)
+# A gateway may name several versions at random. Both sides then meet the same mix, and the last try stands.
+_TRIES_FOR_ONE_VERSION = 3
 
 
 class Pairing:
-    """The paired samples of one comparison, each with the two cells that it came from."""
+    """Makes paired samples, and remembers the cells behind each so that it can draw more from them."""
 
     def __init__(self) -> None:
-        self._cells: dict[PairedSamples, tuple[ScoredCell, ScoredCell]] = {}
+        self._cells: dict[PairedSamples, CellPair] = {}
+        self._draws_ids: dict[PairedSamples, str] = {}
 
-    @property
-    def samples(self) -> list[PairedSamples]:
-        return list(self._cells)
-
-    def add(
+    def samples_of(
         self,
-        base: ScoredCell,
-        head: ScoredCell,
+        pair: CellPair,
         metrics: list[Metric],
         *,
         names_comparable: bool = True,
+        relabelled: bool = False,
         occasion: str = "",
-    ) -> None:
-        """`occasion` tells apart comparisons of the same two requests, such as one drift from the next."""
+    ) -> list[PairedSamples]:
+        """One for each metric. `occasion` tells apart comparisons of the same requests, such as two drifts."""
+        base, head = pair
+        all_samples = []
         for metric in metrics:
             # Confirming draws are recorded under this id, so its ingredients must never change.
             identity: list[object] = [base.request_id, head.request_id, occasion]
@@ -74,62 +45,61 @@ class Pairing:
                 condition=head.cell.condition,
                 metric=metric,
                 pair_id=digest(identity),
-                base=base.observations(metric),
-                head=head.observations(metric),
+                base=observations_of(base.answers, metric),
+                head=observations_of(head.answers, metric),
                 deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
                 names_comparable=names_comparable and metric is Metric.FIRST_TOOL,
+                relabelled=relabelled,
             )
             if samples.base and samples.head:
-                self._cells[samples] = (base, head)
+                self._cells[samples] = pair
+                all_samples.append(samples)
+        return all_samples
 
-    def decide(self, design: ComparisonDesign, *, level: float = LEVEL, recorder: Recorder | None) -> Decision:
-        """With no recorder, it uses only the confirming draws that are recorded already."""
+    def run(self, procedures: list[Procedure[Decision]], recorder: Recorder | None) -> list[Decision]:
+        """Runs them side by side. With no recorder, they get only the confirming draws that are recorded already."""
 
-        def observe(needed: list[NeededDraw]) -> Observed:
+        def draw_round(needed: list[NeededDraw]) -> Observed:
+            paired = {(draw.samples, draw.number) for draw in needed if draw.side is Side.BASE}
             # A draw with steps takes a round for each turn.
             while True:
-                observed = [self._look_up(draw) for draw in needed]
+                observed = [self._observe(draw, is_paired=(draw.samples, draw.number) in paired) for draw in needed]
                 if all(observed) or recorder is None or not recorder.record_missing():
                     return observed
 
-        return run_procedure(decide(self.samples, design, level), observe)
+        return run_procedure(in_lockstep(procedures), draw_round)
 
-    def _look_up(self, needed: NeededDraw) -> Observation | None:
-        base, head = self._cells[needed.samples]
-        side = base if needed.side is Side.BASE else head
-        metric = needed.samples.metric
-        draw = Draw(number=needed.number, pair=needed.samples.pair_id)
-        answer = side.scorer.answer(side.cell, draw, follow_steps=metric is not Metric.FIRST_TOOL)
-        return _observe(answer, metric) if answer else None
+    def _observe(self, needed: NeededDraw, *, is_paired: bool) -> Observation | None:
+        samples = needed.samples
+        pair = self._cells[samples]
+        draw = Draw(number=needed.number, pair=self._draws_id(samples))
+        if is_paired and pair.is_same_model:
+            draw = _on_one_version(pair, draw, samples.metric)
+        answer = _answer(pair.base if needed.side is Side.BASE else pair.head, draw, samples.metric)
+        return observe(answer, samples.metric) if answer else None
 
-
-def step_metrics(base: ScoredCell, head: ScoredCell) -> list[Metric]:
-    """Getting there, and each other metric where it would not merely count the same failures again."""
-    if not head.cell.case.steps:
-        return []
-    if all(side.times_ended(StepsOutcome.REACHED) == len(side.answers) for side in (base, head)):
-        return [Metric.REACHED, Metric.TURNS]
-
-    def change_in(outcome: StepsOutcome) -> int:
-        return abs(head.times_ended(outcome) - base.times_ended(outcome))
-
-    metrics = [Metric.REACHED]
-    for metric, outcome in _OUTCOME_TO_AVOID.items():
-        if change_in(outcome) > change_in(StepsOutcome.REACHED):
-            metrics.append(metric)
-    return metrics
+    def _draws_id(self, samples: PairedSamples) -> str:
+        """What the confirming draws are recorded under. Those from one version say nothing about the next."""
+        if samples not in self._draws_ids:
+            head = self._cells[samples].head
+            # Version 0.1.0 recorded them under the pair's id alone.
+            earlier = Draw(number=1, pair=samples.pair_id)
+            if not head.versions or head.scorer.version_of(head.cell, earlier) in head.versions:
+                self._draws_ids[samples] = samples.pair_id
+            else:
+                self._draws_ids[samples] = digest([samples.pair_id, sorted(head.versions)])
+        return self._draws_ids[samples]
 
 
-def _observe(answer: Answer, metric: Metric) -> Observation | None:
-    """None where the metric needs later turns that are not recorded."""
-    if metric is Metric.FIRST_TOOL:
-        return Observation(value=answer.credit, choice=answer.choice)
-    attempt = answer.attempt
-    if attempt is None or attempt.end is StepsOutcome.UNANSWERED:
-        return None
-    if metric in _OUTCOME_TO_AVOID:
-        return Observation(value=float(attempt.end is not _OUTCOME_TO_AVOID[metric]), choice=attempt.end)
-    if metric is Metric.REACHED or not attempt.reached:
-        return Observation(value=float(attempt.reached), choice=attempt.end)
-    turns = len(attempt.replies)
-    return Observation(value=1 - (turns - 1) / attempt.steps.limit, choice=f"reached in {turns}")
+def _on_one_version(pair: CellPair, draw: Draw, metric: Metric) -> Draw:
+    """This draw or, if the version changed between its two sides, one that takes its place."""
+    for _ in range(_TRIES_FOR_ONE_VERSION - 1):
+        answers = [answer for side in pair if (answer := _answer(side, draw, metric))]
+        if len(versions_of(answers)) <= 1:
+            break
+        draw = draw._replace(pair=digest(["again", draw.pair]))
+    return draw
+
+
+def _answer(side: ScoredCell, draw: Draw, metric: Metric) -> Answer | None:
+    return side.scorer.answer(side.cell, draw, follow_steps=metric is not Metric.FIRST_TOOL)

@@ -1,7 +1,6 @@
 """Scores recorded answers, and notes which ones are missing."""
 
 from dataclasses import replace
-from typing import Any
 
 from toolselect.evaluation.plan import Cell
 from toolselect.providers.reply import Reply
@@ -9,7 +8,7 @@ from toolselect.providers.request import RecordedTurn
 from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw, repeat_draws
 from toolselect.recordings.file_format import Record
-from toolselect.recordings.replies import read_reply
+from toolselect.recordings.replies import RecordedReply, find_reply
 from toolselect.recordings.store import Answers
 from toolselect.running.planned import PlannedRequest, Slot
 from toolselect.scoring.answer import Answer
@@ -33,9 +32,10 @@ class Scorer:
         self._not_found = {slot: planned for slot, planned in self._not_found.items() if not self._answers.find(*slot)}
         return list(self._not_found.values())
 
-    def score_cell(self, cell: Cell, repeats: int) -> CellScore:
+    def score_cell(self, cell: Cell, repeats: int, *, occasion: str | None = None) -> CellScore:
+        """With an `occasion`, the draws recorded under that id stand in for the repeats."""
         answers = []
-        for draw in repeat_draws(repeats):
+        for draw in repeat_draws(repeats, occasion):
             if answer := self.answer(cell, draw):
                 answers.append(answer)
         return CellScore(
@@ -50,28 +50,34 @@ class Scorer:
         if known := self._scored.get((cell, draw)):
             return known
         planned = cell.request(draw)
-        record = self._find(planned)
-        if record is None:
+        found = self._find(planned)
+        if found is None:
             return None
-        reply, body = read_reply(planned.request, record)
-        answer = _score(cell, planned, record, reply)
+        answer = _score(cell, planned, found.record, found.reply)
         if cell.case.steps and follow_steps:
             answer.attempt = Attempt(cell.case, cell.case.steps, answer.toolset)
-            self._follow(answer.attempt, planned, record, reply, body)
+            self._follow(answer.attempt, planned, found)
             if answer.attempt.end is StepsOutcome.UNANSWERED:
                 # Not remembered, so that it is followed further once the next turn is recorded.
                 return answer
         self._scored[cell, draw] = answer
         return answer
 
-    def _find(self, planned: PlannedRequest) -> Record | None:
-        record = self._answers.find(planned.key.id, planned.draw)
-        if record is None:
-            self._not_found.setdefault(planned.slot, planned)
-        return record
+    def version_of(self, cell: Cell, draw: Draw) -> str | None:
+        """The version that a draw's reply names. None if it is not recorded, which does not make it missing."""
+        planned = cell.request(draw)
+        found = find_reply(self._answers, planned.request, *planned.slot)
+        return found.reply.served_by if found else None
 
-    def _follow(self, attempt: Attempt, planned: PlannedRequest, record: Record, reply: Reply, body: Any) -> None:
+    def _find(self, planned: PlannedRequest) -> RecordedReply | None:
+        found = find_reply(self._answers, planned.request, planned.key.id, planned.draw)
+        if found is None:
+            self._not_found.setdefault(planned.slot, planned)
+        return found
+
+    def _follow(self, attempt: Attempt, planned: PlannedRequest, first: RecordedReply) -> None:
         """Takes the attempt through its recorded turns, until it ends or the next turn is missing."""
+        record, reply, body = first
         results = attempt.take(reply)
         while results is not None:
             was_rejected = record.status != 200 or body.get("error")
@@ -84,8 +90,7 @@ class Scorer:
             following = self._find(planned)
             if following is None:
                 return
-            record = following
-            reply, body = read_reply(planned.request, record)
+            record, reply, body = following
             attempt.later_turns[record.id] = (reply.usage, record.stats)
             results = attempt.take(reply)
 
@@ -106,6 +111,5 @@ def _score(cell: Cell, planned: PlannedRequest, record: Record, reply: Reply) ->
         outcome=outcome,
         credit=credit,
         argument_problems=check_arguments(reply.calls[0], tool) if tool else (),
-        record_id=record.id,
-        stats=record.stats,
+        record=record,
     )

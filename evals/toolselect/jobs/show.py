@@ -1,13 +1,12 @@
 """`show`: one case's requests, with their recorded replies."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from toolselect.core.suite import Suite
 from toolselect.evaluation.plan import cells_of
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
-from toolselect.recordings.draws import Draw, repeat_draws
+from toolselect.recordings.draws import Draw
 from toolselect.recordings.store import Store
 from toolselect.scoring.answer import Answer
 
@@ -19,8 +18,6 @@ class Exchange:
     condition: str
     request: Request
     answers: list[Answer]
-    bodies: dict[str, Any]
-    """The provider's own reply to each answer's first turn, by the answer's id."""
 
 
 def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
@@ -29,13 +26,11 @@ def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
     scorer = Scorer(store)
     exchanges = []
     for cell in cells_of(suite):
-        records = [store.find(*cell.request(draw).slot) for draw in repeat_draws(suite.repeats)]
         exchanges.append(
             Exchange(
                 condition=cell.condition,
                 request=cell.request(Draw(number=repeat)).request,
                 answers=scorer.score_cell(cell, suite.repeats).answers,
-                bodies={record.id: record.body() for record in records if record},
             )
         )
     return exchanges

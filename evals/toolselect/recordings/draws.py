@@ -39,5 +39,5 @@ class Draw(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 4)
-def repeat_draws(repeats: int) -> tuple[Draw, ...]:
-    return tuple(Draw(number=number) for number in range(1, repeats + 1))
+def repeat_draws(repeats: int, pair: str | None = None) -> tuple[Draw, ...]:
+    return tuple(Draw(number=number, pair=pair) for number in range(1, repeats + 1))

@@ -36,6 +36,7 @@ class _AnswerLine(TypedDict):
     cost: _Amount | None
     input_cost: NotRequired[_Amount]
     fresh: NotRequired[str]
+    server: NotRequired[str]
     status: int
 
 
@@ -63,9 +64,13 @@ class Record:
     stats: CallStats
     fresh: str | None
     """The `run --fresh` that recorded it."""
+    server: str | None
+    """A hash of the address that the environment gave."""
     status: int
     line: bytes
     location: Location
+    is_void: bool = False
+    """Set once its body is found to hold no answer of the model's."""
 
     def body(self) -> Any:
         return from_json(self.line).get("body")
@@ -105,6 +110,7 @@ def decode(line: bytes, location: Location) -> Record | Blob | None:
         time=item["time"],
         stats=CallStats(latency=item["latency"], cost=item["cost"], input_cost=input_cost),
         fresh=item.get("fresh"),
+        server=item.get("server"),
         status=item["status"],
         line=line,
         location=location,

@@ -44,6 +44,10 @@ class Store:
         self.folder = folder
         self.answers: dict[tuple[str, Draw], Record] = {}
         self.blobs: dict[str, Blob] = {}
+        self.asked_again: set[str] = set()
+        """The requests that have had an answer replaced."""
+        self.superseded_passes: set[str] = set()
+        """Each `run --fresh` that has had an answer replaced by a later run."""
         for item in items:
             self.add(item)
 
@@ -61,11 +65,18 @@ class Store:
             self.blobs[item.id] = item
             return
         known = self.answers.setdefault((item.request, item.draw), item)
-        if known is not item and (item.time, item.id) > (known.time, known.id):
-            self.answers[item.request, item.draw] = item
+        if known is item:
+            return
+        older, newer = sorted((known, item), key=lambda record: (record.time, record.id))
+        self.answers[item.request, item.draw] = newer
+        if older.id != newer.id:
+            self.asked_again.add(item.request)
+        if older.fresh and older.fresh != newer.fresh:
+            self.superseded_passes.add(older.fresh)
 
     def find(self, request: str, draw: Draw) -> Record | None:
-        return self.answers.get((request, draw))
+        record = self.answers.get((request, draw))
+        return None if record is None or record.is_void else record
 
     def request(self, request_id: str) -> StoredRequest | None:
         blob = self.blobs.get(request_id)

@@ -4,12 +4,14 @@ import os
 import secrets
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from io import FileIO
 from pathlib import Path
 from typing import Any
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
+from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
 from toolselect.files.atomic_write import unwritable
 from toolselect.providers.reply import CallStats
@@ -18,6 +20,7 @@ from toolselect.recordings import file_format, keys
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import TIME_FORMAT, Record
 from toolselect.recordings.keys import Blob
+from toolselect.recordings.servers import server_id
 from toolselect.recordings.store import Store
 
 
@@ -36,6 +39,7 @@ class Writer:
         self._file: FileIO | None = None
         self._bytes_written = 0
         self._lines_written = 0
+        self._server_id = cache(server_id)
         self._requests: set[str] = set()
         self._prefixes: set[tuple[str, Toolset]] = set()
 
@@ -51,7 +55,9 @@ class Writer:
 
     def add(self, request: Request, key: Blob, draw: Draw, *, status: int, body: Any, stats: CallStats) -> None:
         blobs = self._unwritten_blobs(request, key)
-        line = file_format.encode("answer", self._fields(key, draw, stats) | {"status": status, "body": body})
+        line = file_format.encode(
+            "answer", self._fields(request.model, key, draw, stats) | {"status": status, "body": body}
+        )
         line_number = self._lines_written + len(blobs) + 1
         # Scores come from the stored line, so a live run and its replay cannot differ.
         record = file_format.decode(line, Location(self._path, line_number))
@@ -79,12 +85,12 @@ class Writer:
             blobs[key.id] = key
         return list(blobs.values())
 
-    def _fields(self, key: Blob, draw: Draw, stats: CallStats) -> Json:
+    def _fields(self, model: Model, key: Blob, draw: Draw, stats: CallStats) -> Json:
         fields: Json = {
             "id": secrets.token_hex(10),
             "request": key.id,
             "draw": str(draw),
-            "time": _time_after(self._store.find(key.id, draw)),
+            "time": _time_after(self._store.answers.get((key.id, draw))),
             "latency": round(stats.latency, 3),
             "cost": None if stats.cost is None else round(stats.cost, 10),
         }
@@ -92,6 +98,8 @@ class Writer:
             fields["input_cost"] = round(stats.input_cost, 10)
         if self._fresh:
             fields["fresh"] = self._fresh
+        if server := self._server_id(model):
+            fields["server"] = server
         return fields
 
     def _append(self, data: bytes) -> None:

@@ -12,7 +12,7 @@ from toolselect.providers.reply import Reply
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw
-from toolselect.recordings.replies import read_reply
+from toolselect.recordings.replies import find_reply
 from toolselect.recordings.store import Store
 from toolselect.running import preflight
 from toolselect.running.budget import Budget
@@ -121,12 +121,13 @@ class Session:
             PlannedRequest(request=request, key=keys.first_turn(request), draw=Draw(number=1), subject=subject)
             for request in requests
         ]
-        self.record([item for item in planned if store.find(*item.slot) is None], store)
-        replies: list[Reply | None] = []
-        for item in planned:
-            record = store.find(*item.slot)
-            replies.append(read_reply(item.request, record)[0] if record else None)
-        return replies
+
+        def reply_to(item: PlannedRequest) -> Reply | None:
+            found = find_reply(store, item.request, *item.slot)
+            return found.reply if found else None
+
+        self.record([item for item in planned if reply_to(item) is None], store)
+        return [reply_to(item) for item in planned]
 
     def _send(self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None) -> None:
         # Replays never pay for importing these, or httpx.

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from toolselect.core.case import Case
 from toolselect.core.tools import Toolset
-from toolselect.providers.reply import CallStats, Reply
+from toolselect.providers.reply import Reply
+from toolselect.recordings.file_format import Record
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.pick import Pick, pick_of
 from toolselect.scoring.steps import Attempt
@@ -26,8 +27,7 @@ class Answer:
     outcome: Outcome
     credit: float
     argument_problems: tuple[SchemaViolation, ...]
-    record_id: str
-    stats: CallStats
+    record: Record
     attempt: Attempt | None = None
     """What followed the first reply, where the case has `steps`."""
 

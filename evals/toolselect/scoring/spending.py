@@ -29,10 +29,10 @@ class Spending:
 
 def spending_of(answers: list[Answer]) -> Spending:
     """Cases that make the same request share its record, so each record is counted once."""
-    by_record = {answer.record_id: answer for answer in answers}
+    by_record = {answer.record.id: answer for answer in answers}
     distinct = list(by_record.values())
     usages = [answer.reply.usage for answer in distinct]
-    call_stats = [answer.stats for answer in distinct]
+    call_stats = [answer.record.stats for answer in distinct]
     for usage, stats in _later_turns(answers):
         usages.append(usage)
         call_stats.append(stats)
@@ -87,9 +87,9 @@ def _tool_list_tokens(answers: list[Answer], shares: dict[Case, float]) -> int |
 def _tool_list_cost(answers: list[Answer], shares: dict[Case, float]) -> float | None:
     estimates = []
     for answer in answers:
-        if answer.stats.input_cost is None:
+        if answer.record.stats.input_cost is None:
             return None
-        estimates.append(shares[answer.case] * answer.stats.input_cost)
+        estimates.append(shares[answer.case] * answer.record.stats.input_cost)
     return _mean(estimates)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
+from toolselect.scoring.provenance import Provenance, provenance_by_model, provenance_of
 from toolselect.scoring.spending import spending_of
 from toolselect.scoring.steps import StepsOutcome
 
@@ -80,6 +81,10 @@ class Tally:
     """An estimate for one request, as is `tool_list_cost`."""
     tool_list_cost: float | None
     steps: StepTally | None
+    served_by: list[str]
+    """The model versions that the replies name."""
+    dates: tuple[str, str] | None
+    """The first and the last day on which an answer was recorded."""
 
     @property
     def share(self) -> float | None:
@@ -97,6 +102,10 @@ class Scores:
     @cached_property
     def answers(self) -> list[Answer]:
         return answers_of(self.cells)
+
+    @cached_property
+    def provenances(self) -> dict[str, Provenance]:
+        return provenance_by_model(self.answers)
 
     @cached_property
     def tallies(self) -> list[Tally]:
@@ -137,6 +146,7 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
     answers = answers_of(answered)
     score = points(answers)
     spending = spending_of(answers)
+    provenance = provenance_of(answers) if answers else None
     return Tally(
         model=model,
         condition=condition,
@@ -155,6 +165,8 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
         tool_list_tokens=spending.tool_list_tokens,
         tool_list_cost=spending.tool_list_cost,
         steps=_step_tally(answers),
+        served_by=list(provenance.versions) if provenance else [],
+        dates=(provenance.first_day, provenance.last_day) if provenance else None,
     )
 
 

@@ -12,6 +12,7 @@ def decide(all_samples: list[PairedSamples], design: ComparisonDesign, level: fl
     """Yields the confirming draws that it needs, and returns the decision. `level` bounds its false alarms."""
     if not all_samples:
         return Decision(Verdict.UNCHANGED)
+    all_samples = [samples for samples in all_samples if not samples.gained_by_relabelling]
     sampled = [samples for samples in all_samples if not samples.deterministic]
     deterministic = [samples for samples in all_samples if samples.deterministic]
     decision = Decision(Verdict.WITHIN_CHANCE)

@@ -7,6 +7,7 @@ answers.
 
 from collections.abc import Callable, Generator
 from enum import Enum
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from toolselect.stats.paired import Observation, PairedSamples
@@ -47,3 +48,25 @@ def run_procedure(procedure: Procedure[T], observe: Callable[[list[NeededDraw]],
     except StopIteration as finished:
         result: T = finished.value
         return result
+
+
+def in_lockstep(procedures: list[Procedure[T]]) -> Procedure[list[T]]:
+    """Runs several procedures side by side, so that their rounds go out together."""
+    results: dict[int, T] = {}
+    waiting: dict[int, list[NeededDraw]] = {}
+
+    def advance(index: int, observed: Observed | None) -> None:
+        procedure = procedures[index]
+        try:
+            waiting[index] = next(procedure) if observed is None else procedure.send(observed)
+        except StopIteration as finished:
+            results[index] = finished.value
+            waiting.pop(index, None)
+
+    for index in range(len(procedures)):
+        advance(index, None)
+    while waiting:
+        observed = iter((yield list(chain.from_iterable(waiting.values()))))
+        for index, needed in list(waiting.items()):
+            advance(index, list(islice(observed, len(needed))))
+    return [results[index] for index in range(len(procedures))]

@@ -52,6 +52,8 @@ class PairedSamples:
     """Whether a seed or temperature 0 makes the repeats copies of each other."""
     names_comparable: bool = True
     """False where a tool was renamed or merged, and only credit can be compared."""
+    relabelled: bool = False
+    """Whether the change also changed the case's labels. Such a case can count as a loss, but never as a gain."""
     confirming_base: list[Observation] = field(default_factory=list)
     """The confirming draws so far."""
     confirming_head: list[Observation] = field(default_factory=list)
@@ -68,6 +70,10 @@ class PairedSamples:
     def first_change(self) -> float:
         """The change of the mean, in the repeats alone."""
         return mean(self.head) - mean(self.base)
+
+    @property
+    def gained_by_relabelling(self) -> bool:
+        return self.relabelled and self.first_change > EPSILON
 
     @property
     def change(self) -> float:

@@ -89,6 +89,8 @@ def total_tests(
     for metric, first in first_pass.items():
         if direction_of(first.change) is direction and first.p <= _P_THAT_FLAGS_A_TOTAL[direction]:
             of_metric = distinct(samples for samples in all_samples if samples.metric is metric)
+            if direction is Direction.BETTER:
+                of_metric = [samples for samples in of_metric if not samples.relabelled]
             tests[metric] = _total_test(of_metric, direction, first.p)
     for test in tests.values():
         test.level = level / len(tests)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 from typing import NamedTuple
@@ -144,7 +145,32 @@ class Decision:
     deterministic_models: list[str] = field(default_factory=list)
     smallest_case_drop: float | None = None
     """How far one steady case would have had to fall to be noticed."""
+    mixed_versions: bool = False
+    """Whether some cells could not be compared, because their sides come from different versions of the model."""
 
     @property
     def findings(self) -> set[Finding]:
         return {move.finding for move in self.moved}
+
+    def note_mixed_versions(self) -> None:
+        """Only a regression stands while some cells could not be compared."""
+        self.mixed_versions = True
+        if self.verdict is not Verdict.REGRESSED:
+            self.verdict = Verdict.UNDECIDED
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=list(Verdict).index)
+
+
+def merge_decisions(decisions: list[Decision]) -> Decision:
+    """All their evidence, under the worst of their verdicts."""
+    merged = Decision(worst(decision.verdict for decision in decisions))
+    for decision in decisions:
+        merged.moved += decision.moved
+        merged.unconfirmed_moves += decision.unconfirmed_moves
+        merged.totals += decision.totals
+        merged.confirming_draws += decision.confirming_draws
+        merged.finished &= decision.finished
+        merged.mixed_versions |= decision.mixed_versions
+    return merged

@@ -20,6 +20,7 @@ class Base:
     """None where the suite did not exist yet."""
     store: Store
     files_without_history: list[str] = field(default_factory=list)
+    is_commit: bool = False
 
 
 def load_base(head: Suite, named: str, session: Session) -> Base:
@@ -36,4 +37,10 @@ def load_base(head: Suite, named: str, session: Session) -> Base:
         store = Store.read(suite.recordings, commit)
     except InputError as error:
         raise InputError(f"The base, {name}, cannot be read. Choose a commit where it can.\n{error}") from error
-    return Base(name=name, suite=suite, store=store, files_without_history=sorted(commit.read_from_disk))
+    return Base(
+        name=name,
+        suite=suite,
+        store=store,
+        files_without_history=sorted(commit.read_from_disk),
+        is_commit=True,
+    )

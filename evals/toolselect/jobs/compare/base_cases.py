@@ -17,6 +17,8 @@ class Counterparts:
 
     old: dict[Case, Case] = field(default_factory=dict)
     """For each case of the head, the case as the base is asked it."""
+    former: dict[Case, Case] = field(default_factory=dict)
+    """For each case of the whole head that the base had too, the base's own."""
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     reworded: list[str] = field(default_factory=list)
@@ -24,13 +26,14 @@ class Counterparts:
     """Cases that each side scores by labels of its own, because tools were renamed or merged."""
     left_out: list[str] = field(default_factory=list)
     """Cases that the old tools cannot answer and that have no old labels."""
+    tool_changes: Callable[[Tools, Tools], ToolChanges] = field(default_factory=lambda: cache(ToolChanges))
+    """Works out the renames between two lists once, since most cases share them."""
 
 
 def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> Counterparts:
     former_cases = _match_cases(base, head)
     kept = set(former_cases.values())
-    counterparts = Counterparts(removed=[case.id for case in base.cases if case not in kept])
-    tool_changes = cache(ToolChanges)
+    counterparts = Counterparts(former=former_cases, removed=[case.id for case in base.cases if case not in kept])
     for case in selected:
         former = former_cases.get(case)
         if former is None:
@@ -38,7 +41,7 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
         elif _is_reworded(former, case):
             counterparts.reworded.append(case.id)
         old = _in_base_setting(case, former, base, head)
-        translated = _with_old_names(old, former, tool_changes(old.tools, case.tools))
+        translated = _with_old_names(old, former, counterparts.tool_changes(old.tools, case.tools))
         if translated is None:
             counterparts.left_out.append(case.id)
             continue

@@ -1,6 +1,7 @@
 """Finds the model that each of the head's models is compared with."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
@@ -8,25 +9,33 @@ from toolselect.errors import InputError
 from toolselect.suite.selection import Selection, find_models
 
 
-def successions_of(suite: Suite, selection: Selection) -> dict[str, str]:
-    """The old model for each new one, from --model OLD=NEW."""
+class Succession(NamedTuple):
+    """One --model OLD=NEW."""
+
+    old: str
+    new: str
+
+
+def successions_of(suite: Suite, selection: Selection) -> list[Succession]:
     names = {model.name for model in suite.models}
     pairs = [name for name in selection.models if "=" in name and name not in names]
-    successions = {}
-    for pair in pairs:
+    successions = []
+    for pair in dict.fromkeys(pairs):
         old, _, new = pair.partition("=")
         if not old or not new or len(pairs) < len(selection.models):
             raise InputError("Write every --model as OLD=NEW, or none of them.")
-        successions[new] = old
+        successions.append(Succession(old=old, new=new))
     return successions
 
 
-def base_model(model: Model, base: Suite, head: Suite, successions: dict[str, str]) -> Model:
-    old_name = successions.get(model.name) or successions.get(model.string)
-    if old_name:
-        in_base = any(old_name in (old.name, old.string) for old in base.models)
-        return find_models(base if in_base else head, old_name)[0]
-    former = _former_entry(model, base, head)
+def predecessor(name: str, base: Suite, head: Suite) -> Model:
+    """The OLD of a succession, with the base's settings if the base lists it."""
+    in_base = any(name in (old.name, old.string) for old in base.models)
+    return find_models(base if in_base else head, name)[0]
+
+
+def base_model(model: Model, base: Suite, head: Suite) -> Model:
+    former = former_entry(model, base, head)
     if former is None or _sends_the_same(former, model):
         return model
     if (former.provider, former.base_url) == (model.provider, model.base_url):
@@ -35,7 +44,7 @@ def base_model(model: Model, base: Suite, head: Suite, successions: dict[str, st
     return replace(former, name=model.name)
 
 
-def _former_entry(model: Model, base: Suite, head: Suite) -> Model | None:
+def former_entry(model: Model, base: Suite, head: Suite) -> Model | None:
     """The base's entry of the same name, or else one for the same model whose name is no longer in use."""
     for old in base.models:
         if old.name == model.name:

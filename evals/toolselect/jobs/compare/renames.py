@@ -33,6 +33,18 @@ class ToolChanges:
         usable = [label for label in translated if self._old_tools_can_meet(label)]
         return (*usable, *self._stand_ins(former, translated=translated, usable=usable))
 
+    def is_relabelled(self, former: tuple[Label, ...], new_labels: tuple[Label, ...]) -> bool:
+        """Whether the labels differ by more than a rename or a merge of their tools made necessary."""
+        translated = [replace(label, tool=self.old_name(label.tool)) for label in new_labels]
+        gained = [label for label in translated if label not in former]
+        dropped = [label for label in former if label not in translated]
+        if any(map(self._old_tools_can_meet, gained)):
+            return True
+        if gained and not dropped:
+            return True
+        surviving = {*self.new, *self.renamed.values(), NO_TOOL} - {label.tool for label in gained}
+        return any(label.tool in surviving for label in dropped)
+
     def _stand_ins(self, former: tuple[Label, ...], *, translated: list[Label], usable: list[Label]) -> list[Label]:
         surviving = {*self.new, *self.renamed.values(), NO_TOOL}
         unmet = {label.tool for label in translated} - {label.tool for label in usable}

@@ -1,16 +1,21 @@
 """What `compare` finds."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import chain
 
+from toolselect.core.model import Model
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
+from toolselect.evaluation.versions import VersionChange
 from toolselect.jobs.compare.base_cases import Counterparts
+from toolselect.jobs.compare.changed_tests import ChangedTest, ChangeKind
 from toolselect.jobs.compare.diff import Edit
 from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
-from toolselect.scoring.tallies import Scores
-from toolselect.stats.verdict import Decision, Verdict
+from toolselect.scoring.tallies import Scores, Tally
+from toolselect.stats.verdict import Decision, Verdict, merge_decisions
 
 
 class ComparisonKind(StrEnum):
@@ -29,12 +34,15 @@ class Comparison:
     """The head's."""
     base_name: str
     kind: ComparisonKind
+    base_models: dict[Model, Model]
+    """For each model of the head, the one that it is compared with."""
     edits: list[Edit]
     cases: Counterparts
+    changed_tests: list[ChangedTest]
     nothing_shared: str | None
     """Why there is nothing to compare, if so."""
     files_without_history: list[str]
-    dry_run: bool
+    dry_run: bool = False
     base: Scores = field(default_factory=lambda: Scores([]))
     head: Scores = field(default_factory=lambda: Scores([]))
     decision: Decision = field(default_factory=lambda: Decision(Verdict.UNRECORDED))
@@ -42,6 +50,24 @@ class Comparison:
     """Cases outside the edit whose unchanged requests have other answers now."""
     to_record: list[Estimate] = field(default_factory=list)
     sending: SendSummary = field(default_factory=SendSummary)
+    version_changes: list[VersionChange] = field(default_factory=list)
+    candidates: "list[Comparison]" = field(default_factory=list)
+    """With several --model OLD=NEW, one whole comparison each. This one then sums them up."""
+
+    @property
+    def parts(self) -> "list[Comparison]":
+        return self.candidates or [self]
+
+    @property
+    def base_tallies(self) -> list[Tally]:
+        """The counterpart of each of the head's tallies. Several of those can share one."""
+        tallies = {(tally.model, tally.condition): tally for tally in self.base.tallies}
+        names = {new.name: old.name for new, old in self.base_models.items()}
+        return [tallies[names[tally.model], tally.condition] for tally in self.head.tallies]
+
+    @property
+    def relabelled(self) -> set[str]:
+        return {change.name for change in self.changed_tests if change.kind is ChangeKind.RELABELLED}
 
     @property
     def sides(self) -> dict[str, Scores]:
@@ -67,3 +93,26 @@ class Comparison:
         if self.verdict in (Verdict.UNDECIDED, Verdict.UNRECORDED) or self.sending.problems:
             return Exit.UNMEASURED
         return Exit.OK
+
+
+def combine(candidates: list[Comparison]) -> Comparison:
+    """One comparison that holds several, with the worst of their verdicts."""
+    decisions = [candidate.decision for candidate in candidates]
+    models = {model.name: model for candidate in candidates for model in candidate.suite.models}
+    return replace(
+        candidates[0],
+        suite=replace(candidates[0].suite, models=tuple(models.values())),
+        edits=list(dict.fromkeys(chain.from_iterable(candidate.edits for candidate in candidates))),
+        base=without_repeats(candidate.base for candidate in candidates),
+        head=without_repeats(candidate.head for candidate in candidates),
+        decision=merge_decisions(decisions),
+        to_record=list(dict.fromkeys(chain.from_iterable(candidate.to_record for candidate in candidates))),
+        version_changes=list(chain.from_iterable(candidate.version_changes for candidate in candidates)),
+        candidates=candidates,
+    )
+
+
+def without_repeats(sides: Iterable[Scores]) -> Scores:
+    """A model that takes part in several pairs is still one model."""
+    cells = chain.from_iterable(side.cells for side in sides)
+    return Scores(list({(cell.model, cell.condition, cell.case.id): cell for cell in cells}.values()))

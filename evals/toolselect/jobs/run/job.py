@@ -2,21 +2,22 @@
 
 from pathlib import Path
 
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.evaluation.fresh import begin_fresh_pass
 from toolselect.evaluation.missing import find_gaps
-from toolselect.evaluation.pairing import Pairing, ScoredCell
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
+from toolselect.evaluation.scored_cell import ScoredCell
 from toolselect.evaluation.scorer import Scorer
 from toolselect.jobs.open_suite import open_suite
+from toolselect.jobs.run.distractors import distractor_effects, pairs_by_condition
 from toolselect.jobs.run.result import RunResult
+from toolselect.recordings.servers import server_id
 from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
-from toolselect.stats.paired import Metric
-from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
 from toolselect.suite.selection import Selection, select
+from toolselect.wording import count
 
 
 def run(
@@ -49,9 +50,9 @@ def evaluate(
         if not recorder.record_missing():
             break
     missing = recorder.missing
-    scored = [ScoredCell(cell=cell, scorer=scorer, answers=score.answers) for cell, score in scores.items()]
-    effects = _distractor_effects(suite, scored, recorder if confirm and not missing else None)
-    return RunResult(
+    scored = [ScoredCell(cell=cell, scorer=scorer, score=score) for cell, score in scores.items()]
+    effects = distractor_effects(pairs_by_condition(suite, scored), recorder if confirm and not missing else None)
+    result = RunResult(
         cells=list(scores.values()),
         suite=suite,
         gaps=find_gaps(scores, recorder.store, suite.repeats),
@@ -60,6 +61,9 @@ def evaluate(
         sending=session.summary,
         estimates=estimate(missing) if session.is_dry_run else None,
     )
+    if session.is_live:
+        _log_other_servers(suite, result, session)
+    return result
 
 
 def _scorer_and_recorder(suite: Suite, cells: list[Cell], session: Session, *, fresh: bool) -> tuple[Scorer, Recorder]:
@@ -74,25 +78,13 @@ def _scorer_and_recorder(suite: Suite, cells: list[Cell], session: Session, *, f
     return scorer, Recorder(session=session, store=store, scorers=[scorer], fresh=fresh_pass.name)
 
 
-def _distractor_effects(suite: Suite, scored: list[ScoredCell], recorder: Recorder | None) -> dict[str, Decision]:
-    """A verdict on each set of distractors, with the plain condition as its base."""
-    if PLAIN not in suite.conditions:
-        return {}
-    plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
-    sets = [condition for condition in suite.conditions if condition != PLAIN]
-    effects = {}
-    for name in sets:
-        pairs = [(plain[head.cell.model, head.cell.case], head) for head in scored if head.cell.condition == name]
-        effects[name] = _effect(pairs, repeats=suite.repeats, level=LEVEL / len(sets), recorder=recorder)
-    return effects
-
-
-def _effect(
-    pairs: list[tuple[ScoredCell, ScoredCell]], *, repeats: int, level: float, recorder: Recorder | None
-) -> Decision:
-    pairing = Pairing()
-    for base, head in pairs:
-        if len(base.answers) < repeats or len(head.answers) < repeats:
-            return Decision(Verdict.UNRECORDED)
-        pairing.add(base, head, [Metric.FIRST_TOOL])
-    return pairing.decide(ComparisonDesign.SIDE_BY_SIDE, level=level, recorder=recorder)
+def _log_other_servers(suite: Suite, result: RunResult, session: Session) -> None:
+    """An address from the environment is no part of a request's key, so answers from another server are reused."""
+    for model in suite.models:
+        current = server_id(model)
+        answers = [answer for answer in result.answers if answer.model == model.name]
+        if others := sum(1 for answer in answers if answer.record.server not in (None, current)):
+            session.log(
+                f"{model.name}: {count(others, 'answer was', 'answers were')} recorded while {model.host.url_env} "
+                "named another server. To score this one alone, use run --fresh."
+            )

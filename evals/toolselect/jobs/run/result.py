@@ -11,7 +11,7 @@ from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 from toolselect.scoring import diagnosis, losses, rankings
 from toolselect.scoring.tallies import CellScore, Scores, Tally, is_below
-from toolselect.stats.verdict import Decision, Verdict
+from toolselect.stats.verdict import Decision, Verdict, worst
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,7 @@ class RunResult(Scores):
     def distractor_verdict(self) -> Verdict | None:
         """The worst verdict of any set of distractors."""
         verdicts = [effect.verdict for effect in self.distractor_effects.values()]
-        return min(verdicts, key=list(Verdict).index, default=None)
+        return worst(verdicts) if verdicts else None
 
     @property
     def below_minimum(self) -> list[Tally]:
@@ -99,7 +99,8 @@ class RunResult(Scores):
     def exit_code(self) -> Exit:
         if self.dry_run:
             return Exit.OK
-        if self.gaps:
+        # A run that was cut short in its confirming draws has no gaps, and has still not finished.
+        if self.gaps or self.sending.problems:
             return Exit.UNMEASURED
         if self.below_minimum:
             return Exit.GATE_FAILED

@@ -1,6 +1,8 @@
 """The report of `compare`, as data."""
 
 from toolselect.core.json_values import Json
+from toolselect.evaluation.versions import VersionChange
+from toolselect.jobs.compare.changed_tests import ChangedTest
 from toolselect.jobs.compare.diff import Edit
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.data.decision import decision_data
@@ -25,6 +27,27 @@ def comparison_data(comparison: Comparison) -> Json:
             "drifted": comparison.drifted_cases,
         },
         "estimates": [estimate_row(estimate) for estimate in comparison.to_record],
+        "changed_tests": [_changed_test_row(change) for change in comparison.changed_tests],
+        "version_changes": [_version_change_row(change) for change in comparison.version_changes],
+    }
+
+
+def _changed_test_row(change: ChangedTest) -> Json:
+    row: Json = {"kind": change.kind, "name": change.name}
+    if change.case:
+        row["case"] = change.case
+    if change.detail:
+        row["detail"] = change.detail
+    return row
+
+
+def _version_change_row(change: VersionChange) -> Json:
+    return {
+        "model": change.model,
+        "base": change.base_versions,
+        "head": change.head_versions,
+        "asked_again": change.settled,
+        "moved_by_version": change.moved_cases,
     }
 
 

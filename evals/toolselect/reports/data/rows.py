@@ -29,6 +29,28 @@ FLAT_COLUMNS = (
     "cost",
     "latency",
 )
+TALLY_COLUMNS = (
+    "model",
+    "condition",
+    "score",
+    "possible",
+    "unanswered",
+    "interval",
+    "cases",
+    "cases_always_passed",
+    "answers_with_argument_problems",
+    "input_tokens",
+    "cached_tokens",
+    "output_tokens",
+    "cost",
+    "median_latency",
+    "tool_list_tokens",
+    "tool_list_cost",
+    "steps",
+    "share",
+    "served_by",
+    "dates",
+)
 
 
 def tally_row(tally: Tally) -> Json:
@@ -51,6 +73,8 @@ def tally_row(tally: Tally) -> Json:
         "tool_list_cost": tally.tool_list_cost,
         "steps": None if tally.steps is None else _steps_row(tally.steps),
         "share": None if tally.share is None else round(tally.share, 4),
+        "served_by": tally.served_by,
+        "dates": tally.dates,
     }
 
 
@@ -111,8 +135,8 @@ def _flat_row(answer: Answer) -> Json:
     row["input_tokens"] = usage.input
     row["cached_tokens"] = usage.cached
     row["output_tokens"] = usage.output
-    row["cost"] = answer.stats.cost
-    row["latency"] = answer.stats.latency
+    row["cost"] = answer.record.stats.cost
+    row["latency"] = answer.record.stats.latency
     return row
 
 

@@ -1,7 +1,7 @@
 """What the HTML page shows, as compact data. Texts and tools are stored once, and named by their index."""
 
 import json
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -10,6 +10,7 @@ from toolselect.core.case import Case
 from toolselect.core.json_values import Json
 from toolselect.core.suite import PLAIN
 from toolselect.core.tools import Tool
+from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.formats.transcript import later_turn_lines, reply_lines
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.tables import score_cell
@@ -44,11 +45,19 @@ class ChartRow(NamedTuple):
 
 def chart_rows(report: Report) -> list[ChartRow]:
     """One row a tally. In a comparison, each of the head's follows its counterpart in the base."""
-    rows_by_position: dict[int, list[ChartRow]] = {}
-    for side, scores in report.sides.items():
-        for position, tally in enumerate(scores.tallies):
-            rows_by_position.setdefault(position, []).append(_chart_row(tally, side))
-    return list(chain.from_iterable(rows_by_position.values()))
+    rows: list[ChartRow] = []
+    for part in _parts(report):
+        rows_by_position: dict[int, list[ChartRow]] = {}
+        for side, scores in part.sides.items():
+            for position, tally in enumerate(scores.tallies):
+                rows_by_position.setdefault(position, []).append(_chart_row(tally, side))
+        rows += chain.from_iterable(rows_by_position.values())
+    return rows
+
+
+def _parts(report: Report) -> Sequence[Report]:
+    """A comparison of several candidates is drawn as one comparison after another."""
+    return report.parts if isinstance(report, Comparison) else [report]
 
 
 def _chart_row(tally: Tally, side: str) -> ChartRow:
@@ -102,16 +111,22 @@ def page_data(report: Report) -> Json:
 
 
 def _cells_with_columns(report: Report) -> list[tuple[CellScore, _Column]]:
-    cells = []
-    for side_number, (side, scores) in enumerate(report.sides.items()):
-        columns: dict[tuple[str, str], _Column] = {}
-        for cell in scores.cells:
-            key = (cell.model, cell.condition)
-            if key not in columns:
-                columns[key] = _Column(
-                    slot=len(columns), side_number=side_number, side=side, model=cell.model, condition=cell.condition
-                )
-            cells.append((cell, columns[key]))
+    cells: list[tuple[CellScore, _Column]] = []
+    for part in _parts(report):
+        first_slot = 1 + max((column.slot for _, column in cells), default=-1)
+        for side_number, (side, scores) in enumerate(part.sides.items()):
+            columns: dict[tuple[str, str], _Column] = {}
+            for cell in scores.cells:
+                key = (cell.model, cell.condition)
+                if key not in columns:
+                    columns[key] = _Column(
+                        slot=first_slot + len(columns),
+                        side_number=side_number,
+                        side=side,
+                        model=cell.model,
+                        condition=cell.condition,
+                    )
+                cells.append((cell, columns[key]))
     return cells
 
 

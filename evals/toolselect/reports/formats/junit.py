@@ -8,6 +8,7 @@ from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.run.result import CaseCheck, RunResult
 from toolselect.reports.formats.case_failures import failure_message, missing_message
 from toolselect.reports.formats.terminal import item_lines, plain
+from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.verdict import verdict_sentence
@@ -54,6 +55,8 @@ def _xml(suite_name: str, tests: list[_Test]) -> Element:
             first_line = test.message.partition("\n")[0]
             problem = SubElement(testcase, test.problem, message=first_line)
             problem.text = test.message
+        elif test.message:
+            SubElement(testcase, "system-out").text = test.message
     return root
 
 
@@ -66,14 +69,23 @@ def _run_test(check: CaseCheck, result: RunResult) -> _Test:
 
 
 def _comparison_tests(comparison: Comparison) -> list[_Test]:
+    tests = []
+    for number, part in enumerate(comparison.parts, 1):
+        suffix = f".{number}" if comparison.candidates else ""
+        tests += [test._replace(group=test.group + suffix) for test in _tests_of_one_comparison(part)]
+    return tests
+
+
+def _tests_of_one_comparison(comparison: Comparison) -> list[_Test]:
+    sentences = [verdict_sentence(comparison), *(line.text for line in caveat_lines(comparison))]
     verdict = _Test(
         group="compare",
         name="verdict",
         problem=_VERDICT_PROBLEMS.get(comparison.verdict),
-        message=plain(verdict_sentence(comparison)),
+        message=plain("\n".join(sentences)),
     )
     tests = [verdict]
-    if comparison.verdict is Verdict.UNRECORDED:
+    if comparison.verdict is Verdict.UNRECORDED or comparison.decision.mixed_versions:
         return tests
 
     losses = {move.case: move for move in comparison.decision.moved if move.direction is Direction.WORSE}

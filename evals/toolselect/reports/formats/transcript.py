@@ -55,7 +55,7 @@ def _exchange_lines(exchange: Exchange) -> list[str]:
     path, body = wires.build(exchange.request)
     lines = [f"== {exchange.request.model.name}, {exchange.condition}", "", f"POST {path}", readable_json(body), ""]
     for answer in exchange.answers:
-        reply_body = json.dumps(exchange.bodies[answer.record_id], ensure_ascii=False)
+        reply_body = json.dumps(answer.record.body(), ensure_ascii=False)
         lines += _answer_lines(answer)
         lines += [f"  Body: {reply_body}", ""]
     if not exchange.answers:

@@ -14,7 +14,9 @@ from toolselect.reports.prose.blocks import (
     span,
     span_list,
 )
+from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item, sensitivity, tone_of
+from toolselect.reports.prose.provenance import measured_on
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, steps_cells
 from toolselect.reports.prose.verdict import verdict_sentence
 from toolselect.scoring.tallies import StepTally, Tally
@@ -26,20 +28,24 @@ _MOST_EDITS_UNFOLDED = 5
 
 
 def comparison_document(comparison: Comparison) -> list[Section]:
-    decision = comparison.decision
-    verdict = Line(verdict_sentence(comparison), tone=tone_of(comparison.verdict))
+    verdicts = [Line(verdict_sentence(part), tone=tone_of(part.verdict)) for part in comparison.parts]
     edits = Items([_edit_item(edit) for edit in comparison.edits], most=50)
     scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
-    moved = Items([move_item(move) for move in decision.moved])
-    unconfirmed = Items([move_item(move) for move in decision.unconfirmed_moves])
+    moved = Items([move_item(move) for move in comparison.decision.moved])
+    unconfirmed = Items([move_item(move) for move in comparison.decision.unconfirmed_moves])
+    limits: list[Block] = [
+        Line(text) for text in dict.fromkeys(sensitivity(part.decision) for part in comparison.parts)
+    ]
+    origins = measured_on(comparison.base.provenances, "before") + measured_on(comparison.head.provenances, "after")
     sections = [
-        Section("", [verdict], leads=True),
+        Section("", [*verdicts, *caveat_lines(comparison)], leads=True),
         Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
         Section(scores_title, _score_tables(comparison), leads=True),
         Section("Cases that moved", [moved], leads=True),
         Section("What recording it would cost", [estimate_table(comparison.to_record)], leads=True),
-        Section("What this run can show", [Line(sensitivity(decision))], leads=True),
+        Section("What this run can show", limits, leads=True),
         Section("Large differences left unconfirmed", [unconfirmed], folded=True),
+        Section("Measured on", [Items(origins)]),
         Section("Notes", [_notes(comparison)]),
     ]
     return drop_empty(sections)
@@ -73,9 +79,13 @@ def _score_tables(comparison: Comparison) -> list[Block]:
 
 def _paired_tallies(comparison: Comparison) -> list[tuple[Tally | None, Tally]]:
     """Each tally of the head, after its counterpart in the base. There is none if the base has no scores."""
-    if not comparison.base.tallies:
-        return [(None, tally) for tally in comparison.head.tallies]
-    return list(zip(comparison.base.tallies, comparison.head.tallies, strict=True))
+    pairs: list[tuple[Tally | None, Tally]] = []
+    for part in comparison.parts:
+        if part.base.tallies:
+            pairs += zip(part.base_tallies, part.head.tallies, strict=True)
+        else:
+            pairs += [(None, tally) for tally in part.head.tallies]
+    return pairs
 
 
 def _row_label(old: Tally | None, new: Tally) -> str:
@@ -111,16 +121,9 @@ def _notes(comparison: Comparison) -> Items:
     cases = comparison.cases
     asked_new_cases = [case for case in cases.added if case not in cases.left_out]
     names_by_note = {
-        "Tools were renamed or merged, so each side uses its own labels, and credit is compared": cases.own_labels,
         "New cases, asked of both sides": asked_new_cases,
-        "Left out, because the old tools cannot meet their labels": cases.left_out,
-        "Reworded cases, asked in their new form of both sides": cases.reworded,
-        "Removed cases": cases.removed,
         "Outside the repository, so both sides read today's file": comparison.files_without_history,
         "Attempts ended for want of a canned result. Add one under results for": comparison.lacking_results,
-        "Outside the edit, the same requests got other answers (provider drift, not judged here)": (
-            comparison.drifted_cases
-        ),
     }
     for note, names in names_by_note.items():
         if names:

@@ -91,8 +91,8 @@ def sensitivity(decision: Decision) -> str:
     if decision.confirming_draws:
         sentences.append(f"The verdict uses {count(decision.confirming_draws, 'confirming draw')}.")
     if not decision.finished:
-        sentences.append(f"Some differences still call for confirming draws, which {span('compare --live')} buys.")
-    elif decision.verdict is Verdict.UNDECIDED:
+        sentences.append(f"Some differences still call for confirming draws, which {span('compare --live')} records.")
+    elif decision.verdict is Verdict.UNDECIDED and not decision.mixed_versions:
         sentences.append("Only more repeats, on both sides, can settle what is left.")
     if decision.deterministic_models:
         sentences.append(

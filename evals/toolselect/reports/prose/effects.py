@@ -2,9 +2,10 @@
 
 from toolselect.core.suite import DISTRACTORS
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.prose.blocks import Block, Items, Line, Tone, span
+from toolselect.reports.prose.blocks import Block, Items, Line, Tone, span, span_list
 from toolselect.reports.prose.decision import move_item, p_value, tone_of, total_change
 from toolselect.scoring.rankings import OrderEffect
+from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import Decision, Verdict
 
 _DISTRACTOR_VERDICTS = {
@@ -12,6 +13,11 @@ _DISTRACTOR_VERDICTS = {
     Verdict.UNDECIDED: "may cost points, but these repeats cannot tell",
     Verdict.IMPROVED: "raised the score",
     Verdict.WITHIN_CHANCE: "changed the score by no more than chance",
+}
+_VERDICTS_ON_CASES = {
+    Verdict.REGRESSED: "make {cases} worse",
+    Verdict.UNDECIDED: "may make {cases} worse, but these repeats cannot tell",
+    Verdict.IMPROVED: "make {cases} better",
 }
 
 
@@ -50,15 +56,26 @@ def _distractor_line(condition: str, decision: Decision) -> Line:
     if condition != DISTRACTORS:
         subject += f" {span(condition)}"
 
-    sentences = [f"{subject} {_DISTRACTOR_VERDICTS[decision.verdict]} ({decision.verdict})."]
+    sentences = [f"{subject} {_finding(decision)} ({decision.verdict})."]
     for total in decision.totals:
         finding = f"shown to be {total.significant_direction}" if total.significant_direction else "within chance"
         sentences.append(f"With them {total_change(total)}, {finding} ({p_value(total.test.p)}).")
+    if decision.mixed_versions:
+        sentences.append(f"Some cases were answered by two versions of the model, so use {span('run --fresh')}.")
     if decision.verdict is Verdict.UNDECIDED and not decision.finished:
         sentences.append(f"To settle it, use {span('run --confirm')}.")
     if decision.deterministic_models:
         sentences.append("With a fixed seed or temperature 0, changed picks are reported and no error rate is claimed.")
     return Line(" ".join(sentences), tone=tone_of(decision.verdict))
+
+
+def _finding(decision: Decision) -> str:
+    """Names the cases behind the verdict, since the total may have moved the other way."""
+    direction = Direction.BETTER if decision.verdict is Verdict.IMPROVED else Direction.WORSE
+    cases = span_list(dict.fromkeys(move.case for move in decision.moved if move.direction is direction), most=3)
+    if cases and decision.verdict in _VERDICTS_ON_CASES:
+        return _VERDICTS_ON_CASES[decision.verdict].format(cases=cases)
+    return _DISTRACTOR_VERDICTS[decision.verdict]
 
 
 def _position_line(effect: OrderEffect) -> Line:

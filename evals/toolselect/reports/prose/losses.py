@@ -1,6 +1,5 @@
 """Lost points and failed attempts, in words."""
 
-import json
 from collections import defaultdict
 
 from toolselect.core.case import NO_TOOL, Case, Label
@@ -58,10 +57,7 @@ def _what_was_picked(loss: Loss) -> str:
 def _label_text(label: Label) -> str:
     if label.tool == NO_TOOL:
         return "no tool"
-    if not label.pins:
-        return span(label.tool)
-    pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in label.pins.items())
-    return span(f"{label.tool}({pins})")
+    return span(label.written)
 
 
 def failed_paths_list(paths: list[FailedPath]) -> Items:

@@ -2,10 +2,22 @@
 
 from toolselect.evaluation.missing import Gap
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.prose.blocks import Block, Line, Section, SpanKind, Table, Tone, drop_empty, span, span_list
+from toolselect.reports.prose.blocks import (
+    Block,
+    Items,
+    Line,
+    Section,
+    SpanKind,
+    Table,
+    Tone,
+    drop_empty,
+    span,
+    span_list,
+)
 from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.reports.prose.effects import effect_blocks
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
+from toolselect.reports.prose.provenance import measured_on, mixed_score_lines
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, score_text, steps_cells
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Tally
@@ -27,6 +39,7 @@ def run_document(result: RunResult) -> list[Section]:
         Section("Lost points", [lost_points_list(result.lost_points)]),
         Section("Past the first call", [_steps_table(result.tallies), failed_paths_list(result.failed_paths)]),
         *diagnosis_sections(result),
+        Section("Measured on", [Items(measured_on(result.provenances))]),
         Section("Tokens and cost", [_cost_table(result.tallies)], folded=True),
     ]
     return drop_empty(sections)
@@ -67,6 +80,7 @@ def _scores_with_a_column_per_condition(result: RunResult) -> Table:
 
 def _warnings(result: RunResult) -> list[Line]:
     lines = [_gap_line(gap) for gap in result.gaps[:_MOST_GAPS]]
+    lines += mixed_score_lines(result.provenances)
     for tally in result.below_minimum:
         subject = f"{span(tally.model)}, {span(tally.condition)}"
         text = f"Below the minimum of {result.min_score:.0%}: {subject}, {score_text(tally)}."

@@ -8,16 +8,11 @@ from toolselect.stats.verdict import LEVEL, Decision, Verdict
 from toolselect.wording import count, listing
 
 _MOST_CASES_NAMED = 2
-_CAUSES = {
-    ComparisonKind.EDIT: "the edit",
-    ComparisonKind.SUCCESSOR: "the change of model",
-    ComparisonKind.DRIFT: "the provider's drift",
-}
 
 
 def verdict_sentence(comparison: Comparison) -> str:
     decision = comparison.decision
-    cause = _CAUSES[comparison.kind]
+    cause = _cause(comparison)
     match comparison.verdict:
         case Verdict.UNCHANGED:
             return f"Unchanged: {_unchanged(comparison)}."
@@ -27,10 +22,26 @@ def verdict_sentence(comparison: Comparison) -> str:
             return f"Regressed: with {cause}, {_regressed(decision)}."
         case Verdict.IMPROVED:
             return f"Improved: with {cause}, {_improved(decision)}."
+        case Verdict.UNDECIDED if decision.mixed_versions:
+            return f"Undecided: {_mixed_versions(comparison)}."
         case Verdict.UNDECIDED:
             return f"Undecided: with {cause}, {_doubt(decision)}, and confirming draws have not settled it."
         case Verdict.WITHIN_CHANCE:
-            return f"Within chance: with {cause}, {_within_chance(decision)}."
+            return f"Within chance: with {cause}, {_within_chance(comparison)}."
+
+
+def _cause(comparison: Comparison) -> str:
+    if comparison.kind is ComparisonKind.SUCCESSOR:
+        old = span_list({model.name for model in comparison.base_models.values()})
+        return f"the change of model from {old} to {span_list(model.name for model in comparison.base_models)}"
+    return "the provider's drift" if comparison.kind is ComparisonKind.DRIFT else "the edit"
+
+
+def _mixed_versions(comparison: Comparison) -> str:
+    text = "the two sides were answered by different versions of the model, so the edit cannot be judged"
+    if comparison.to_record:
+        return f"{text} until {span('compare --live')} asks again"
+    return f"{text}. The version changed again while they were asked, so use {span('run --fresh')} and compare again"
 
 
 def _unchanged(comparison: Comparison) -> str:
@@ -79,14 +90,17 @@ def _doubt(decision: Decision) -> str:
     return "the total looks worse"
 
 
-def _within_chance(decision: Decision) -> str:
+def _within_chance(comparison: Comparison) -> str:
+    decision = comparison.decision
+    if not decision.totals and comparison.relabelled:
+        return "no case that kept its labels gained or lost credit"
     if not decision.totals:
         return "no case's usual pick gained or lost credit"
     strongest = min(decision.totals, key=lambda total: total.test.p)
     change = total_change(strongest)
     looks_significant = strongest.test.p <= LEVEL
     if not decision.finished and (looks_significant or decision.unconfirmed_moves):
-        return f"{change}, but nothing counts as shown until confirming draws are bought"
+        return f"{change}, but nothing counts as shown until confirming draws are recorded"
     if looks_significant and decision.confirming_draws:
         return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
     return f"{change}, as repeats alone could do"

@@ -1,0 +1,81 @@
+"""A cell with its answers, and two of them lined up for a comparison."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from toolselect.core.json_values import Json
+from toolselect.evaluation.plan import Cell
+from toolselect.evaluation.scorer import Scorer
+from toolselect.scoring.answer import Answer
+from toolselect.scoring.provenance import count_versions
+from toolselect.scoring.steps import StepsOutcome
+from toolselect.scoring.tallies import CellScore
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoredCell:
+    """A cell on one side of a comparison, with its repeats and the scorer that can find its other draws."""
+
+    cell: Cell
+    scorer: Scorer
+    score: CellScore
+
+    @property
+    def answers(self) -> list[Answer]:
+        return self.score.answers
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.score.unanswered and not self.score.unfinished
+
+    @property
+    def request_id(self) -> str:
+        return self.cell.request().key.id
+
+    @property
+    def record_ids(self) -> str:
+        return " ".join(answer.record.id for answer in self.answers)
+
+    @property
+    def canned_results(self) -> Json:
+        steps = self.cell.case.steps
+        return dict(sorted(steps.results.items())) if steps else {}
+
+    @cached_property
+    def versions(self) -> frozenset[str]:
+        """The model versions that its replies name."""
+        return versions_of(self.answers)
+
+    def times_ended(self, outcome: StepsOutcome) -> int:
+        return sum(1 for answer in self.answers if answer.attempt and answer.attempt.end is outcome)
+
+    def asked_again(self, occasion: str) -> Self:
+        """The same cell with as many other draws, which are recorded under the id `occasion`."""
+        return replace(self, score=self.scorer.score_cell(self.cell, len(self.answers), occasion=occasion))
+
+
+def versions_of(answers: list[Answer]) -> frozenset[str]:
+    return frozenset(count_versions(answers))
+
+
+class CellPair(NamedTuple):
+    """One case, model and condition, on the base and on the head."""
+
+    base: ScoredCell
+    head: ScoredCell
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the two sides send anything different."""
+        return self.base.request_id != self.head.request_id or self.base.canned_results != self.head.canned_results
+
+    @property
+    def is_same_model(self) -> bool:
+        """False where the user asked to set one model against another."""
+        base, head = self.base.cell.model, self.head.cell.model
+        return (base.string, base.base_url) == (head.string, head.base_url)
+
+    @property
+    def mixes_versions(self) -> bool:
+        return self.is_same_model and len(self.base.versions | self.head.versions) > 1

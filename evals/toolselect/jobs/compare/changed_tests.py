@@ -1,0 +1,118 @@
+"""Finds what a change does to the tests themselves: what it relabels, weakens or stops testing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from toolselect.core.case import Case, Label, Steps
+from toolselect.core.suite import PLAIN, Suite
+from toolselect.jobs.compare.base_cases import Counterparts
+from toolselect.jobs.compare.base_models import former_entry
+from toolselect.jobs.compare.renames import ToolChanges
+from toolselect.suite.selection import Selection
+from toolselect.wording import listing, number
+
+
+class ChangeKind(StrEnum):
+    """How a test was changed."""
+
+    RELABELLED = "relabelled"
+    REMOVED_CASE = "removed_case"
+    REMOVED_MODEL = "removed_model"
+    REMOVED_CONDITION = "removed_condition"
+    WEAKENED = "weakened"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedTest:
+    """One change to what is tested. Like a deleted unit test, it is for a reviewer to judge, and fails nothing."""
+
+    kind: ChangeKind
+    name: str
+    """Of the case, the model, the condition or the suite."""
+    detail: str = ""
+    case: str | None = None
+    """For a condition that only one case has lost."""
+
+
+def find_changed_tests(base: Suite, head: Suite, cases: Counterparts, selection: Selection) -> list[ChangedTest]:
+    """`head` is the whole suite, whatever the selection."""
+    changes = [ChangedTest(kind=ChangeKind.REMOVED_CASE, name=case_id) for case_id in cases.removed]
+    changes += _suite_changes(base, head)
+    for case, former in cases.former.items():
+        if selection.tags and _has_any_tag(former, selection) and not _has_any_tag(case, selection):
+            changes.append(ChangedTest(kind=ChangeKind.REMOVED_CASE, name=case.id, detail="it lost the selected tag"))
+        tools = cases.tool_changes(former.tools, case.tools)
+        if tools.is_relabelled(former.labels, case.labels):
+            detail = f"from {_labels(former.labels)} to {_labels(case.labels)}"
+            changes.append(ChangedTest(kind=ChangeKind.RELABELLED, name=case.id, detail=detail))
+        changes += _distractor_changes(former, case, head)
+        for detail in _weakenings(former, case, tools):
+            changes.append(ChangedTest(kind=ChangeKind.WEAKENED, name=case.id, detail=detail))
+    return sorted(dict.fromkeys(changes), key=lambda change: list(ChangeKind).index(change.kind))
+
+
+def _has_any_tag(case: Case, selection: Selection) -> bool:
+    return not set(case.tags).isdisjoint(selection.tags)
+
+
+def _labels(labels: tuple[Label, ...]) -> str:
+    text = " or ".join(label.written for label in labels if label.expected)
+    second_choices = [f"{label.written} for {number(label.credit)}" for label in labels if not label.expected]
+    if second_choices:
+        text += f" (accepting {listing(second_choices)})"
+    return text
+
+
+def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
+    still_asked = {former_entry(model, base, head) for model in head.models}
+    for model in base.models:
+        if model not in still_asked:
+            yield ChangedTest(kind=ChangeKind.REMOVED_MODEL, name=model.name)
+    for condition in base.conditions:
+        if condition != PLAIN and condition not in head.conditions:
+            yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition)
+    if head.repeats < base.repeats:
+        detail = f"repeats went from {base.repeats} to {head.repeats}"
+        yield ChangedTest(kind=ChangeKind.WEAKENED, name=head.name, detail=detail)
+    if base.shuffled and not head.shuffled:
+        yield ChangedTest(kind=ChangeKind.WEAKENED, name=head.name, detail="the tools are no longer shuffled")
+
+
+def _distractor_changes(former: Case, case: Case, head: Suite) -> Iterator[ChangedTest]:
+    for condition, old in former.distractors.items():
+        new = case.distractors.get(condition)
+        if new is None:
+            # A condition that the whole suite has lost is named once.
+            if condition in head.conditions:
+                yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition, case=case.id)
+            continue
+        offered = {tool.name for tool in (*new, *case.tools)}
+        if gone := [tool.name for tool in old if tool.name not in offered]:
+            is_shared = new is head.distractors.get(condition)
+            name = condition if is_shared else case.id
+            yield ChangedTest(kind=ChangeKind.WEAKENED, name=name, detail=f"{listing(gone)} left the distractors")
+
+
+def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
+    if case.min_score < former.min_score:
+        yield f"min_score went from {number(former.min_score)} to {number(case.min_score)}"
+    if case.tool_choice and not former.tool_choice:
+        yield f"tool_choice is now {case.tool_choice}"
+    if former.steps and not case.steps:
+        yield "it is no longer followed past its first call"
+    if former.steps and case.steps:
+        yield from _step_weakenings(former.steps, case.steps, tools)
+
+
+def _step_weakenings(old: Steps, new: Steps, tools: ToolChanges) -> Iterator[str]:
+    # A ban on a tool that is gone has nothing left to test.
+    gone = tools.old.keys() - tools.new.keys() - set(tools.renamed.values())
+    if allowed := old.never - {tools.old_name(name) for name in new.never} - gone:
+        yield f"{listing(sorted(allowed))} left never"
+    if old.must_stop != new.must_stop:
+        yield f"its goal is now {'stop' if new.must_stop else 'reach'}"
+    if new.limit > old.limit:
+        yield f"steps went from {old.limit} to {new.limit}"
+    if new.max_same_calls > old.max_same_calls:
+        yield f"max_same_calls went from {old.max_same_calls} to {new.max_same_calls}"

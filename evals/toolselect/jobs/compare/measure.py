@@ -1,0 +1,169 @@
+"""Scores both sides of some comparisons, records what they lack, and decides them."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from toolselect.evaluation.observations import step_metrics
+from toolselect.evaluation.pairing import Pairing
+from toolselect.evaluation.plan import Cell, cells_of
+from toolselect.evaluation.recorder import Recorder
+from toolselect.evaluation.scored_cell import CellPair, ScoredCell
+from toolselect.evaluation.scorer import Scorer
+from toolselect.evaluation.versions import Alignment, align_versions
+from toolselect.files.git import git_line
+from toolselect.jobs.compare.base import Base
+from toolselect.jobs.compare.result import Comparison, ComparisonKind, without_repeats
+from toolselect.recordings.store import ChainedStores
+from toolselect.running.preflight import estimate
+from toolselect.running.session import Session
+from toolselect.scoring.tallies import Scores
+from toolselect.stats.decide import decide
+from toolselect.stats.draws import Procedure
+from toolselect.stats.paired import Metric, PairedSamples
+from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
+
+_NO_BASE_ANSWERS = (
+    "both sides send the same requests, but git lacks the base's answers to them, so a change in the answers "
+    "cannot be seen. Commit recordings/ there, and check that git does not ignore it"
+)
+
+
+def measure(comparisons: list[Comparison], base: Base, session: Session, *, confirm: bool) -> None:
+    """Fills in each comparison's scores and decision. Their requests go out together, and they share one 5%."""
+    measurements = [_Measurement(comparison, base, session) for comparison in comparisons]
+    scorers = [scorer for measurement in measurements for scorer in measurement.recorder.scorers]
+    recorder = replace(measurements[0].recorder, scorers=scorers)
+    while True:
+        for measurement in measurements:
+            measurement.score()
+        if not recorder.record_missing():
+            break
+    for measurement in measurements:
+        measurement.pair_up()
+    pairing = Pairing()
+    procedures = [measurement.decide(pairing, level=LEVEL / len(comparisons)) for measurement in measurements]
+    decisions = pairing.run(procedures, recorder if confirm else None)
+    for measurement, decision in zip(measurements, decisions, strict=True):
+        measurement.finish(decision, confirm=confirm)
+
+
+class _Measurement:
+    """One comparison, while its answers are gathered."""
+
+    def __init__(self, comparison: Comparison, base: Base, session: Session) -> None:
+        self._comparison = comparison
+        self._base = base
+        self._session = session
+        store = session.store(comparison.suite.recordings)
+        # Each side prefers its own answers. The base's missing ones are recorded in the working tree too.
+        self._base_scorer = Scorer(ChainedStores(base.store, store))
+        self._head_scorer = Scorer(ChainedStores(store, base.store))
+        self.recorder = Recorder(session=session, store=store, scorers=[self._base_scorer, self._head_scorer])
+        self._base_cells, self._head_cells = _cells(comparison)
+        self._alignment: Alignment | None = None
+        """None while there is nothing to compare."""
+
+    def score(self) -> None:
+        repeats = self._comparison.suite.repeats
+        self._comparison.base = Scores([self._base_scorer.score_cell(cell, repeats) for cell in self._base_cells])
+        self._comparison.head = Scores([self._head_scorer.score_cell(cell, repeats) for cell in self._head_cells])
+
+    def pair_up(self) -> None:
+        """Lines up the two sides, and asks again where they come from different versions of a model."""
+        comparison = self._comparison
+        if self.recorder.missing or comparison.nothing_shared:
+            return
+        base = _scored(self._base_cells, self._base_scorer, comparison.base)
+        head = _scored(self._head_cells, self._head_scorer, comparison.head)
+        self._alignment = align_versions(list(map(CellPair, base, head)), self.recorder)
+        comparison.version_changes = self._alignment.changes
+        comparison.base = Scores([pair.base.score for pair in self._alignment.pairs])
+        comparison.head = Scores([pair.head.score for pair in self._alignment.pairs])
+
+    def decide(self, pairing: Pairing, *, level: float) -> Procedure[Decision]:
+        if self._alignment is None:
+            return Decision(Verdict.UNRECORDED)
+        comparison = self._comparison
+        edited, asked_again = self._samples(self._alignment.comparable, pairing)
+        drifted = [samples.case for samples in asked_again if Counter(samples.base) != Counter(samples.head)]
+        if edited or self._alignment.unsettled:
+            comparison.drifted_cases = list(dict.fromkeys(drifted))
+            is_edit = comparison.kind is ComparisonKind.EDIT
+            design = ComparisonDesign.OLD_BASE if is_edit else ComparisonDesign.FIXED_BASE
+            decision = yield from decide(edited, design, level)
+            if self._alignment.unsettled:
+                decision.note_mixed_versions()
+            return decision
+        if drifted:
+            comparison.kind = ComparisonKind.DRIFT
+            return (yield from decide(asked_again, ComparisonDesign.FIXED_BASE, level))
+        if self._lacks_base_answers():
+            comparison.nothing_shared = _NO_BASE_ANSWERS
+            return Decision(Verdict.UNRECORDED)
+        return Decision(Verdict.UNCHANGED)
+
+    def finish(self, decision: Decision, *, confirm: bool) -> None:
+        comparison = self._comparison
+        comparison.decision = decision
+        comparison.base = without_repeats([comparison.base])
+        comparison.sending = self._session.summary
+        comparison.dry_run = self._session.is_dry_run
+        if decision.verdict is Verdict.UNRECORDED or decision.mixed_versions or (comparison.dry_run and confirm):
+            comparison.to_record = estimate(self.recorder.missing)
+
+    def _lacks_base_answers(self) -> bool:
+        """Whether the base's answers are only the working tree's over again, where those could hide a change."""
+        if not self._base.is_commit:
+            return False
+        if not self._base.store.answers and _is_ignored_by_git(self.recorder.store.folder):
+            return True
+        new_cases = {*self._comparison.cases.added, *self._comparison.cases.reworded}
+        for cell in self._base_cells:
+            planned = cell.request()
+            was_asked_again = planned.key.id in self.recorder.store.asked_again
+            if was_asked_again and cell.case.id not in new_cases and not self._base.store.find(*planned.slot):
+                return True
+        return False
+
+    def _samples(self, pairs: list[CellPair], pairing: Pairing) -> tuple[list[PairedSamples], list[PairedSamples]]:
+        """Of the cells whose requests differ, and of those whose same requests were asked again."""
+        own_labels = set(self._comparison.cases.own_labels)
+        relabelled_cases = self._comparison.relabelled
+        edited, asked_again = [], []
+        for pair in pairs:
+            case_id = pair.head.cell.case.id
+            relabelled = case_id in relabelled_cases
+            metrics = step_metrics(pair)
+            if pair.base.request_id != pair.head.request_id:
+                edited += pairing.samples_of(
+                    pair,
+                    [Metric.FIRST_TOOL, *metrics],
+                    names_comparable=case_id not in own_labels,
+                    relabelled=relabelled,
+                )
+            elif pair.is_edited:
+                edited += pairing.samples_of(pair, metrics, relabelled=relabelled)
+            elif pair.base.record_ids != pair.head.record_ids:
+                asked_again += pairing.samples_of(
+                    pair, [Metric.FIRST_TOOL, *metrics], relabelled=relabelled, occasion=pair.head.record_ids
+                )
+        return edited, asked_again
+
+
+def _is_ignored_by_git(folder: Path) -> bool:
+    return bool(git_line(folder, "ls-files", "--others", "--ignored", "--exclude-standard"))
+
+
+def _cells(comparison: Comparison) -> tuple[list[Cell], list[Cell]]:
+    """The cells of the base and of the head, in matching order. With nothing shared, the head is scored alone."""
+    if comparison.nothing_shared:
+        return [], list(cells_of(comparison.suite))
+    base_cases, base_models = comparison.cases.old, comparison.base_models
+    head_cells = [cell for cell in cells_of(comparison.suite) if cell.case in base_cases]
+    base_cells = [replace(cell, model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
+    return base_cells, head_cells
+
+
+def _scored(cells: list[Cell], scorer: Scorer, scores: Scores) -> list[ScoredCell]:
+    return [ScoredCell(cell=cell, scorer=scorer, score=score) for cell, score in zip(cells, scores.cells, strict=True)]

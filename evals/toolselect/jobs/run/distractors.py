@@ -1,0 +1,43 @@
+"""Judges what each set of distractors does to the score, with the plain condition as its base."""
+
+from toolselect.core.suite import PLAIN, Suite
+from toolselect.evaluation.pairing import Pairing
+from toolselect.evaluation.recorder import Recorder
+from toolselect.evaluation.scored_cell import CellPair, ScoredCell
+from toolselect.evaluation.versions import have_same_versions
+from toolselect.stats.decide import decide
+from toolselect.stats.draws import Procedure
+from toolselect.stats.paired import Metric
+from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
+
+
+def pairs_by_condition(suite: Suite, scored: list[ScoredCell]) -> dict[str, list[CellPair]]:
+    if PLAIN not in suite.conditions:
+        return {}
+    plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
+    pairs: dict[str, list[CellPair]] = {condition: [] for condition in suite.conditions if condition != PLAIN}
+    for head in scored:
+        if head.cell.condition != PLAIN:
+            pairs[head.cell.condition].append(CellPair(base=plain[head.cell.model, head.cell.case], head=head))
+    return pairs
+
+
+def distractor_effects(pairs: dict[str, list[CellPair]], recorder: Recorder | None) -> dict[str, Decision]:
+    """With a recorder, confirming draws are sent."""
+    pairing = Pairing()
+    procedures = [_effect(of_condition, pairing, level=LEVEL / len(pairs)) for of_condition in pairs.values()]
+    return dict(zip(pairs, pairing.run(procedures, recorder), strict=True))
+
+
+def _effect(pairs: list[CellPair], pairing: Pairing, *, level: float) -> Procedure[Decision]:
+    if any(pair.base.score.unanswered or pair.head.score.unanswered for pair in pairs):
+        return Decision(Verdict.UNRECORDED)
+    comparable = have_same_versions(pairs)
+    samples = []
+    for pair in pairs:
+        if comparable or not pair.mixes_versions:
+            samples += pairing.samples_of(pair, [Metric.FIRST_TOOL])
+    decision = yield from decide(samples, ComparisonDesign.SIDE_BY_SIDE, level)
+    if not comparable:
+        decision.note_mixed_versions()
+    return decision

@@ -1,0 +1,50 @@
+"""What a score was measured on, in words."""
+
+from toolselect.reports.prose.blocks import Item, Line, Tone, span
+from toolselect.scoring.provenance import Provenance
+from toolselect.wording import count, listing
+
+
+def measured_on(provenances: dict[str, Provenance], side: str = "") -> list[Item]:
+    """One item a model, such as "small: qwen3-8b, 2027-01-02"."""
+    items = []
+    for model, provenance in provenances.items():
+        subject = f"{span(model)}, {side}" if side else span(model)
+        items.append(Item(f"{subject}: {_versions(provenance)}, {_dates(provenance)}"))
+    return items
+
+
+def mixed_score_lines(provenances: dict[str, Provenance]) -> list[Line]:
+    lines = []
+    for model, provenance in provenances.items():
+        if provenance.is_mixed:
+            text = (
+                f"Mixed answers: the score of {span(model)} blends {listing(_ingredients(provenance))}, recorded "
+                f"{_dates(provenance)}. For one clean pass, use {span('run --fresh')}."
+            )
+            lines.append(Line(text, tone=Tone.WARNING))
+    return lines
+
+
+def _ingredients(provenance: Provenance) -> list[str]:
+    ingredients = []
+    if len(provenance.versions) > 1:
+        ingredients.append(f"the versions {_versions(provenance)}")
+    if provenance.servers > 1:
+        ingredients.append(f"answers from {provenance.servers} server addresses")
+    if provenance.partly_fresh:
+        ingredients.append(f"answers from before and after a {span('--fresh')} that did not replace them all")
+    return ingredients
+
+
+def _versions(provenance: Provenance) -> str:
+    if len(provenance.versions) == 1:
+        return span(next(iter(provenance.versions)))
+    versions = [f"{span(version)} ({count(answers, 'answer')})" for version, answers in provenance.versions.items()]
+    return listing(versions) or "no version named"
+
+
+def _dates(provenance: Provenance) -> str:
+    if provenance.first_day == provenance.last_day:
+        return provenance.first_day
+    return f"{provenance.first_day} to {provenance.last_day}"

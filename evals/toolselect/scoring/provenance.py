@@ -1,0 +1,60 @@
+"""What a score was measured on: the model versions that the replies name, and the dates."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from toolselect.scoring.answer import Answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """Where and when a set of answers was recorded."""
+
+    versions: dict[str, int]
+    """How many answers name each version. Some providers name none."""
+    first_day: str
+    last_day: str
+    servers: int
+    partly_fresh: bool
+    """Whether a `run --fresh` replaced some of the answers and left others."""
+
+    @property
+    def is_mixed(self) -> bool:
+        return len(self.versions) > 1 or self.servers > 1 or self.partly_fresh
+
+
+def provenance_by_model(answers: list[Answer]) -> dict[str, Provenance]:
+    by_model: defaultdict[str, list[Answer]] = defaultdict(list)
+    for answer in answers:
+        by_model[answer.model].append(answer)
+    return {model: provenance_of(of_model) for model, of_model in by_model.items()}
+
+
+def provenance_of(answers: list[Answer]) -> Provenance:
+    """For one answer or more."""
+    times = [answer.record.time for answer in answers]
+    return Provenance(
+        versions=dict(sorted(count_versions(answers).items())),
+        first_day=min(times).partition("T")[0],
+        last_day=max(times).partition("T")[0],
+        servers=len({answer.record.server for answer in answers} - {None}),
+        partly_fresh=_is_partly_fresh(answers),
+    )
+
+
+def count_versions(answers: list[Answer]) -> Counter[str]:
+    versions = Counter([answer.reply.served_by for answer in answers])
+    for answer in answers:
+        if answer.attempt:
+            versions.update({reply.served_by for reply in answer.attempt.replies} - {answer.reply.served_by})
+    del versions[""]
+    return versions
+
+
+def _is_partly_fresh(answers: list[Answer]) -> bool:
+    passes = {answer.record.fresh for answer in answers} - {None}
+    if len(passes) != 1:
+        return len(passes) > 1
+    # Answers that came after the pass, as for a new case, are no sign that it left anything out.
+    newest = max(answer.record.time for answer in answers if answer.record.fresh)
+    return any(answer.record.time < newest for answer in answers if not answer.record.fresh)
