@@ -106,3 +106,27 @@ def test_functionchat_brings_its_distractor_sets(project, provider, shared):
     assert list(scores) == ["plain", "4_random", "4_close", "8_random", "8_close"]
     assert scores["plain"] == (80, 80)
     assert {len(seen.tools) for seen in provider.seen} == {1, 4, 8}
+
+
+@pytest.mark.parametrize(
+    ("message", "problem"),
+    [
+        ({"role": None, "content": "Hi"}, "A message's role is null. Make it system, user or assistant."),
+        ({"role": 7, "content": "Hi"}, "A message's role is 7."),
+        ({"role": ["user"], "content": "Hi"}, 'A message\'s role is ["user"].'),
+        ({"role": "system", "content": None}, "The content of a system message must be text."),
+    ],
+)
+def test_a_miswritten_bfcl_message_is_refused(project, message, problem):
+    row = {"id": "irrelevance_0", "question": [[message]], "function": [{"name": "get"}]}
+    project.write("cases/bfcl.jsonl", json.dumps(row))
+    project.suite(cases="bfcl.jsonl")
+    assert f"cases/bfcl.jsonl:1: {problem}" in project("check", code=2).said
+
+
+def test_a_functionchat_list_without_a_name_is_refused(project):
+    lists = [{"type": kind, "content": [{"function": {"name": name}}]} for kind, name in (("exact", "a"), (None, "b"))]
+    row = {"function_name": "a", "query": [{"serial_num": 1, "content": "Hi"}], "tools": lists}
+    project.write("cases/chat.jsonl", json.dumps(row))
+    project.suite(cases="chat.jsonl")
+    assert "not in FunctionChat's single-call form" in project("check", code=2).said

@@ -1,5 +1,6 @@
 """Reads the rows of two public data sets as cases: BFCL and FunctionChat."""
 
+import json
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
+from toolselect.wording import excerpt
 
 # What indexing and unpacking raise when a row has another shape.
 _WRONG_SHAPE = (KeyError, TypeError, ValueError, AttributeError)
@@ -46,7 +48,7 @@ def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
     try:
         (messages,) = row["question"]
         expected = NO_TOOL if "irrelevance" in row["id"] else answers.tools_by_id.get(row["id"])
-        system_prompts, history = _split_off_system(messages)
+        system_prompts, history = _split_off_system(messages, location)
     except _WRONG_SHAPE as error:
         raise InputError(
             "This row or its answer is not in BFCL's single-turn form. Use a single-turn category.", location=location
@@ -62,14 +64,21 @@ def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
     return case
 
 
-def _split_off_system(messages: list[Json]) -> tuple[list[str], list[Json]]:
+def _split_off_system(messages: list[Json], location: Location) -> tuple[list[str], list[Json]]:
     system_prompts = []
     history = []
     for message in messages:
-        if message["role"] == "system":
-            system_prompts.append(str(message["content"]))
+        role = message["role"]
+        content = message["content"]
+        if role not in ("system", "user", "assistant"):
+            problem = f"A message's role is {excerpt(json.dumps(role), 60)}. Make it system, user or assistant."
+            raise InputError(problem, location=location)
+        if role != "system":
+            history.append({role: content})
+        elif isinstance(content, str):
+            system_prompts.append(str(content))
         else:
-            history.append({message["role"]: message["content"]})
+            raise InputError("The content of a system message must be text. Write the prompt there.", location=location)
     return system_prompts, history
 
 
@@ -94,6 +103,8 @@ def _functionchat_cases(row: Json) -> list[Json]:
     real_tools = tool_lists.pop("exact")
     distractors = {}
     for name, tools in tool_lists.items():
+        if not isinstance(name, str):
+            raise TypeError("the type of a tool list is its name")
         distractors[name] = [tool for tool in tools if tool["function"]["name"] != expected]
     cases = []
     for query in row["query"]:
