@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import anyio
 from mcp import stdio_server, types
@@ -27,13 +28,19 @@ async def list_tools(context, params):
     return types.ListToolsResult(tools=[tools[page]], next_cursor=None if page else "1")
 
 
+def instructions():
+    """From a variable, or else from a file, whose edits leave the snapshot's name as it is."""
+    path = Path("instructions.txt")
+    return os.environ.get("SHOP_INSTRUCTIONS") or (path.read_text() if path.exists() else None)
+
+
 async def over_stdio(server):
     async with stdio_server() as streams:
         await server.run(*streams, server.create_initialization_options())
 
 
 if __name__ == "__main__":
-    shop = Server("shop", on_list_tools=list_tools)
+    shop = Server("shop", instructions=instructions(), on_list_tools=list_tools)
     if len(sys.argv) > 1:
         import uvicorn
 

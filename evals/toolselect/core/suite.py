@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Tools
+from toolselect.core.tools import Tool, Tools
+from toolselect.core.unsent import Unsent, unsent_sentences
 
 PLAIN = "plain"
 DISTRACTORS = "distractors"
@@ -32,6 +34,10 @@ class Suite:
     ignore: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was skipped while reading, for standard error."""
+    unsent_parts: tuple[Unsent, ...] = ()
+    """What its sources hold, but no request carries."""
+    snapshots: tuple[Path, ...] = ()
+    """The snapshots from which the tools of its servers and modules were read."""
     has_old_snapshots: bool = False
     """Whether it has servers or modules that were not asked for their tools just now."""
     narrowed: bool = False
@@ -52,6 +58,21 @@ class Suite:
     @property
     def reports(self) -> Path:
         return self.root / "reports" / self.name
+
+    @property
+    def unsent(self) -> tuple[str, ...]:
+        """Sentences that name `unsent_parts`. They hold no path, so they read the same on every machine."""
+        return unsent_sentences(self.unsent_parts)
+
+    def all_tools(self) -> list[Tool]:
+        """Every tool and distractor, of the suite and of its cases."""
+        lists = [self.tools, *self.distractors.values()]
+        for case in self.cases:
+            lists.append(case.tools)
+            lists.extend(case.distractors.values())
+        # Most cases share one list, which is quicker to tell by identity than by hashing its tools.
+        distinct_lists = {id(tools): tools for tools in lists}
+        return list(dict.fromkeys(chain.from_iterable(distinct_lists.values())))
 
     def with_tools(self, tools: Tools) -> Self:
         """The same suite with other tools. A case that lists tools of its own keeps them."""

@@ -27,6 +27,8 @@ class Tool:
     """The shape of its result, where its source shows that to the model."""
     instructions: str = ""
     """What its server tells a model about all its tools."""
+    instructions_unknown: bool = False
+    """Whether it comes from a snapshot that was saved before snapshots held instructions."""
 
 
 Tools = tuple[Tool, ...]

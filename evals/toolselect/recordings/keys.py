@@ -14,6 +14,9 @@ from toolselect.providers.request import Request
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
+# toolselect 0.1.0 left these out, and a server's instructions too.
+NEWER_TOOL_FIELDS = ("input_examples", "defer_loading", "output_schema")
+
 
 class Blob(NamedTuple):
     """A content-addressed value, as in git: a prompt, a tool, a list of tools or a request."""
@@ -56,6 +59,9 @@ def tool_blob(tool: Tool) -> Blob:
         description=tool.description,
         parameters=_canonical(tool.parameters),
         strict=tool.strict,
+        input_examples=_canonical(list(tool.input_examples)),
+        defer_loading=tool.deferred,
+        output_schema=_canonical(tool.output_schema),
     )
     return _blob("tool", fields)
 
@@ -103,6 +109,7 @@ def first_turn(request: Request) -> Blob:
         reply_schema=_canonical(request.reply_schema),
         system=request.system and system_blob(request.system).id,
         tools=request.toolset.tools and toolset_blob(request.toolset).id,
+        instructions=request.toolset.instructions and system_blob(request.toolset.instructions).id,
     )
     return _blob("request", _model_fields(request.model) | fields)
 
@@ -113,9 +120,26 @@ def later_turn(previous: str, results: Sequence[ToolResult]) -> Blob:
 
 
 def shared_blobs(request: Request) -> Iterator[Blob]:
-    """The blobs that a request's key names by their ids."""
+    """The blobs that a request's key names by their ids, and the mark of its tool list."""
     if request.system:
         yield system_blob(request.system)
     if request.toolset.tools:
         yield from map(tool_blob, request.toolset.tools)
         yield toolset_blob(request.toolset)
+        if not any(has_newer_fields(tool) or tool.instructions_unknown for tool in request.toolset.tools):
+            yield completeness_mark(toolset_blob(request.toolset).id)
+    if request.toolset.instructions:
+        yield system_blob(request.toolset.instructions)
+
+
+def has_newer_fields(tool: Tool) -> bool:
+    """Whether a request with this tool holds anything that toolselect 0.1.0 left out."""
+    return bool(tool.instructions) or not tool_blob(tool).value.keys().isdisjoint(NEWER_TOOL_FIELDS)
+
+
+def completeness_mark(tool_list_id: str) -> Blob:
+    """Says that a list has no newer fields because its sources had none, and not because 0.1.0 left them out.
+
+    No key names it. Its kind is one that 0.1.0 can read.
+    """
+    return _blob("request", {"complete": tool_list_id})

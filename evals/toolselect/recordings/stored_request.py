@@ -24,6 +24,8 @@ class StoredRequest:
     """The id of the prompt's blob."""
     tools: str | None
     """The id of the tool list's blob."""
+    instructions: str | None
+    """The id of the blob that holds the servers' instructions."""
     follows: str | None
     """The id of the request of the turn before."""
     asks_for_json: bool
@@ -41,6 +43,7 @@ class StoredRequest:
             tool_choice=fields.get("tool_choice"),
             system=fields.get("system"),
             tools=fields.get("tools"),
+            instructions=fields.get("instructions"),
             follows=fields.get("follows"),
             asks_for_json="reply_schema" in fields,
         )

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from toolselect.recordings.keys import Blob
+from toolselect.recordings.keys import NEWER_TOOL_FIELDS, Blob
 
-TOOL_FIELDS = ("description", "parameters", "strict")
+TOOL_FIELDS = ("description", "parameters", "strict", *NEWER_TOOL_FIELDS)
 
 
 class ToolDifference(NamedTuple):

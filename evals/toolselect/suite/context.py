@@ -7,9 +7,18 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from toolselect.core.tools import Tools
+from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
 from toolselect.suite.parsing.problems import Problems
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolListing:
+    """The tools of one file or inline entry, and what else it holds."""
+
+    tools: Tools
+    unsent: tuple[Unsent, ...]
 
 
 @dataclass
@@ -28,10 +37,12 @@ class LoadContext:
     """The variables that the suite's models name under api_key_env. No server or module may see them."""
     snapshots: set[Path] = field(default_factory=set)
     """The snapshots used so far. Each is refreshed only once."""
-    tool_files: dict[Path, Tools] = field(default_factory=dict)
-    """The tools of each file read so far."""
+    tool_files: dict[Path, ToolListing] = field(default_factory=dict)
+    """What each file of tools read so far holds."""
     tool_lists: dict[Tools, Tools] = field(default_factory=dict)
     """One shared copy of each list of tools."""
+    unsent: list[Unsent] = field(default_factory=list)
+    """What the sources read so far hold, but no request carries."""
 
     def resolve(self, name: str) -> Path:
         """The path that a name in the suite stands for."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from toolselect.core.case import Case
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files
 from toolselect.suite.cases.build import check_never_and_results, read_cases
@@ -52,6 +53,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
             check_never_and_results(entry, _offered_names(cases), problems)
     problems.raise_if_any(path)
 
+    unsent = tuple(dict.fromkeys(context.unsent))
     return Suite(
         path=path,
         system=defaults.system,
@@ -64,8 +66,10 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
         repeats=spec.repeats,
         shuffled=spec.order == "shuffled",
         ignore=tuple(spec.ignore),
+        unsent_parts=unsent,
+        snapshots=tuple(sorted(context.snapshots)),
         has_old_snapshots=bool(context.snapshots) and not sync,
-        notes=tuple(dict.fromkeys(problems.notes)),
+        notes=_notes(problems.notes, unsent),
     )
 
 
@@ -78,6 +82,12 @@ def _parse_suite_file(context: LoadContext) -> Entry:
     if not isinstance(raw, dict):
         raise InputError("This is not a suite. A suite is a mapping with tools, models and cases.", location=location)
     return Entry(raw=raw, location=location)
+
+
+def _notes(notes: list[str], unsent: tuple[Unsent, ...]) -> tuple[str, ...]:
+    # A skipped entry already has a note, with its line.
+    sentences = unsent_sentences(part for part in unsent if not part.is_entry)
+    return tuple(dict.fromkeys(notes)) + sentences
 
 
 def _conditions(cases: tuple[Case, ...]) -> tuple[str, ...]:

@@ -137,6 +137,7 @@ class SourceSpec(Spec):
     env: dict[str, str] = Field(default={}, description="The server's environment. ${NAME} is expanded.")
     headers: dict[str, str] = Field(default={}, description="HTTP headers. ${NAME} is expanded.")
     timeout: float = Field(default=60, gt=0, le=3600, description="Seconds to wait for the tool list.")
+    instructions: bool = Field(default=True, description="false leaves out the server's instructions.")
     include: Names = Field(default=[], description="Keep only the tools whose names match.")
     exclude: Names = Field(default=[], description="Leave out the tools whose names match.")
     read_only: Names = Field(default=[], description="Mark the tools whose names match as free of side effects.")

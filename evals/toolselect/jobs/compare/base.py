@@ -6,6 +6,8 @@ from pathlib import Path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.git import Commit
+from toolselect.jobs.compare import upgrade
+from toolselect.jobs.compare.diff import unsent_changes
 from toolselect.recordings.store import Store
 from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
@@ -21,9 +23,28 @@ class Base:
     store: Store
     files_without_history: list[str] = field(default_factory=list)
     is_commit: bool = False
+    unsent_changes: list[str] = field(default_factory=list)
+    """Sentences on how the head differs in what no request carries."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences on what an upgrade of toolselect means for this comparison."""
 
 
 def load_base(head: Suite, named: str, session: Session) -> Base:
+    base = _read_base(head, named, session)
+    if base.suite is None:
+        return base
+    base.unsent_changes = unsent_changes(base.suite.unsent_parts, head.unsent_parts)
+    lent = upgrade.instructions_to_lend(base.suite, head)
+    if lent:
+        base.suite = upgrade.with_instructions(base.suite, lent)
+        base.notes.append(upgrade.lending_note(lent))
+    stale_note = upgrade.stale_base_note(base.suite, base.store)
+    if stale_note:
+        base.notes.append(stale_note)
+    return base
+
+
+def _read_base(head: Suite, named: str, session: Session) -> Base:
     if Path(named).suffix.lower() in (".yaml", ".yml", ".json"):
         suite = load_suite(find_suite(named), strict=False)
         return Base(name=suite.path.name, suite=suite, store=session.store(suite.recordings))

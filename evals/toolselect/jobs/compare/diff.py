@@ -1,7 +1,7 @@
 """What differs between the two sides of a comparison."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from toolselect.core.case import Case, Steps
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tools
+from toolselect.core.unsent import Unsent
 from toolselect.jobs.compare.word_diff import Words, word_diff
 from toolselect.recordings.keys import tool_blob
 from toolselect.recordings.tool_diff import diff_tools
@@ -42,8 +43,34 @@ def find_edits(base_cases: dict[Case, Case], base_models: dict[Model, Model], co
             edits += _result_edits(old.steps, new.steps)
         tool_lists |= dict.fromkeys(_tool_lists(old, new, conditions))
     for old_tools, new_tools in tool_lists:
+        edits.append(_instructions_edit(old_tools, new_tools))
         edits += _tool_edits(old_tools, new_tools)
     return [edit for edit in dict.fromkeys(edits) if edit.before != edit.after]
+
+
+def unsent_changes(old: Iterable[Unsent], new: Iterable[Unsent]) -> list[str]:
+    """A sentence for each thing that no request carries, and that the two sides do not hold alike."""
+    before = _contents_by_subject(old)
+    after = _contents_by_subject(new)
+    sentences = []
+    for subject in before | after:
+        if before.get(subject) == after.get(subject):
+            continue
+        if subject not in before:
+            change = "adds"
+        elif subject not in after:
+            change = "removes"
+        else:
+            change = "edits"
+        sentences.append(f"The change {change} {subject}, which is not sent, so its effect is not measured.")
+    return sentences
+
+
+def _contents_by_subject(parts: Iterable[Unsent]) -> dict[str, set[str]]:
+    contents: dict[str, set[str]] = {}
+    for part in parts:
+        contents.setdefault(part.subject, set()).add(part.content)
+    return contents
 
 
 def _tool_lists(old: Case, new: Case, conditions: Sequence[str]) -> Iterator[tuple[Tools, Tools]]:
@@ -71,6 +98,15 @@ def _result_edits(old: Steps, new: Steps) -> Iterator[Edit]:
 
 def _in_sequence(results: Sequence[ToolResult]) -> str:
     return " then ".join(result.written for result in results)
+
+
+def _instructions_edit(old: Tools, new: Tools) -> Edit:
+    """It leaves out the instructions of each server that kept them."""
+    old_texts = {tool.instructions for tool in old if tool.instructions}
+    new_texts = {tool.instructions for tool in new if tool.instructions}
+    before = "\n\n".join(sorted(old_texts - new_texts))
+    after = "\n\n".join(sorted(new_texts - old_texts))
+    return Edit(subject="", what="instructions", before=before, after=after)
 
 
 def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:

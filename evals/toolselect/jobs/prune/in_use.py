@@ -74,11 +74,13 @@ def _score_matching(cells: list[Cell], records: list[Record], scorer: Scorer) ->
 
 
 def blobs_in_use(answers: Iterable[Record], store: Store) -> set[str]:
-    """The ids of these answers' requests, and of the prompts and tools that those are made of."""
+    """The ids of these answers' requests, and of the prompts, instructions and tools that those are made of."""
     request_ids = {record.request for record in answers}
     shared: set[str] = set()
     for request in filter(None, map(store.request, request_ids)):
-        shared.update(filter(None, (request.system, request.tools)))
+        shared.update(filter(None, (request.system, request.instructions, request.tools)))
+        if request.tools:
+            shared.add(keys.completeness_mark(request.tools).id)
     tools = set()
     for blob in filter(None, map(store.blobs.get, shared)):
         if blob.kind == "tools":

@@ -25,7 +25,8 @@ _MAX_EVENT_BYTES = 32 << 20
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
-def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> list[Json]:
+def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> Json:
+    """The server's `instructions` and `tools`."""
     server = resolve_server(spec, context, environment)
     with tempfile.TemporaryFile("w+", errors="replace") as stderr, ThreadPoolExecutor(1) as thread:
         try:
@@ -36,7 +37,7 @@ def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str
             raise _listing_failed(server, error, stderr.read()) from None
 
 
-async def _connect_and_list(server: McpServer, stderr: IO[str]) -> list[Json]:
+async def _connect_and_list(server: McpServer, stderr: IO[str]) -> Json:
     tools: list[Json] = []
     async with asyncio.timeout(server.timeout), AsyncExitStack() as stack:
         transport = await _open_transport(server, stderr, stack)
@@ -48,7 +49,7 @@ async def _connect_and_list(server: McpServer, stderr: IO[str]) -> list[Json]:
                 tools.append(tool.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"icons"}))
             cursor = page.next_cursor
             if not cursor:
-                return tools
+                return {"instructions": client.instructions or None, "tools": tools}
     raise RuntimeError(f"its list goes on for more than {_MAX_PAGES} pages")
 
 

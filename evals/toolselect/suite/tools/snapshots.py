@@ -5,6 +5,7 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import display_path
@@ -19,7 +20,7 @@ def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
     """The snapshot's path, after refreshing it if this command does so."""
     path = context.path.parent / context.path.stem / _file_name(spec)
     if context.sync and path not in context.snapshots:
-        text = json.dumps({"tools": _list_tools(spec, context)}, indent=2, ensure_ascii=False) + "\n"
+        text = json.dumps(_list_tools(spec, context), indent=2, ensure_ascii=False) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != text:
             save(path, text)
             context.problems.notes.append(f"Saved the current tools to {display_path(path)}. Commit it.")
@@ -27,6 +28,15 @@ def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
     if not context.files.exists(path):
         raise InputError(f"This source has no snapshot {display_path(path)}. To make it, run: toolselect check")
     return path
+
+
+def is_server(spec: SourceSpec) -> bool:
+    return bool(spec.mcp or spec.mcp_config)
+
+
+def predates_instructions(snapshot: Any) -> bool:
+    """Whether toolselect 0.1.0 saved this server's snapshot. Later ones have the key, if only as null."""
+    return isinstance(snapshot, dict) and "instructions" not in snapshot
 
 
 def _file_name(spec: SourceSpec) -> str:
@@ -49,13 +59,14 @@ def _file_name(spec: SourceSpec) -> str:
     return f"{stem}-{digest[:6]}.snapshot.json"
 
 
-def _list_tools(spec: SourceSpec, context: LoadContext) -> list[Json]:
+def _list_tools(spec: SourceSpec, context: LoadContext) -> Json:
+    """The content of the snapshot."""
     # The imports are here because a replay needs neither, and the MCP SDK is optional.
     environment = _environment_without_keys(context)
     if spec.python:
         from toolselect.suite.tools.python import list_python_tools
 
-        return list_python_tools(spec, context.path, environment)
+        return {"tools": list_python_tools(spec, context.path, environment)}
     try:
         from toolselect.suite.tools.mcp import list_mcp_tools
     except ImportError as error:

@@ -8,13 +8,14 @@ from toolselect.core.location import Location, display_path
 from toolselect.core.suite import DISTRACTORS, PLAIN
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
-from toolselect.suite.context import LoadContext, matches
+from toolselect.suite.context import LoadContext, ToolListing, matches
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import is_blank, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SourceSpec
 from toolselect.suite.tools import snapshots
-from toolselect.suite.tools.formats import CONTAINER_KEYS, WRAPPER_KEYS, ToolReader
+from toolselect.suite.tools.formats import ToolReader
+from toolselect.suite.tools.spellings import CONTAINER_KEYS, WRAPPER_KEYS
 from toolselect.wording import listing, suggest
 
 # Each is a field of SourceSpec. All but `file` are read through a snapshot.
@@ -35,7 +36,9 @@ def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
                 spec = problems.validate(SourceSpec, item, item_location)
                 tools.extend(_read_source(spec, item_location, context))
             else:
-                tools.extend(ToolReader(problems).read(item, item_location))
+                inline = ToolReader(problems).read(item, item_location)
+                tools.extend(inline.tools)
+                context.unsent.extend(inline.unsent)
     unique = _without_repeated_names(tools, problems)
     # Cases that name the same files then share one list, and with it every cache.
     return context.tool_lists.setdefault(unique, unique)
@@ -76,10 +79,14 @@ def _without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
 def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> list[Tool]:
     tools: list[Tool] = []
     for path in _files_of(spec, context):
-        tools.extend(_read_file(path, context))
+        listed = _read_file(path, context, is_server=snapshots.is_server(spec))
+        tools.extend(listed.tools)
+        for part in listed.unsent:
+            if not part.tool or _is_included(part.tool, spec):
+                context.unsent.append(part)
     if tools:
         _report_unmatched_patterns(spec, [tool.name for tool in tools], location, context.problems)
-    return [_with_flags(tool, spec) for tool in tools if _is_included(tool, spec)]
+    return [_with_options(tool, spec) for tool in tools if _is_included(tool.name, spec)]
 
 
 def _files_of(spec: SourceSpec, context: LoadContext) -> list[Path]:
@@ -91,7 +98,7 @@ def _files_of(spec: SourceSpec, context: LoadContext) -> list[Path]:
     return [snapshots.refresh_snapshot(spec, context)]
 
 
-def _read_file(path: Path, context: LoadContext) -> Tools:
+def _read_file(path: Path, context: LoadContext, *, is_server: bool) -> ToolListing:
     if path in context.tool_files:
         return context.tool_files[path]
     problems = context.problems
@@ -99,11 +106,13 @@ def _read_file(path: Path, context: LoadContext) -> Tools:
     document = yaml_json.parse(text, path, problems)
     problems_before = problems.count
     reader = ToolReader(problems, json_text=text if path.suffix.lower() == ".json" else "")
-    tools = tuple(reader.read(document, Location(path)))
-    context.tool_files[path] = tools
-    if not tools and problems.count == problems_before:
+    listed = reader.read(document, Location(path))
+    if is_server and snapshots.predates_instructions(document):
+        listed = replace(listed, tools=tuple(replace(tool, instructions_unknown=True) for tool in listed.tools))
+    context.tool_files[path] = listed
+    if not listed.tools and problems.count == problems_before:
         raise InputError(f"{display_path(path)} holds no tools. List them there, each with a name and a description.")
-    return tools
+    return listed
 
 
 def _report_unmatched_patterns(spec: SourceSpec, names: list[str], location: Location, problems: Problems) -> None:
@@ -119,13 +128,15 @@ def _report_unmatched_patterns(spec: SourceSpec, names: list[str], location: Loc
                 problems.note(location, text)
 
 
-def _is_included(tool: Tool, spec: SourceSpec) -> bool:
-    if spec.include and not matches(tool.name, spec.include):
+def _is_included(name: str, spec: SourceSpec) -> bool:
+    if spec.include and not matches(name, spec.include):
         return False
-    return not matches(tool.name, spec.exclude)
+    return not matches(name, spec.exclude)
 
 
-def _with_flags(tool: Tool, spec: SourceSpec) -> Tool:
+def _with_options(tool: Tool, spec: SourceSpec) -> Tool:
+    if not spec.instructions:
+        tool = replace(tool, instructions="", instructions_unknown=False)
     if not spec.read_only and not spec.idempotent:
         # Tools compare by identity, so a needless copy would miss every cache.
         return tool
