@@ -46,10 +46,7 @@ class Alignment(NamedTuple):
 
 def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
     mixed = {position: pair for position, pair in enumerate(pairs) if pair.mixes_versions and pair.is_edited}
-    while True:
-        asked_again = {position: _ask_again(pair) for position, pair in mixed.items()}
-        if not mixed or not recorder.record_missing():
-            break
+    asked_again = _ask_all_again(mixed, recorder) if mixed else {}
     by_model: defaultdict[str, list[int]] = defaultdict(list)
     for position, pair in mixed.items():
         by_model[pair.head.cell.model.name].append(position)
@@ -58,12 +55,19 @@ def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
         after = [asked_again[position] for position in positions]
         settled = _are_comparable(after)
         alignment.changes.append(_describe(model, [pairs[position] for position in positions], after, settled=settled))
+        if not settled:
+            alignment.unsettled.update(positions)
+            continue
         for position in positions:
-            if settled:
-                alignment.pairs[position] = asked_again[position]
-            else:
-                alignment.unsettled.add(position)
+            alignment.pairs[position] = asked_again[position]
     return alignment
+
+
+def _ask_all_again(pairs: dict[int, CellPair], recorder: Recorder) -> dict[int, CellPair]:
+    while True:
+        asked_again = {position: _ask_again(pair) for position, pair in pairs.items()}
+        if not recorder.record_missing():
+            return asked_again
 
 
 def _ask_again(pair: CellPair) -> CellPair:

@@ -67,6 +67,8 @@ def _plan(
         changed_tests=find_changed_tests(base.suite, suite, cases, selection) if base.suite else [],
         nothing_shared=_nothing_shared(base, head, cases, models_named=bool(selection.models)),
         files_without_history=base.files_without_history,
+        unsent_changes=base.unsent_changes,
+        upgrade_notes=base.notes,
     )
 
 

@@ -38,10 +38,11 @@ class ToolChanges:
         translated = [replace(label, tool=self.old_name(label.tool)) for label in new_labels]
         gained = [label for label in translated if label not in former]
         dropped = [label for label in former if label not in translated]
-        if any(map(self._old_tools_can_meet, gained)):
-            return True
         if gained and not dropped:
             return True
+        return any(map(self._old_tools_can_meet, gained)) or self._could_have_stayed(dropped, gained)
+
+    def _could_have_stayed(self, dropped: list[Label], gained: list[Label]) -> bool:
         surviving = {*self.new, *self.renamed.values(), NO_TOOL} - {label.tool for label in gained}
         return any(label.tool in surviving for label in dropped)
 

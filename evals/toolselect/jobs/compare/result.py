@@ -42,6 +42,9 @@ class Comparison:
     nothing_shared: str | None
     """Why there is nothing to compare, if so."""
     files_without_history: list[str]
+    unsent_changes: list[str]
+    """Sentences on differences that no request carries, and that so cannot be measured."""
+    upgrade_notes: list[str]
     dry_run: bool = False
     base: Scores = field(default_factory=lambda: Scores([]))
     head: Scores = field(default_factory=lambda: Scores([]))

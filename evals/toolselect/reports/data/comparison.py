@@ -28,6 +28,8 @@ def comparison_data(comparison: Comparison) -> Json:
         },
         "estimates": [estimate_row(estimate) for estimate in comparison.to_record],
         "changed_tests": [_changed_test_row(change) for change in comparison.changed_tests],
+        "unsent_changes": comparison.unsent_changes,
+        "upgrade_notes": comparison.upgrade_notes,
         "version_changes": [_version_change_row(change) for change in comparison.version_changes],
     }
 

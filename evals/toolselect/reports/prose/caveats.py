@@ -26,6 +26,10 @@ def caveat_lines(comparison: Comparison) -> list[Line]:
     texts += _case_caveats(comparison)
     texts += [_version_change(change) for change in comparison.version_changes]
     texts += _drift_versions(comparison)
+    for sentence in comparison.unsent_changes[:_MOST_NAMES]:
+        texts.append(f"Not measured: {span(sentence, SpanKind.UNCHANGED, limit=600)}")
+    for sentence in comparison.upgrade_notes:
+        texts.append(f"Upgrade: {span(sentence, SpanKind.UNCHANGED, limit=1000)}")
     return [Line(text, tone=Tone.WARNING) for text in texts]
 
 

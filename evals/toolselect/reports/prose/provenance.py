@@ -1,6 +1,9 @@
 """What a score was measured on, in words."""
 
-from toolselect.reports.prose.blocks import Item, Line, Tone, span
+from toolselect.core.location import Location
+from toolselect.core.suite import Suite
+from toolselect.jobs.unsent import unsent_sentences
+from toolselect.reports.prose.blocks import Item, Line, SpanKind, Tone, span, span_list
 from toolselect.scoring.provenance import Provenance
 from toolselect.wording import count, listing
 
@@ -24,6 +27,23 @@ def mixed_score_lines(provenances: dict[str, Provenance]) -> list[Line]:
             )
             lines.append(Line(text, tone=Tone.WARNING))
     return lines
+
+
+def source_items(suite: Suite) -> list[Item]:
+    """Where the tools were read from a copy, and what of them no model was sent."""
+    items = []
+    if suite.snapshots:
+        files = span_list(Location(path).under(suite.root) for path in suite.snapshots)
+        text = (
+            f"The tools of servers and modules were read from the snapshot {files}. {span('replay')} cannot see "
+            f"an edit to their source until {span('check')} or {span('run')} refreshes it."
+        )
+        items.append(Item(text))
+    return items + unsent_items(suite)
+
+
+def unsent_items(suite: Suite) -> list[Item]:
+    return [Item(span(sentence, SpanKind.UNCHANGED, limit=600)) for sentence in unsent_sentences(suite)]
 
 
 def _ingredients(provenance: Provenance) -> list[str]:

@@ -17,7 +17,7 @@ from toolselect.reports.prose.blocks import (
 from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.reports.prose.effects import effect_blocks
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
-from toolselect.reports.prose.provenance import measured_on, mixed_score_lines
+from toolselect.reports.prose.provenance import measured_on, mixed_score_lines, source_items
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, score_text, steps_cells
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Tally
@@ -39,7 +39,7 @@ def run_document(result: RunResult) -> list[Section]:
         Section("Lost points", [lost_points_list(result.lost_points)]),
         Section("Past the first call", [_steps_table(result.tallies), failed_paths_list(result.failed_paths)]),
         *diagnosis_sections(result),
-        Section("Measured on", [Items(measured_on(result.provenances))]),
+        Section("Measured on", [Items(measured_on(result.provenances) + source_items(suite))]),
         Section("Tokens and cost", [_cost_table(result.tallies)], folded=True),
     ]
     return drop_empty(sections)

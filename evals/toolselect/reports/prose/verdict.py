@@ -51,6 +51,10 @@ def _unchanged(comparison: Comparison) -> str:
         caveats.append("the tools of servers and modules were not refreshed")
     if comparison.files_without_history:
         caveats.append(f"git has no history of {span_list(comparison.files_without_history, most=3)}")
+    if comparison.unsent_changes:
+        caveats.append("something that is not sent did change")
+    if comparison.changed_tests:
+        caveats.append("the tests did change")
     if comparison.cases.added or comparison.cases.reworded:
         caveats.append("new or reworded cases were asked alike on both sides")
 
