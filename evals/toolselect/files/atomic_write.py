@@ -11,7 +11,8 @@ def save(path: Path, content: str | bytes) -> None:
     """Write to a temporary file and rename it, so that a crash never leaves half a file."""
     if isinstance(content, str):
         content = content.encode()
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    # Threads share a process id, and so do containers that share a folder.
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb") as stream:
