@@ -1,5 +1,6 @@
 """Runs the steps of action.yml as a runner would, against a scripted GitHub API."""
 
+import base64
 import json
 import os
 import re
@@ -22,8 +23,14 @@ ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 
 class GitHub(BaseHTTPRequestHandler):
     def do_GET(self):
+        if "/info/refs" in self.path:
+            self.server.git_logins = self.headers.get_all("authorization")
+            return self.answer(404, {})
+        if "/pulls/" in self.path:
+            is_known = self.path == "/repos/us/shop/pulls/5" and self.headers["authorization"] == "Bearer github-secret"
+            return self.answer(200 if is_known else 404, self.server.pull)
         page = int(parse_qs(urlsplit(self.path).query).get("page", [1])[0])
-        self.answer(403 if self.path == "/user" else 200, self.server.comments[(page - 1) * 100 : page * 100])
+        return self.answer(403 if self.path == "/user" else 200, self.server.comments[(page - 1) * 100 : page * 100])
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -51,21 +58,34 @@ class GitHub(BaseHTTPRequestHandler):
 class Runner:
     def __init__(self, project, folder, api):
         self.project, self.folder, self.api = project, folder, api
+        self.variables = {}
+        self.after_checkout = lambda workspace: None
 
-    def __call__(self, *, fork=False, event="pull_request", keys=False, **inputs):
+    def by_hand(self, commit=None, number="5", **inputs):
+        """The manual's workflow for a fork. By default the maintainer has read its newest commit."""
+        if commit is None:
+            self.project.commit()
+            commit = self.project.git("rev-parse", "HEAD")
+        inputs |= {"pull-request": number, "commit": commit, "live": "true"}
+        return self(fork=True, event="workflow_dispatch", keys=True, checkout="main", **inputs)
+
+    def __call__(self, *, fork=False, event="pull_request", keys=False, checkout="trial", **inputs):
         """Checks out as actions/checkout does by default: a shallow trial merge."""
         project, folder = self.project, self.folder
-        project.commit()
+        if project.git("status", "--porcelain"):
+            project.commit()
         head, base = project.git("rev-parse", "HEAD"), project.git("rev-parse", "main")
         project.git("update-ref", "refs/pull/5/head", head)
         project.git("checkout", "-B", "trial", "main")
         project.git("merge", "--no-ff", "-m", "trial", head)
         shutil.rmtree(folder, ignore_errors=True)
-        project.git("clone", "--depth", 1, f"file://{project.root}", folder / "workspace")
+        project.git("clone", "--depth", 1, "--branch", checkout, f"file://{project.root}", folder / "workspace")
         project.git("checkout", "edit")
+        self.after_checkout(folder / "workspace")
         pull = {"number": 5, "base": {"sha": base, "ref": "main"}}
         pull["head"] = {"sha": head, "repo": {"full_name": "them/shop" if fork else "us/shop"}}
-        (folder / "event.json").write_text(json.dumps({"pull_request": pull}))
+        self.api.pull = pull
+        (folder / "event.json").write_text(json.dumps({} if event == "workflow_dispatch" else {"pull_request": pull}))
         environment = {name: value for name, value in project.env.items() if keys or name not in KEY_VARIABLES} | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "GITHUB_EVENT_NAME": event,
@@ -76,6 +96,7 @@ class Runner:
             "GITHUB_STEP_SUMMARY": str(folder / "summary"),
             "RUNNER_TEMP": str(folder),
         }
+        environment |= self.variables
         context = {f"inputs.{name}": spec["default"] for name, spec in ACTION["inputs"].items()}
         context |= {f"inputs.{name}": value for name, value in inputs.items()} | {
             "inputs.github-token": "github-secret"
@@ -160,11 +181,123 @@ def test_a_forks_live_run_runs_none_of_its_code_and_reads_no_other_file(runner, 
     assert "runner secret" not in runner.summary
 
 
+def test_a_maintainer_scores_the_commit_that_they_reviewed(runner, project, tmp_path):
+    marker = tmp_path / "ran"
+    project.write("extra.py", "def extra():\n    'More.'\n")
+    project.edit("tools:\n", "tools:\n- python: extra:extra\n")
+    project("check")
+    project.write("extra.py", f"open({str(marker)!r}, 'w')\n")
+    project.write(".hooks/post-checkout", f"#!/bin/sh\ntouch {marker}\n").chmod(0o755)
+    hooks = ("config", "core.hooksPath", ".hooks")
+    runner.after_checkout = lambda workspace: project.git(*hooks, cwd=workspace)
+    assert runner.by_hand() == (1, "regressed")
+    assert not marker.exists()
+    assert "Regressed" in runner.api.comments[0]["body"]
+    workspace = runner.folder / "workspace"
+    assert GOOD in (workspace / "cases/orders.yaml").read_text()
+    shutil.copytree(workspace / "recordings", project.root / "recordings", dirs_exist_ok=True)
+    assert runner(sync="false") == (1, "regressed")
+
+
+def test_a_push_after_the_review_is_not_scored(runner, project, provider):
+    project.commit()
+    reviewed = project.git("rev-parse", "HEAD")
+    project.edit("Hello!", "Write me a novel.")
+    assert runner.by_hand(reviewed) == (2, "error")
+    assert "is not the head of pull request 5" in runner.summary
+    newest = project.git("rev-parse", "HEAD")
+    for commit, number in [(newest[:12], "5"), ("", "5"), ("edit", "5"), (newest, "6"), (newest, "5/../6")]:
+        assert runner.by_hand(commit, number) == (2, "error")
+    assert (provider.take(), runner.api.comments) == ([], [])
+
+
+@pytest.mark.parametrize("setting", ["base_url", "api_key_env"])
+def test_a_fork_names_no_address_and_no_key(runner, project, provider, setting):
+    value = provider.url if setting == "base_url" else "OPENAI_API_KEY"
+    project.suite(models=[{"model": "openai-chat/m", setting: value}])
+    assert runner.by_hand() == (2, "error")
+    assert "Record it yourself" in runner.summary
+    assert provider.take() == []
+
+
+def test_a_fork_names_no_file_of_the_runner(runner, project, provider, tmp_path):
+    (tmp_path / "private").write_text("runner secret")
+    project.edit("system: You help with orders.", f"system_file: {tmp_path / 'private'}")
+    assert runner.by_hand() == (2, "error")
+    assert "not a file of the repository" in runner.summary
+    assert provider.take() == []
+
+
+@pytest.mark.parametrize("link", ["recordings", "recordings/orders", "recordings/orders/a.jsonl"])
+def test_nothing_is_read_or_written_through_a_forks_link(runner, project, provider, tmp_path, link):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    shutil.rmtree(project.root / link, ignore_errors=True)
+    (project.root / link).symlink_to(outside)
+    assert runner.by_hand() == (2, "error")
+    assert runner(fork=True, event="pull_request_target", keys=True, live="true", checkout="edit") == (2, "error")
+    assert "symbolic link" in runner.summary
+    assert (list(outside.iterdir()), provider.take()) == ([], [])
+
+
+def test_a_folder_that_looks_like_a_repository_is_not_taken_for_one(runner, project):
+    project.write("cases/HEAD", "ref: refs/heads/main\n")
+    project.write("cases/config", "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n")
+    project.write("cases/objects/keep", "")
+    project.write("cases/refs/keep", "")
+    assert runner.by_hand() == (2, "error")
+    assert "git finds no repository" in runner.summary
+
+
+@pytest.mark.parametrize("checkout", ["edit", "main"])
+def test_pull_request_target_still_works(runner, checkout):
+    assert runner(fork=True, event="pull_request_target", keys=True, live="true", checkout=checkout) == (1, "regressed")
+    assert len(list(runner.folder.glob("workspace/recordings/orders/*"))) == 2
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not on PATH")
+def test_a_forks_files_in_lfs_come_from_the_bases_server(runner, project, provider):
+    project.git("lfs", "install", "--local", "--skip-repo")
+    project.git("lfs", "track", "*.md")
+    project.write("cases/prompt.md", "You help, from LFS.")
+    project.edit("system: You help with orders.", "system_file: prompt.md")
+    project.write(".lfsconfig", f"[lfs]\nurl = {provider.url}/lfs\n")
+    runner.after_checkout = lambda workspace: project.git("lfs", "install", "--local", cwd=workspace)
+    assert runner.by_hand() == (1, "regressed")
+    assert "from LFS" in "".join(path.read_text() for path in runner.folder.glob("workspace/recordings/orders/*"))
+
+
+def test_a_private_repository_is_fetched_with_the_token_which_is_not_kept(runner, project):
+    server = f"http://127.0.0.1:{runner.api.server_port}"
+    origin = ("remote", "set-url", "origin", f"{server}/us/shop")
+    runner.variables = {"GITHUB_SERVER_URL": server}
+    runner.after_checkout = lambda workspace: project.git(*origin, cwd=workspace)
+    assert runner.by_hand() == (2, "error")
+    login = base64.b64encode(b"x-access-token:github-secret").decode()
+    assert runner.api.git_logins == [f"Basic {login}"]
+    assert login not in (runner.folder / "workspace/.git/config").read_text() + runner.log
+
+
+def test_an_error_of_our_own_is_never_a_failed_gate(runner, tmp_path):
+    runner.variables = {"RUNNER_TEMP": str(tmp_path / "missing")}
+    assert runner() == (3, "error")
+    assert "An error in toolselect itself" in runner.api.comments[0]["body"]
+    assert runner(blocking="false") == (0, "error")
+
+
+def test_a_python_that_cannot_install_it_is_never_a_failed_gate(runner, project, tmp_path):
+    project.write("../bin/python3", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    runner.variables = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    assert runner() == (3, "error")
+    assert runner(blocking="false") == (0, "error")
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
 def test_actionlint_accepts_the_action_and_the_documented_workflows(project):
     shutil.copy(REPOSITORY / "action.yml", project.root)
     workflows = re.findall(r"```yaml\n(name:.*?)```", (REPOSITORY / "docs/github.md").read_text(), re.DOTALL)
     assert len(workflows) == 3
+    assert not re.search("pull_request_target|allow-unsafe", "".join(workflows))
     for index, workflow in enumerate(workflows):
         project.write(f".github/workflows/{index}.yml", re.sub(r"uses: OWNER/toolselect@\S+", "uses: ./", workflow))
     project.commit()

@@ -1,15 +1,15 @@
 import os
 import secrets
 import sys
+import traceback
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from toolselect.action.checkout import ConfinedFiles, at_head, merge_base
+from toolselect.action.checkout import at_head, fetch_lfs_from_base, merge_base
 from toolselect.action.comment import keep_comment
+from toolselect.action.fork import load_from_fork
 from toolselect.action.inputs import Inputs, read_inputs
-from toolselect.core.secrets import OWN_KEY_PREFIX
-from toolselect.core.suite import Suite
 from toolselect.errors import Exit, InputError, ToolselectError
 from toolselect.jobs.compare.job import compare
 from toolselect.jobs.compare.result import Comparison
@@ -30,18 +30,24 @@ class _Outcome(NamedTuple):
 
 
 def main() -> int:
-    try:
-        inputs = read_inputs()
-    except InputError as error:
-        print(f"::error::{error}")
-        return error.exit_code
     # The log shows text from the pull request, which must not be taken for commands to the runner.
     resume_token = secrets.token_hex(16)
     print(f"::stop-commands::{resume_token}", flush=True)
-    outcome = _outcome(inputs)
+    inputs = None
+    try:
+        inputs = read_inputs()
+        outcome = _judge(inputs)
+    except ToolselectError as error:
+        outcome = _stopped(str(error), error.exit_code)
+    except Exception as error:  # Python would exit with 1, which says that the edit regressed.
+        # Its message could hold a key, so only its kind and its place are shown.
+        print("".join(traceback.format_tb(error.__traceback__)))
+        outcome = _stopped(f"An error in toolselect itself ({type(error).__name__}). Please report it, with the log.")
     print(f"{outcome.markdown}\n::{resume_token}::")
     _append("GITHUB_STEP_SUMMARY", outcome.markdown)
     _append("GITHUB_OUTPUT", f"verdict={outcome.verdict}\nexit-code={int(outcome.exit_code)}\n")
+    if inputs is None:
+        return outcome.exit_code
     if inputs.pull and inputs.comment:
         failure = keep_comment(inputs.pull.number, inputs.token, inputs.suite or "", outcome.markdown)
         if failure:
@@ -49,12 +55,13 @@ def main() -> int:
     return outcome.exit_code if inputs.blocking else Exit.OK
 
 
-def _outcome(inputs: Inputs) -> _Outcome:
-    try:
-        comparison = _compare(inputs)
-    except ToolselectError as error:
-        text = _warning("No verdict: toolselect stopped.", [str(error)])
-        return _Outcome(verdict="error", exit_code=error.exit_code, markdown=text)
+def _stopped(message: str, exit_code: Exit = Exit.UNMEASURED) -> _Outcome:
+    text = _warning("No verdict: toolselect stopped.", [message])
+    return _Outcome(verdict="error", exit_code=exit_code, markdown=text)
+
+
+def _judge(inputs: Inputs) -> _Outcome:
+    comparison = _compare(inputs)
     text = render(comparison, "markdown")
     if comparison.sending.problems:
         text += "\n" + _warning("Cut short: some answers could not be recorded.", comparison.sending.problems)
@@ -62,29 +69,20 @@ def _outcome(inputs: Inputs) -> _Outcome:
 
 
 def _compare(inputs: Inputs) -> Comparison:
-    base = merge_base(inputs.pull) if inputs.pull else inputs.base
+    base = merge_base(inputs.pull, inputs.token) if inputs.pull else inputs.base
     if base is None:
-        raise InputError("This event is no pull request. Give the input base.")
+        raise InputError("This event is no pull request. Give the input base, or pull-request and commit.")
     limits = SendOptions(max_cost=inputs.max_cost, max_requests=inputs.max_requests)
     callbacks = Callbacks(log=lambda text: print(printable(text)))
+    if inputs.pull and inputs.distrusts_head:
+        fetch_lfs_from_base(inputs.pull, base, inputs.token)
     with at_head(inputs.pull) if inputs.pull else nullcontext():
         if inputs.distrusts_head:
-            suite = _load_from_fork(inputs)
+            suite = load_from_fork(inputs)
         else:
             suite = load_suite(find_suite(inputs.suite), sync=inputs.sync)
         with Session(limits if inputs.live else None, callbacks) as session:
             return compare(suite, Selection(), session, base_name=base)
-
-
-def _load_from_fork(inputs: Inputs) -> Suite:
-    """Runs none of the fork's code, reads no file outside it, and lets it name no address and no key."""
-    suite = load_suite(find_suite(inputs.suite), ConfinedFiles(Path.cwd()), sync=False)
-    for name in list(os.environ):
-        if name.startswith(OWN_KEY_PREFIX):
-            del os.environ[name]
-    if inputs.live and any(model.base_url or model.api_key_env for model in suite.models):
-        raise InputError("A fork's suite is not run live with a base_url or api_key_env. Record it yourself.")
-    return suite
 
 
 def _warning(heading: str, messages: list[str]) -> str:

@@ -6,6 +6,7 @@ import os
 
 import httpx
 
+from toolselect.action.github_api import open_api
 from toolselect.core.json_values import Json, at, text_of
 
 _PAGE = 100
@@ -15,9 +16,8 @@ def keep_comment(number: int, token: str, suite: str, report: str) -> str | None
     """Returns why the comment could not be written, if so."""
     marker = f"<!-- toolselect {hashlib.sha256(suite.encode()).hexdigest()[:12]} -->"
     issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
-    headers = {"authorization": f"Bearer {token}", "accept": "application/vnd.github+json"}
     try:
-        with httpx.Client(base_url=os.environ["GITHUB_API_URL"], headers=headers, timeout=30) as api:
+        with open_api(token) as api:
             body = {"body": f"{marker}\n{report}"}
             if ours := _find(api, f"{issues}/{number}/comments", marker):
                 api.patch(f"{issues}/comments/{ours}", json=body).raise_for_status()
@@ -25,7 +25,7 @@ def keep_comment(number: int, token: str, suite: str, report: str) -> str | None
                 api.post(f"{issues}/{number}/comments", json=body).raise_for_status()
     except httpx.HTTPStatusError as error:
         return f"GitHub answered {error.response.status_code}"
-    except (httpx.HTTPError, ValueError) as error:
+    except Exception as error:  # The verdict stands, whatever GitHub answers.
         return type(error).__name__
     return None
 

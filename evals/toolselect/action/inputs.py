@@ -1,17 +1,19 @@
-"""The action's inputs and its event, all from the environment."""
+"""The action's inputs and its event, from the environment."""
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toolselect.core.json_values import at
+from toolselect.action.github_api import read_pull_request
+from toolselect.core.json_values import Json, at
 from toolselect.errors import InputError
 
 
 @dataclass(frozen=True)
 class PullRequest:
-    """The pull request of the event. `head` and `base` are commits."""
+    """The pull request to judge. `head` and `base` are commits."""
 
     number: int
     head: str
@@ -22,7 +24,7 @@ class PullRequest:
 
 @dataclass(frozen=True)
 class Inputs:
-    """The inputs of action.yml, and the event's pull request if it has one."""
+    """The inputs of action.yml, and the pull request that they or the event name."""
 
     suite: str | None
     base: str | None
@@ -58,7 +60,7 @@ def read_inputs() -> Inputs:
         blocking=_flag(given, "blocking"),
         comment=_flag(given, "comment"),
         sync=_flag(given, "sync"),
-        pull=_pull_request(),
+        pull=_pull_request(given),
         token=given["github_token"],
     )
 
@@ -76,9 +78,30 @@ def _flag(given: dict[str, str], name: str) -> bool:
     return value == "true"
 
 
-def _pull_request() -> PullRequest | None:
-    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text(encoding="utf-8"))
-    pull = event.get("pull_request")
+def _reviewed_pull_request(given: dict[str, str]) -> Json:
+    """The pull request that a maintainer named, as long as it is still what they read."""
+    number = given["pull_request"].removeprefix("#")
+    commit = given["commit"].lower()
+    if not re.fullmatch(r"[0-9]{1,9}", number):
+        raise InputError("The input pull-request must be the pull request's number.")
+    # An author can make another commit whose id starts in the same way.
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit):
+        raise InputError("The input commit must be the whole id of the commit that you reviewed, not a short one.")
+    pull = read_pull_request(int(number), given["github_token"])
+    if pull["head"]["sha"] != commit:
+        raise InputError(
+            f"Commit {commit[:7]} is not the head of pull request {number}, so nothing was scored. "
+            "Review what has been pushed since, and start the workflow again with the newest commit."
+        )
+    return pull
+
+
+def _pull_request(given: dict[str, str]) -> PullRequest | None:
+    if given["pull_request"] or given["commit"]:
+        pull = _reviewed_pull_request(given)
+    else:
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_text(encoding="utf-8"))
+        pull = event.get("pull_request")
     if not pull:
         return None
     return PullRequest(
