@@ -7,12 +7,14 @@ from pathlib import Path
 
 from toolselect.core.location import display_path
 from toolselect.errors import InputError
+from toolselect.files import lfs
+from toolselect.files.project import project_files
 
 MAX_FILE_BYTES = 32 << 20
 
 
 class Files:
-    """The files on the disk. A subclass, such as `git.Commit`, overrides `exists`, `matching` and `open`."""
+    """The files on the disk. `git.Commit` overrides `exists`, `matching`, `search` and `open`."""
 
     def exists(self, path: Path) -> bool:
         return path.is_file()
@@ -22,6 +24,10 @@ class Files:
         names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
         paths = [folder / name for name in names]
         return sorted(filter(Path.is_file, paths))
+
+    def search(self, folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
+        """The files whose names end so, anywhere in the project that holds the folder. It follows no link."""
+        return project_files(folder, suffix)
 
     def open(self, path: Path) -> io.BufferedIOBase:
         return path.open("rb")
@@ -50,11 +56,17 @@ class Files:
         try:
             if not self.exists(path):
                 raise InputError(f"There is no file {display_path(path)}. Check the path.")
-            return self.open(path)
+            stream = self.open(path)
+            is_pointer = lfs.is_pointer(stream.read(lfs.MAX_POINTER_BYTES))
+            stream.seek(0)
         except OSError as error:
             raise InputError(
                 f"Cannot read {display_path(path)}: {error.strerror}. Check the path and its rights."
             ) from error
+        if is_pointer:
+            stream.close()
+            raise lfs.not_pulled(path)
+        return stream
 
 
 def _not_utf8(path: Path) -> InputError:

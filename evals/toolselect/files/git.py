@@ -2,45 +2,14 @@
 
 import io
 import os
-import posixpath
 import re
-import subprocess
-from functools import cached_property
 from pathlib import Path
 
 from toolselect.core.location import display_path
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
-
-_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|\?|\[!?[\w-]+\])")
-_WILDCARD_REGEXES = {"**/": r"(?:[^./][^/]*/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-
-
-def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes | None:
-    """What the command printed, or None if it failed. `feed` is its standard input."""
-    command = ["git", "--literal-pathspecs", *arguments]
-    try:
-        process = subprocess.run(command, cwd=folder, input=feed, capture_output=True, check=False)
-    except FileNotFoundError:
-        return None
-    if process.returncode != 0:
-        return None
-    return process.stdout
-
-
-def git_line(folder: Path, *arguments: str) -> str:
-    """The one line that the command printed, or an empty string if it failed."""
-    return os.fsdecode(git(folder, *arguments) or b"").strip()
-
-
-def git_names(folder: Path, *arguments: str) -> list[str]:
-    """The fields that a command with `-z` printed."""
-    output = git(folder, *arguments) or b""
-    return [os.fsdecode(name) for name in output.split(b"\0") if name]
-
-
-def is_shallow(folder: Path) -> bool:
-    return git_line(folder, "rev-parse", "--is-shallow-repository") == "true"
+from toolselect.files.git_command import git_line, git_names, is_shallow
+from toolselect.files.git_tree import Tree
 
 
 class Commit(Files):
@@ -57,27 +26,34 @@ class Commit(Files):
         self.sha = self._resolve(ref)
         self.read_from_disk: set[str] = set()
         """The names of files outside the repository. They have no history, so today's version was read."""
-        self._contents: dict[Path, bytes | None] = {}
+        self._tree = Tree(self.top, self.sha)
 
     def exists(self, path: Path) -> bool:
-        if self._name_in_repository(path) is None:
+        name = self._name_in_repository(path)
+        if name is None:
             return super().exists(path)
-        return self._content(path) is not None
+        return self._tree.has_file(name)
 
     def open(self, path: Path) -> io.BufferedIOBase:
-        if self._name_in_repository(path) is None:
+        name = self._name_in_repository(path)
+        if name is None:
             self.read_from_disk.add(path.name)
             return super().open(path)
-        return io.BytesIO(self._content(path) or b"")
+        return io.BytesIO(self._tree.read(name))
 
     def matching(self, folder: Path, pattern: str) -> list[Path]:
-        full_pattern = self._name_in_repository(folder / pattern)
-        if full_pattern is None:
-            return super().matching(folder, pattern)
         # The suite's own folders are taken literally, even if their names hold wildcards.
-        prefix = posixpath.commonpath([posixpath.dirname(full_pattern), self._name_in_repository(folder) or ""])
-        regex = re.compile(re.escape(prefix) + _glob_to_regex(full_pattern[len(prefix) :]))
-        return sorted(self.top / name for name in self._file_names if regex.fullmatch(name))
+        parts = list(Path(pattern).parts)
+        start = folder
+        while len(parts) > 1 and set(parts[0]).isdisjoint("*?["):
+            start /= parts.pop(0)
+        name = self._name_in_repository(start)
+        if name is None:
+            return super().matching(folder, pattern)
+        return sorted(self.top / name / match for match in self._tree.matching(name, parts))
+
+    def search(self, folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
+        return sorted(self.top / name for name in self._tree.file_names() if name.endswith(suffix))
 
     def former_path(self, path: Path) -> Path | None:
         """Where a suite file was at this commit, following a move."""
@@ -88,7 +64,8 @@ class Commit(Files):
         if name in old_paths:
             return old_paths[name]
         # Git sees no rename until the new file is staged, so look among the deleted files.
-        suites = [old for old in _likely_origins(path, deleted) if self._looks_like_suite(old)]
+        origins = self._with_same_content(path, deleted) or _likely_origins(path, deleted)
+        suites = [old for old in origins if self._looks_like_suite(old)]
         if len(suites) != 1:
             return None
         return suites[0]
@@ -126,35 +103,6 @@ class Commit(Files):
             return None
         return path.relative_to(self.top).as_posix()
 
-    @cached_property
-    def _file_names(self) -> list[str]:
-        return git_names(self.top, "ls-tree", "-r", "-z", "--name-only", self.sha)
-
-    def _content(self, path: Path) -> bytes | None:
-        if path not in self._contents:
-            self._contents[path] = self._read_blob(path)
-        return self._contents[path]
-
-    def _read_blob(self, path: Path) -> bytes | None:
-        top, sha = self._innermost_repository(path)
-        name = Path(os.path.relpath(path, top)).as_posix()
-        output = git(top, "cat-file", "--batch", "--follow-symlinks", feed=os.fsencode(f"{sha}:{name}\n")) or b""
-        header, _, body = output.partition(b"\n")
-        if not re.fullmatch(rb"\w+ blob \d+", header):
-            return None
-        return body[:-1]  # Git ends each object with a newline of its own.
-
-    def _innermost_repository(self, path: Path) -> tuple[Path, str]:
-        """The repository or submodule that holds a path, and the commit at which this one pins it."""
-        top = self.top
-        sha = self.sha
-        for folder in reversed(path.parents):
-            is_below_top = self._name_in_repository(folder) not in (None, ".")
-            if is_below_top and (folder / ".git").exists():
-                sha = git_line(top, "rev-parse", f"{sha}:{folder.relative_to(top).as_posix()}")
-                top = folder
-        return top, sha or self.sha
-
     def _renamed_and_deleted(self) -> tuple[dict[str, Path], list[Path]]:
         """Since this commit: the old path of each renamed file under its new name, and the deleted files."""
         old_paths = {}
@@ -169,8 +117,13 @@ class Commit(Files):
                 deleted.append(old_path)
         return old_paths, deleted
 
+    def _with_same_content(self, path: Path, deleted: list[Path]) -> list[Path]:
+        content = path.read_bytes()
+        same_kind = [old for old in deleted if old.suffix == path.suffix and self.exists(old)]
+        return [old for old in same_kind if self.open(old).read() == content]
+
     def _looks_like_suite(self, path: Path) -> bool:
-        return re.search(rb"^cases:", self._content(path) or b"", re.MULTILINE) is not None
+        return self.exists(path) and re.search(rb"^cases:", self.open(path).read(), re.MULTILINE) is not None
 
 
 def _likely_origins(path: Path, deleted: list[Path]) -> list[Path]:
@@ -179,16 +132,3 @@ def _likely_origins(path: Path, deleted: list[Path]) -> list[Path]:
     if same_name:
         return same_name
     return [old for old in deleted if old.parent == path.parent and old.suffix == path.suffix]
-
-
-def _glob_to_regex(pattern: str) -> str:
-    """glob.translate, which Python has only from 3.13."""
-    regex = ""
-    for piece in _WILDCARD.split(pattern):
-        if piece in _WILDCARD_REGEXES:
-            regex += _WILDCARD_REGEXES[piece]
-        elif _WILDCARD.fullmatch(piece):
-            regex += piece.replace("[!", "[^")
-        else:
-            regex += re.escape(piece)
-    return regex
