@@ -18,16 +18,17 @@ def command(*, suite: str | None, yes: bool, force: bool) -> Exit:
     from toolselect.jobs.prune.safety import require_restorable
     from toolselect.reports.prose.pruning import describe_pruning
 
-    pruning = plan_pruning(open_suite(suite, sync=False, log=output.log))
+    loaded = open_suite(suite, sync=False, log=output.log)
+    pruning = plan_pruning(loaded)
     output.show(describe_pruning(pruning))
-    if not pruning.files:
+    if not pruning.files and not pruning.gathered:
         return Exit.OK
     if not yes and not sys.stdin.isatty():
         output.log("Nothing was removed. To go ahead, pass --yes.")
         return Exit.OK
     if not force:
-        require_restorable(pruning.folder, pruning.files)
-    if yes or click.confirm("Remove them?", err=True):
+        require_restorable(loaded.path, pruning.files)
+    if yes or click.confirm("Go ahead?", err=True):
         apply_pruning(pruning)
         output.log("Pruned. Commit the change.")
     return Exit.OK

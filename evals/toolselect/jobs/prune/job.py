@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -10,15 +11,15 @@ from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save, unwritable
+from toolselect.jobs.prune.former_folders import former_files, needed_by_others
 from toolselect.jobs.prune.in_use import answers_in_use, blobs_in_use
 from toolselect.recordings import file_format
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Blob
+from toolselect.recordings.moved import Contents, fill_gaps, read_orphans
 from toolselect.recordings.store import Store, files_in, read_file
 from toolselect.recordings.writer import new_file
 from toolselect.wording import listing
-
-_Contents = dict[Path, list[Record | Blob]]
 
 
 @dataclass(kw_only=True)
@@ -29,7 +30,9 @@ class Pruning:
     files: list[Path]
     """The files that hold something to remove."""
     survivors: list[bytes]
-    """What else they hold, which moves to one new file."""
+    """What else they hold, and what is in use from a former folder. It all moves to one new file."""
+    gathered: int
+    """How many answers come from the folders that the suite had before it was renamed or moved."""
     superseded: Counter[str]
     """How many answers go, by model, because a newer one counts."""
     unused: Counter[str]
@@ -41,15 +44,22 @@ def plan_pruning(suite: Suite) -> Pruning:
     _require_own_folder(suite)
     # Each file is read once, so that what a run adds meanwhile is either judged or left alone.
     contents = {path: list(read_file(path)) for path in files_in(suite.recordings)}
-    items = list(chain.from_iterable(contents.values()))
-    store = Store(suite.recordings, items)
+    store = Store(suite.recordings, chain.from_iterable(contents.values()))
+    former = former_files(suite, read_orphans(suite.recordings))
+    fill_gaps(store, chain.from_iterable(former.values()))
     answers = answers_in_use(suite, store)
-    files, survivors = _sort_files(contents, in_use=answers.keys() | blobs_in_use(answers.values(), store))
-    superseded, unused = _count_removed(items, answers, store)
+    in_use = answers.keys() | blobs_in_use(answers.values(), store)
+
+    files, staying = _sort_files(contents, in_use=in_use)
+    everything = contents | former
+    survivors = _lines_of((everything[path] for path in [*files, *former]), ids=in_use - staying)
+    files += sorted(former.keys() - needed_by_others(suite, former))
+    superseded, unused = _count_removed(chain.from_iterable(everything[path] for path in files), answers, store)
     return Pruning(
         folder=suite.recordings,
         files=files,
         survivors=survivors,
+        gathered=len([record for record in answers.values() if record.location.file in former]),
         superseded=superseded,
         unused=unused,
         kept=len(answers),
@@ -65,6 +75,9 @@ def apply_pruning(pruning: Pruning) -> None:
             path.unlink(missing_ok=True)
         except OSError as error:
             raise unwritable(path, error) from error
+    for folder in {path.parent for path in pruning.files} - {pruning.folder}:
+        with suppress(OSError):  # It still holds something.
+            folder.rmdir()
 
 
 def _require_own_folder(suite: Suite) -> None:
@@ -77,8 +90,8 @@ def _require_own_folder(suite: Suite) -> None:
         raise InputError(f"{listing(sorted(namesakes))} share one folder of recordings. Rename one first.")
 
 
-def _sort_files(contents: _Contents, *, in_use: set[str]) -> tuple[list[Path], list[bytes]]:
-    """The files to remove, and the lines in them that must move to a new one."""
+def _sort_files(contents: Contents, *, in_use: set[str]) -> tuple[list[Path], set[str]]:
+    """The files to remove, and the ids in those that stay."""
     to_remove = []
     staying: set[str] = set()
     for path, items in contents.items():
@@ -88,7 +101,7 @@ def _sort_files(contents: _Contents, *, in_use: set[str]) -> tuple[list[Path], l
             staying |= ids
         else:
             to_remove.append(path)
-    return to_remove, _lines_of((contents[path] for path in to_remove), ids=in_use - staying)
+    return to_remove, staying
 
 
 def _lines_of(files: Iterable[list[Record | Blob]], *, ids: set[str]) -> list[bytes]:
@@ -100,7 +113,7 @@ def _lines_of(files: Iterable[list[Record | Blob]], *, ids: set[str]) -> list[by
 
 
 def _count_removed(
-    items: list[Record | Blob], in_use: dict[str, Record], store: Store
+    items: Iterable[Record | Blob], in_use: dict[str, Record], store: Store
 ) -> tuple[Counter[str], Counter[str]]:
     superseded: Counter[str] = Counter()
     unused: Counter[str] = Counter()
