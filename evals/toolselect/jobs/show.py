@@ -7,7 +7,7 @@ from toolselect.evaluation.plan import cells_of
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
 from toolselect.recordings.draws import Draw
-from toolselect.recordings.store import Store
+from toolselect.recordings.moved import open_store
 from toolselect.scoring.answer import Answer
 
 
@@ -22,7 +22,7 @@ class Exchange:
 
 def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
     """`repeat` chooses the order of the tools in a shuffled suite."""
-    store = Store.read(suite.recordings)
+    store = open_store(suite.recordings)
     scorer = Scorer(store)
     exchanges = []
     for cell in cells_of(suite):

@@ -12,6 +12,7 @@ from toolselect.providers.reply import Reply
 from toolselect.providers.request import Request
 from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw
+from toolselect.recordings.moved import open_store
 from toolselect.recordings.replies import find_reply
 from toolselect.recordings.store import Store
 from toolselect.running import preflight
@@ -87,7 +88,7 @@ class Session:
     def store(self, folder: Path) -> Store:
         """The recordings in this folder, read once. What the session records is added to them as it arrives."""
         if folder not in self._stores:
-            self._stores[folder] = Store.read(folder)
+            self._stores[folder] = open_store(folder, log=self.log)
         return self._stores[folder]
 
     def protect_keys(self, models: Iterable[Model]) -> None:

@@ -8,6 +8,7 @@ from toolselect.errors import InputError
 from toolselect.files.git import Commit
 from toolselect.jobs.compare import upgrade
 from toolselect.jobs.compare.diff import unsent_changes
+from toolselect.recordings.moved import open_store
 from toolselect.recordings.store import Store
 from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
@@ -55,7 +56,7 @@ def _read_base(head: Suite, named: str, session: Session) -> Base:
         return Base(name=name, suite=None, store=Store(head.recordings))
     try:
         suite = load_suite(path, commit, strict=False)
-        store = Store.read(suite.recordings, commit)
+        store = open_store(suite.recordings, commit)
     except InputError as error:
         raise InputError(f"The base, {name}, cannot be read. Choose a commit where it can.\n{error}") from error
     return Base(

@@ -11,7 +11,7 @@ from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell
 from toolselect.evaluation.scorer import Scorer
 from toolselect.evaluation.versions import Alignment, align_versions
-from toolselect.files.git import git_line
+from toolselect.files.git_command import git_line
 from toolselect.jobs.compare.base import Base
 from toolselect.jobs.compare.result import Comparison, ComparisonKind, without_repeats
 from toolselect.recordings.store import ChainedStores

@@ -6,6 +6,14 @@ from toolselect.wording import count, printable
 
 
 def describe_pruning(pruning: Pruning) -> str:
+    if not pruning.gathered:
+        return _describe_removal(pruning)
+    answers = count(pruning.gathered, "answer")
+    gathering = f"To bring into {display_path(pruning.folder)}: {answers} from before the suite was moved.\n"
+    return printable(gathering) + _describe_removal(pruning)
+
+
+def _describe_removal(pruning: Pruning) -> str:
     if not pruning.files:
         return f"Nothing to prune: {count(pruning.kept, 'answer is', 'answers are')} in use.\n"
     lines = ["To remove:"]

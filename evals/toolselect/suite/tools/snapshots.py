@@ -12,6 +12,7 @@ from toolselect.core.location import display_path
 from toolselect.core.secrets import secret_values, secret_variables
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
+from toolselect.files.orphans import find_snapshot
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
 
@@ -25,6 +26,7 @@ def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
             save(path, text)
             context.problems.notes.append(f"Saved the current tools to {display_path(path)}. Commit it.")
     context.snapshots.add(path)
+    path = find_snapshot(path, context.files)
     if not context.files.exists(path):
         raise InputError(f"This source has no snapshot {display_path(path)}. To make it, run: toolselect check")
     return path
