@@ -15,6 +15,7 @@ import httpx
 
 from toolselect.errors import ToolselectError
 from toolselect.providers.reply import Fault, NoAnswer
+from toolselect.running.deadlines import Watchdog
 
 MAX_REPLY_BYTES = 8 << 20
 _CONNECT_SECONDS = 15
@@ -25,12 +26,16 @@ class Unreachable(NoAnswer):
     """No connection could be made, so nothing was billed."""
 
 
-class Abandoned(NoAnswer):
-    """We stopped waiting or reading, and the provider may bill all the same."""
+class Broken(NoAnswer):
+    """The exchange failed when the provider may have read the request, so it may bill all the same."""
 
     def __init__(self, fault: Fault, message: str) -> None:
         super().__init__(fault, message)
         self.charge = None
+
+
+class Abandoned(Broken):
+    """We stopped waiting or reading, or the reply stopped halfway."""
 
 
 @dataclass(slots=True)
@@ -72,7 +77,7 @@ class WorkerPool:
     def __init__(self, origin: str, timeout: float) -> None:
         self._origin = origin
         self._timeout = timeout
-        self._limits = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)).as_dict()
+        self._watchdog = Watchdog()
         self._tasks: SimpleQueue[tuple[httpx.Request, OnDone] | None] = SimpleQueue()
         self._threads = 0
         self._urls: dict[str, httpx.URL] = {}
@@ -92,16 +97,20 @@ class WorkerPool:
                 "proxy variables. A SOCKS proxy needs: pip install 'httpx[socks]'"
             ) from None
 
-    def prepare(self, method: str, url: str, headers: Mapping[str, str], content: bytes | None) -> httpx.Request:
+    def prepare(
+        self, method: str, url: str, headers: Mapping[str, str], content: bytes | None, timeout: float | None = None
+    ) -> httpx.Request:
+        """`timeout` is the seconds for the whole exchange, where this request needs another than the pool's."""
         if url not in self._urls:
             try:
                 self._urls[url] = httpx.URL(url)
             except httpx.InvalidURL as error:
                 raise ToolselectError(f"{self._origin} is not a usable address ({error}). Correct it.") from None
         headers = {"user-agent": "toolselect", **headers}
-        return httpx.Request(
-            method, self._urls[url], headers=headers, content=content, extensions={"timeout": self._limits}
-        )
+        timeout = timeout or self._timeout
+        limits = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+        extensions = {"timeout": limits.as_dict(), "trace": self._watchdog.trace}
+        return httpx.Request(method, self._urls[url], headers=headers, content=content, extensions=extensions)
 
     def grow_to(self, threads: int) -> None:
         while self._threads < threads:
@@ -114,15 +123,18 @@ class WorkerPool:
 
     def get(self, path: str) -> Any:
         """A small lookup beside the real work. None if it fails."""
+        return self.fetch(self.prepare("GET", self._origin + path, {}, None, timeout=_LOOKUP_SECONDS))
+
+    def fetch(self, request: httpx.Request) -> Any:
+        """The body of the response, for which the calling thread waits. None if there is none."""
         with self._client() as client:
-            request = self.prepare("GET", self._origin + path, {}, None)
-            request.extensions["timeout"] = httpx.Timeout(_LOOKUP_SECONDS).as_dict()
             try:
                 return self._exchange(client, request).json()
             except NoAnswer:
                 return None
 
     def close(self) -> None:
+        self._watchdog.close()
         for _ in range(self._threads):
             self._tasks.put(None)
 
@@ -137,20 +149,28 @@ class WorkerPool:
 
     def _exchange(self, client: httpx.Client, request: httpx.Request) -> Response:
         start = time.monotonic()
+        timeout = request.extensions["timeout"]["read"]
         content = bytearray()
+        deadline = self._watchdog.deadline()
+        deadline.start(timeout)
         try:
             with closing(client.send(request, stream=True)) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
-                    self._require_within_limits(len(content), start)
+                    _require_within_size(content)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             problem = f"Cannot connect to {self._origin} ({error}). Check the address, and that the server runs."
             raise Unreachable(Fault.OUTAGE, problem) from None
-        except httpx.TimeoutException:
-            raise Abandoned(Fault.OUTAGE, f"No reply came in {self._timeout:g} s. Raise --timeout.") from None
         except httpx.HTTPError as error:
-            failure_type = Abandoned if content else NoAnswer
+            if deadline.has_passed or isinstance(error, httpx.TimeoutException):
+                raise _timed_out(timeout) from None
+            failure_type = Abandoned if content else Broken
             raise failure_type(Fault.OUTAGE, f"The connection broke ({type(error).__name__}).") from None
+        finally:
+            deadline.cancel()
+        # A body with no stated length seems complete when its socket is shut.
+        if deadline.has_passed:
+            raise _timed_out(timeout)
         return Response(
             status=response.status_code,
             headers=response.headers,
@@ -158,10 +178,12 @@ class WorkerPool:
             latency=time.monotonic() - start,
         )
 
-    def _require_within_limits(self, size: int, start: float) -> None:
-        if size > MAX_REPLY_BYTES:
-            problem = f"The reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB. Set max_tokens."
-            raise Abandoned(Fault.REQUEST, problem)
-        # httpx's own timeout is for each read, so a body that drips would never meet it.
-        if time.monotonic() - start > self._timeout:
-            raise httpx.ReadTimeout("too slow")
+
+def _timed_out(timeout: float) -> Abandoned:
+    return Abandoned(Fault.OUTAGE, f"No reply came in {timeout:g} s. Raise --timeout.")
+
+
+def _require_within_size(content: bytearray) -> None:
+    if len(content) > MAX_REPLY_BYTES:
+        problem = f"The reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB. Set max_tokens."
+        raise Abandoned(Fault.REQUEST, problem)
