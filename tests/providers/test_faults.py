@@ -26,7 +26,7 @@ def candidate(finish, **more):
     ("host", "reply", "outcome"),
     [
         ("openai-chat", choice("stop", {"content": "Hello.", "tool_calls": []}), "best"),
-        ("openai-chat", choice("never_heard_of", {"content": "Hello."}), "best"),
+        ("openai-chat", choice("never_heard_of", {"content": "Hello."}), "truncated"),
         ("openai-chat", choice("function_call", {"function_call": {"name": "get_order"}}), "wrong_tool"),
         (
             "mistral",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Literal, get_args, get_origin
 
 from pydantic import TypeAdapter
 
@@ -33,6 +34,7 @@ def check_against_sdk(wire, body):
 
         models = {"contents": list[types.Content], "systemInstruction": types.Content, "tools": list[types.Tool]}
         models |= {"toolConfig": types.ToolConfig, "generationConfig": types.GenerationConfig}
+        models["serviceTier"] = types.ServiceTier
         for key, value in body.items():
             TypeAdapter(models[key]).validate_python(value)
     elif wire == "bedrock":
@@ -59,3 +61,16 @@ def shapes(value, path=""):
             yield name
             if key.lower() not in _OPAQUE and not (key == "input" and isinstance(item, dict)):
                 yield from shapes(item, name)
+
+
+def literals(annotation):
+    """The strings that an SDK's type lists. For a union of models, those of their `type` fields."""
+    if get_origin(annotation) is Literal:
+        return set(get_args(annotation))
+    if hasattr(annotation, "model_fields"):
+        return literals(annotation.model_fields["type"].annotation)
+    return {value for member in get_args(annotation) for value in literals(member)}
+
+
+def field_literals(model, field):
+    return literals(model.model_fields[field].annotation)

@@ -18,7 +18,7 @@ class Host:
     key_env: str | None = None
     """The environment variable that holds the key."""
     other_key_env: str | None = None
-    """Read where `key_env` is not set."""
+    """Another such variable. Where both are set this one is used, as in the provider's own SDK."""
     key_header: str | None = None
     """The header that takes the bare key, where the host does not authenticate as its wire format does."""
     prices: str | None = None
@@ -32,7 +32,13 @@ class Host:
     """The forms of tool_choice that the host drops without a word. `name` stands for any named tool."""
     cuts_prompts: bool = False
     """Whether it shortens a prompt that is too long for its context, and answers without saying so."""
+    limit_names: tuple[str, ...] = ("max_tokens",)
+    """On Chat Completions, the names under which it obeys a limit on output tokens. The first is the usual one."""
+    seed_name: str = "seed"
+    """On Chat Completions, its name for the seed."""
 
+
+_EITHER_LIMIT_NAME = ("max_tokens", "max_completion_tokens")
 
 HOSTS = {
     "openai": Host(
@@ -49,6 +55,7 @@ HOSTS = {
         key_env="OPENAI_API_KEY",
         prices="openai",
         reported_max_tools=128,
+        limit_names=("max_completion_tokens",),
     ),
     "anthropic": Host(
         wire="anthropic",
@@ -79,6 +86,7 @@ HOSTS = {
         url_env="OPENROUTER_BASE_URL",
         key_env="OPENROUTER_API_KEY",
         prices="openrouter",
+        limit_names=_EITHER_LIMIT_NAME,
     ),
     "ollama": Host(
         wire="chat",
@@ -98,6 +106,7 @@ HOSTS = {
         key_header="api-key",
         prices="azure",
         reported_max_tools=128,
+        limit_names=("max_completion_tokens",),
     ),
     "groq": Host(
         wire="chat",
@@ -106,6 +115,7 @@ HOSTS = {
         url_env_path="/openai/v1",
         key_env="GROQ_API_KEY",
         prices="groq",
+        limit_names=_EITHER_LIMIT_NAME,
         max_tools=128,
     ),
     "together": Host(
@@ -121,6 +131,7 @@ HOSTS = {
         url_env="FIREWORKS_BASE_URL",
         key_env="FIREWORKS_API_KEY",
         prices="fireworks",
+        limit_names=_EITHER_LIMIT_NAME,
     ),
     "deepseek": Host(
         wire="chat",
@@ -135,6 +146,7 @@ HOSTS = {
         url_env="MISTRAL_BASE_URL",
         key_env="MISTRAL_API_KEY",
         prices="mistral",
+        seed_name="random_seed",
     ),
     "xai": Host(
         wire="chat",
@@ -151,6 +163,7 @@ HOSTS = {
         url_env_path="/v1",
         key_env="CEREBRAS_API_KEY",
         prices="cerebras",
+        limit_names=_EITHER_LIMIT_NAME,
     ),
     "vllm": Host(
         wire="chat",
@@ -158,6 +171,7 @@ HOSTS = {
         url_env="VLLM_BASE_URL",
         key_env="VLLM_API_KEY",
         local=True,
+        limit_names=_EITHER_LIMIT_NAME,
     ),
     "llamacpp": Host(
         wire="chat",

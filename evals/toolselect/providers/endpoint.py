@@ -1,6 +1,7 @@
 """Where a model's requests go, and with which key."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -13,6 +14,10 @@ OLLAMA_PORT = 11434
 # The headers that say which OpenAI account pays, each with the variable that holds its value.
 ACCOUNT_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
+# The region becomes part of an address that gets the key, so nothing but a region's name may match.
+_ARN_REGION = re.compile(r"arn:aws[a-z-]*:(?:bedrock|sagemaker):([a-z]{2}(?:-[a-z]+)+-[0-9]+):")
+# Azure's portal shows an endpoint with more or less of a request's path.
+_OPENAI_PATH = re.compile(r"/openai(/v1|/deployments/[^/]+)?(/chat/completions|/responses)?$")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _LOCAL_PORTS = frozenset(urlsplit(host.url).port for host in HOSTS.values() if host.local)
 
@@ -38,13 +43,18 @@ class Endpoint:
     def url(self, path: str) -> str:
         """The address of a path. A query in the base address stays at the end."""
         base, question_mark, query = self.base.partition("?")
-        return f"{base.rstrip('/')}{path}{question_mark}{query}"
+        base = base.rstrip("/")
+        # Anthropic's and Gemini's addresses are often written with the version that starts their paths.
+        for version in ("/v1", "/v1beta"):
+            if path.startswith(f"{version}/"):
+                base = base.removesuffix(version)
+        return f"{base}{path}{question_mark}{query}"
 
 
 def endpoint_for(model: Model) -> Endpoint:
     """Raises ToolselectError where the address or the key is missing or unusable."""
     host = model.host
-    base = model.base_url or _host_address(host)
+    base = model.base_url or _host_address(model)
     if not base:
         raise ToolselectError(f"{host.url_env} is not set. Set it to the address of your resource.")
     if not _is_http_address(base):
@@ -59,7 +69,13 @@ def endpoint_for(model: Model) -> Endpoint:
 
 def provider_key(host: Host) -> str:
     """The key in the host's own variables. Empty where none is set."""
-    return _env(host.key_env) or _env(host.other_key_env)
+    return _env(_key_variable(host))
+
+
+def _key_variable(host: Host) -> str:
+    if host.other_key_env and _env(host.other_key_env):
+        return host.other_key_env
+    return host.key_env or ""
 
 
 def _env(name: str | None) -> str:
@@ -68,15 +84,35 @@ def _env(name: str | None) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _host_address(host: Host) -> str:
+def _host_address(model: Model) -> str:
     """The address in the host's variable, or else its usual one."""
+    host = model.host
     address = _env(host.url_env).rstrip("/")
     if not address:
-        region = _env("AWS_REGION") or _env("AWS_DEFAULT_REGION") or "us-east-1"
-        return host.url.format(region=region)
+        return host.url.format(region=_aws_region(model.id))
     if host.local and "://" not in address:
         address = _expand_short_address(address, host)
-    return address.removesuffix(host.url_env_path) + host.url_env_path
+    if not host.url_env_path or not _is_http_address(address):
+        return address
+    return _with_path(address, host.url_env_path)
+
+
+def _aws_region(model_id: str) -> str:
+    """A model that is named by its ARN exists only in the ARN's region."""
+    arn = _ARN_REGION.match(model_id)
+    if arn:
+        return arn[1]
+    return _env("AWS_REGION") or _env("AWS_DEFAULT_REGION") or "us-east-1"
+
+
+def _with_path(address: str, path: str) -> str:
+    """The address, ending in this path once, however much of it was there before."""
+    parts = urlsplit(address)
+    prefix = parts.path.rstrip("/")
+    prefix = _OPENAI_PATH.sub("", prefix) if path.startswith("/openai/") else prefix.removesuffix(path)
+    # Azure's dated versions belong to its older paths.
+    query = [item for item in parts.query.split("&") if not item.startswith("api-version=20")]
+    return parts._replace(path=prefix + path, query="&".join(query)).geturl()
 
 
 def _expand_short_address(address: str, host: Host) -> str:
@@ -120,8 +156,8 @@ def _api_key(model: Model) -> str:
         variable = model.api_key_env
         key = _env(variable)
     elif _has_trusted_address(model) and model.host.key_env:
-        variable = model.host.key_env
-        key = provider_key(model.host)
+        variable = _key_variable(model.host)
+        key = _env(variable)
     else:
         return ""
     is_optional = model.host.local and not model.api_key_env

@@ -1,19 +1,14 @@
-"""Tells what an error from a provider means: the model's own mistake, an outage, or a reason to stop."""
+"""Tells what an error that holds no answer means: an outage, a request at fault, or a reason to stop."""
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
-from pydantic_core import from_json
-
 from toolselect.core.json_values import at, text_of
-from toolselect.providers.reply import Fault, FinishReason, NoAnswer, Reply, call
+from toolselect.providers.error_fields import fields_of, message_of
+from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.wording import excerpt
 
-_BROKEN_CALL = re.compile(
-    "invalid sequence as part of ToolUse|error parsing tool call|Failed to parse tool call arguments", re.IGNORECASE
-)
 _NO_CREDIT_CODE = re.compile("insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded|billing_error")
 _NO_CREDIT_TEXT = re.compile("credit balance|usage limits", re.IGNORECASE)
 _BAD_KEY = re.compile(
@@ -29,22 +24,49 @@ _UNSUPPORTED = re.compile(
     re.IGNORECASE,
 )
 _TOO_LONG = re.compile(r"context size|context length", re.IGNORECASE)
-_THIS_REQUEST_ONLY = re.compile("tool_choice|guardrail|moderation|flagged|request too large", re.IGNORECASE)
+_THIS_REQUEST_ONLY = re.compile("tool_choice|guardrail|moderation|flagged", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(\.\d+)?)s"')
+_DAILY_LIMIT = re.compile(r"per[ _-]?day|daily (\w+ )?(limit|quota)", re.IGNORECASE)
+_LIMIT_AND_REQUESTED = re.compile(r"Limit:? (\d{1,12}),(?: Used:? \d+,)? Requested:? ~?(\d{1,12})")
+# Groq's flex tier answers 498 when it has no capacity.
+_RATE_LIMIT_STATUSES = (429, 498)
+_OUTAGE_STATUSES = (408, 409, 424, 425, 499)
+_LONGEST_CODES = 20_000
 
-# Where providers put the message of an error, in the order in which to look.
-_MESSAGE_PATHS = (("error", "message"), ("error",), ("message", "detail"), ("message",), ("Message",), ("detail",))
-_STATUS_OF_CODE = {
+STATUS_OF_CODE = {
     "invalid_prompt": 400,
     "invalid_request_error": 400,
     "context_length_exceeded": 400,
+    "memory_precondition_failed_error": 400,
+    "memory_path_conflict_error": 400,
+    "invalid_image": 400,
+    "invalid_image_format": 400,
+    "invalid_image_mode": 400,
+    "invalid_image_url": 400,
+    "invalid_base64_image": 400,
+    "image_too_large": 400,
+    "image_too_small": 400,
+    "image_parse_error": 400,
+    "image_file_too_large": 400,
+    "image_file_not_found": 400,
+    "unsupported_image_media_type": 400,
+    "empty_image_file": 400,
+    "failed_to_download_image": 400,
     "invalid_api_key": 401,
     "authentication_error": 401,
     "permission_error": 401,
+    "billing_error": 402,
+    "data_residency_mismatch": 403,
     "model_not_found": 404,
     "not_found_error": 404,
+    "conflict_error": 409,
     "rate_limit_exceeded": 429,
     "rate_limit_error": 429,
+    "server_error": 500,
+    "api_error": 500,
+    "timeout_error": 504,
+    "vector_store_timeout": 504,
+    "overloaded_error": 529,
 }
 
 
@@ -53,45 +75,7 @@ def status_inside(error: Any) -> int:
     code = at(error, "code") or at(error, "type")
     if isinstance(code, int | str) and re.fullmatch("[45][0-9][0-9]", str(code)):
         return int(code)
-    return _STATUS_OF_CODE.get(text_of(code), 502)
-
-
-def model_mistake(status: int, body: Any) -> Reply | None:
-    """The answer inside a rejection, if there is one. Retrying these until they succeed would inflate the score."""
-    with suppress(ValueError):
-        upstream_reply = model_mistake(status, from_json(_upstream_error(body)))
-        if upstream_reply:
-            return upstream_reply
-    code = at(body, "error", "code")
-    message = _message_of(body)
-    if code in ("tool_use_failed", "output_parse_failed"):
-        return _read_failed_generation(text_of(at(body, "error", "failed_generation")), message)
-    is_moderated = status == 403 and at(body, "error", "metadata", "reasons")
-    if code == "content_filter" or is_moderated:
-        return Reply(calls=[], text=message, finish_reason=FinishReason.REFUSED)
-    if status in (424, 500) and _BROKEN_CALL.search(message):
-        return Reply(calls=[], text=message, finish_reason=FinishReason.MALFORMED)
-    return None
-
-
-def _read_failed_generation(generation: str, message: str) -> Reply:
-    """Groq rejects a call that fails its checks, and quotes what the model wrote."""
-    try:
-        items = from_json(generation, allow_inf_nan=False)
-    except ValueError:
-        items = []
-    if not isinstance(items, list):
-        items = [items]
-    calls = []
-    for item in items:
-        arguments = at(item, "arguments") or at(item, "parameters")
-        calls.append(call(name=at(item, "name"), arguments=arguments, call_id=None))
-    if calls and calls[0].name:
-        return Reply(calls=calls, text="", finish_reason=FinishReason.FINISHED)
-    # Under tool_choice: required, Groq rejects the plain words that other hosts would return.
-    if "did not call a tool" in message:
-        return Reply(calls=[], text=generation, finish_reason=FinishReason.FINISHED)
-    return Reply(calls=[], text=generation, finish_reason=FinishReason.MALFORMED)
+    return STATUS_OF_CODE.get(text_of(code)) or STATUS_OF_CODE.get(text_of(at(error, "type")), 502)
 
 
 def failure(status: int, body: Any) -> NoAnswer:
@@ -101,10 +85,10 @@ def failure(status: int, body: Any) -> NoAnswer:
     refused = NoAnswer(Fault.REQUEST, f"The request was refused. {quoted}")
     if error.is_out_of_credit():
         return NoAnswer(Fault.MODEL, f"The account's credit or quota is spent. Add to it, or wait. {quoted}")
+    if error.is_rate_limit():
+        return NoAnswer(Fault.RATE_LIMIT, quoted, wait=error.retry_delay())
     if error.is_about_this_request_only():
         return refused
-    if status == 429:
-        return NoAnswer(Fault.RATE_LIMIT, quoted, wait=error.retry_delay())
     if error.is_bad_key():
         return NoAnswer(Fault.MODEL, f"The key was refused. Check it and its rights. {quoted}")
     if error.is_unknown_model():
@@ -123,22 +107,33 @@ class _HttpError:
     """An error response, and the tests that tell its kind."""
 
     def __init__(self, status: int, body: Any) -> None:
-        fields = at(body, "error")
-        if not isinstance(fields, dict):
-            fields = body
+        fields = fields_of(body)
         self.status = status
-        self.message = _message_of(body)
-        self.details = at(fields, "details")
+        self.message = message_of(body)
         # The parts that are meant for programs, as one text to search.
-        self.codes = json.dumps([at(fields, "code"), at(fields, "type"), self.details])
+        self.codes = json.dumps([at(fields, "code"), at(fields, "type"), at(fields, "details")])[:_LONGEST_CODES]
 
     def is_out_of_credit(self) -> bool:
         if self.status == 402 or _NO_CREDIT_CODE.search(self.codes):
             return True
-        # Gemini's limit per minute uses the same sentence as OpenAI's empty account, so only codes count at 429.
+        # Gemini's limit per minute uses the same sentence as OpenAI's empty account, so that does not count.
         if self.status == 429:
-            return "PerDay" in self.codes
+            return self._is_daily_quota()
         return self.status == 400 and bool(_NO_CREDIT_TEXT.search(self.message))
+
+    def _is_daily_quota(self) -> bool:
+        if "PerDay" in self.codes:
+            return True
+        # OpenAI's and Groq's daily limits refill all the time, and say when there will be room.
+        has_wait = "try again in" in self.message or self.retry_delay() is not None
+        return bool(_DAILY_LIMIT.search(self.message)) and not has_wait
+
+    def is_rate_limit(self) -> bool:
+        """Whether waiting will help. It will not if this one request is larger than the whole allowance."""
+        sizes = _LIMIT_AND_REQUESTED.search(self.message)
+        if sizes and self.status in (413, 429):
+            return int(sizes[2]) <= int(sizes[1])
+        return self.status in _RATE_LIMIT_STATUSES
 
     def is_about_this_request_only(self) -> bool:
         """Statuses that usually condemn the whole model are also used for one request's own faults."""
@@ -154,35 +149,17 @@ class _HttpError:
         return self._mentions(_UNSUPPORTED)
 
     def is_outage(self) -> bool:
-        if self.status in (408, 409, 424):
+        if self.status in _OUTAGE_STATUSES:
             return True
         # Some local servers answer a prompt that is too long with a 500, and no retry will cure that.
         return self.status >= 500 and not _TOO_LONG.search(self.message)
 
     def retry_delay(self) -> float | None:
         """The seconds to wait, which Gemini gives in the body."""
-        found = _RETRY_DELAY.search(json.dumps(self.details))
+        found = _RETRY_DELAY.search(self.codes)
         if found is None:
             return None
         return float(found[1])
 
     def _mentions(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(self.codes + self.message))
-
-
-def _message_of(body: Any) -> str:
-    """The words of an error, wherever the provider put them."""
-    if isinstance(body, str):
-        return excerpt(body, 4000)
-    if not isinstance(body, dict):
-        return excerpt(json.dumps(body), 4000)
-    for path in _MESSAGE_PATHS:
-        found = at(body, *path)
-        if found and not isinstance(found, dict):
-            return f"{_message_of(found)} {_upstream_error(body)}".strip()
-    return json.dumps(body)
-
-
-def _upstream_error(body: Any) -> str:
-    """OpenRouter passes on the rejection of the host behind it, as text."""
-    return text_of(at(body, "error", "metadata", "raw"))

@@ -1,14 +1,25 @@
 """What a provider would refuse or ignore, found before anything is paid for."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from toolselect.core.location import Location
 from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool, Toolset
+from toolselect.providers.model_ids import misspelling
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import suite_names
 from toolselect.providers.wires import wire_for
+from toolselect.providers.wires.params import usual_name
+from toolselect.wording import listing
+
+# What it means for a score that a tool's field is not sent.
+_WITHOUT_FIELD = {
+    "strict": "so the arguments are not held to the schema",
+    "defer_loading": "so the model sees the whole definition from the start",
+    "output_schema": "so the model does not see the shape of the result",
+}
 
 
 class LimitViolation(NamedTuple):
@@ -31,9 +42,37 @@ def choice_violations(request: Request) -> Iterator[LimitViolation]:
         )
 
 
-def toolset_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolation]:
-    """Too many tools, names that would collide, and schemas that may be refused."""
+def model_violations(model: Model) -> Iterator[LimitViolation]:
+    """An id or a setting that belongs to another provider. These only warn, since a gateway may take them."""
+    text = misspelling(model)
+    if text:
+        yield LimitViolation(text=text, blocks=False, location=model.location)
+    for name in model.params:
+        if usual_name(name) in wire_for(model).unsupported_settings and not model.base_url:
+            text = f"{model.provider} has no setting like {name}. Remove it from the params of {model.name}."
+            yield LimitViolation(text=text, blocks=False, location=model.location)
+
+
+def unsent(model: Model, toolset: Toolset) -> list[str]:
+    """A sentence for each field of these tools that cannot be sent to the model's provider."""
     wire = wire_for(model)
+    tools_by_field: defaultdict[str, list[str]] = defaultdict(list)
+    for tool in toolset.tools:
+        for field in wire.unsent_fields(tool):
+            tools_by_field[field].append(tool.name)
+    # Sorted, so that the order of the tools changes no sentence.
+    return [
+        f"{model.provider} cannot be sent the {field} of {listing(sorted(names))}, {_WITHOUT_FIELD[field]}."
+        for field, names in sorted(tools_by_field.items())
+    ]
+
+
+def toolset_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolation]:
+    """Too many tools, names that would collide, schemas that may be refused, and fields that cannot be sent."""
+    wire = wire_for(model)
+    yield from model_violations(model)
+    for text in unsent(model, toolset):
+        yield LimitViolation(text=text, blocks=False)
     yield from _size_violations(model, len(toolset.tools))
     for text in wire.toolset_errors(toolset):
         yield LimitViolation(text=text)

@@ -3,14 +3,20 @@
 Throughout, `read` is the number of prompt tokens that the server reports.
 """
 
+import json
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from toolselect.core.json_values import at
+from toolselect.core.tools import Toolset
 from toolselect.providers import token_estimates
 from toolselect.providers.endpoint import OLLAMA_PORT, Endpoint
 from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.providers.request import Request
+from toolselect.providers.wires import wire_for
+from toolselect.providers.wires.turns import turns_of
 
 # No server runs with a smaller context, so a lower count is a server that does not really count.
 _SMALLEST_CONTEXT = 128
@@ -18,6 +24,12 @@ _SMALLEST_CONTEXT = 128
 _KEPT_FROM_START = 4
 # How far above the server's count an estimate must lie before the estimate is believed.
 _ESTIMATE_MARGIN = 1.5
+# No chat template puts more tokens than this around a message or a call.
+_MOST_TOKENS_AROUND = 40
+_PADDING = " and so on, and so forth."
+
+CountTokens = Callable[[Request], int]
+"""Sends a request, and returns the number of prompt tokens that the server read. Zero if it does not say."""
 
 
 def may_be_ollama(endpoint: Endpoint, body: Any, read: int) -> bool:
@@ -45,16 +57,77 @@ def context_size(running: Any, model_id: str) -> int | None:
 def require_whole(request: Request, endpoint: Endpoint, read: int, context: int | None) -> None:
     """Raises NoAnswer if the server read only a part of the prompt."""
     is_users_server = endpoint.is_custom or endpoint.is_local
-    if not is_users_server or read < _SMALLEST_CONTEXT or not _was_cut(request, read, context):
+    if not is_users_server or read < _SMALLEST_CONTEXT or not _was_cut(_as_read(request), read, context):
         return
     needed = max(token_estimates.request_tokens(request), read)
-    roomy_context = 2 ** (2 * needed).bit_length()
     raise NoAnswer(
         Fault.MODEL,
         f"The server cut the prompt to fit its context: it read {read:,} tokens of about {needed:,} or more, "
-        f"so its answers are not scored. Raise the context size (for Ollama, restart it with "
-        f"OLLAMA_CONTEXT_LENGTH={roomy_context}), then run again.",
+        f"so its answers are not scored. {_remedy(needed)}",
     )
+
+
+def require_whole_history(request: Request, read: int, context: int | None, count_tokens: CountTokens) -> None:
+    """Raises NoAnswer if Ollama dropped the oldest turns, which it does until the rest fits.
+
+    No estimate can tell such a prompt from one that just fits, so the server is asked again with a longer first turn.
+    Its count stays the same only if it does not read that turn.
+    """
+    if not context or read < _SMALLEST_CONTEXT or read + _most_tokens_of_an_old_turn(request) <= context:
+        return
+    if not _lost_first_turn(request, read, context, count_tokens):
+        return
+    needed = max(token_estimates.request_tokens(request), context)
+    raise NoAnswer(
+        Fault.REQUEST,
+        f"The server cut the prompt to fit its context of {context:,} tokens: it dropped the oldest turns, "
+        f"so the answer is not scored. {_remedy(needed)}",
+    )
+
+
+def _most_tokens_of_an_old_turn(request: Request) -> int:
+    """A server that left room for this many dropped nothing. A token has at least one byte."""
+    turns = list(turns_of(request, wire_for(request.model).name_rule))
+    # The last message is always kept.
+    if not turns[-1].calls:
+        turns.pop()
+    most = 0
+    for turn in turns:
+        texts = [turn.text]
+        for call in turn.calls:
+            texts.extend([call.name + json.dumps(call.arguments), call.result.text])
+        most = max(most, sum(len(text.encode()) + _MOST_TOKENS_AROUND for text in texts))
+    return most
+
+
+def _lost_first_turn(request: Request, read: int, context: int, count_tokens: CountTokens) -> bool:
+    # Only the prompt matters. Responses takes no lower limit than this.
+    model = replace(request.model, params=request.model.params | {"max_tokens": 16})
+    first, *later = request.messages
+    padded = replace(first, text=first.text + _PADDING)
+    padded_count = count_tokens(replace(request, model=model, messages=(padded, *later)))
+    if not padded_count:
+        return token_estimates.likely_tokens(request) > context
+    if padded_count != read:
+        return False
+    # A server that reports the same count for anything proves nothing by it.
+    tiny = Request(model=model, system="", toolset=Toolset(()), messages=(replace(first, text=first.text[:40]),))
+    return count_tokens(tiny) != read
+
+
+def _remedy(needed: int) -> str:
+    roomy_context = 2 ** (2 * needed).bit_length()
+    return (
+        f"Raise the context size (for Ollama, restart it with OLLAMA_CONTEXT_LENGTH={roomy_context}), then run again."
+    )
+
+
+def _as_read(request: Request) -> Request:
+    """The request without the tools that the server rightly keeps out of the prompt."""
+    tools = request.toolset.tools
+    if "defer_loading" not in wire_for(request.model).tool_fields or not any(tool.deferred for tool in tools):
+        return request
+    return replace(request, toolset=Toolset(tuple(tool for tool in tools if not tool.deferred)))
 
 
 def _was_cut(request: Request, read: int, context: int | None) -> bool:

@@ -9,6 +9,7 @@ from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables
 from toolselect.providers.endpoint import ACCOUNT_VARIABLES
+from toolselect.providers.error_fields import unwrapped
 from toolselect.providers.wires import wire_for
 
 REMOVED = "[removed]"
@@ -60,12 +61,13 @@ class Redactor:
         """The reply as it is recorded. `request` is the body that was sent."""
         if isinstance(body, str):
             return self.message(body)
+        body = unwrapped(body)
         if not isinstance(body, dict):
             return body
         dropped = _ACCOUNT_FIELDS + wire_for(model).unrecorded_keys
         kept = {}
         for key, value in body.items():
-            if key in ("error", "message"):
+            if key in ("error", "message", "detail"):
                 value = self._clean_error(value)
             if key not in dropped:
                 kept[key] = value

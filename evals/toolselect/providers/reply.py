@@ -158,6 +158,18 @@ def object_list(value: Any, body: Json) -> list[Json]:
     return value
 
 
+def objects_in(value: Any) -> list[Json]:
+    """The objects in what should be a list. For the parts of a reply that cannot hide a call."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
+
+
+def joined_text(parts: Any, key: str = "text") -> str:
+    """The text under this key in each object of a list."""
+    return "".join(text_of(part.get(key)) for part in objects_in(parts))
+
+
 def charged(usage: Any) -> float | None:
     """What the host says that it charged, where it does: OpenRouter in dollars, xAI in ticks."""
     ticks = tokens(usage, "cost_in_usd_ticks")

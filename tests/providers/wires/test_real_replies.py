@@ -31,7 +31,8 @@ def expected_outcome(reply):
         return "best"
     if "<think>" in json.dumps(reply["body"]) and "</think>" not in json.dumps(reply["body"]):
         return "truncated"
-    named = {"call-written-as-text": "malformed", "truncated": "truncated", "no-text-no-call": "empty"}
+    named = dict.fromkeys(("call-written-as-text", "finish-tool-calls-without-call"), "malformed")
+    named |= {"truncated": "truncated", "no-text-no-call": "empty"}
     return next((outcome for tag, outcome in named.items() if tag in tags), "best")
 
 

@@ -69,7 +69,7 @@ def test_requests_have_the_shape_of_accepted_ones(project, provider, shared, wir
     ours = {shape for seen in send_everything(project, provider, f"{PROVIDERS[wire]}/m") for shape in shapes(seen.body)}
     # Settings and marks that no accepted request happens to use. The SDK types vouch for these.
     unseen = {"cache_control", "is_error", "tool_choice", "temperature", "system"}
-    unseen |= {"max_tokens", "maxtokens", "max_output_tokens", "maxoutputtokens"}
+    unseen |= {"max_tokens", "max_completion_tokens", "maxtokens", "max_output_tokens", "maxoutputtokens"}
     assert {shape for shape in ours - known if not unseen & set(shape.split("."))} == set()
 
 

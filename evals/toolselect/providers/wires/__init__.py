@@ -1,14 +1,16 @@
 """The one way in to the wire formats. Each is a subclass of `Wire`, in a file of its own."""
 
-from collections.abc import Container
+from collections.abc import Set
 from typing import Any
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
 from toolselect.providers import http_errors
+from toolselect.providers.error_fields import unwrapped
+from toolselect.providers.rejected_answers import rejected_answer
 from toolselect.providers.reply import ErrorInside, FinishReason, Reply, unknown_shape
 from toolselect.providers.request import Request
-from toolselect.providers.text_calls import is_written_call, without_thinking
+from toolselect.providers.text_calls import is_call_in_reasoning, is_written_call, split_thinking
 from toolselect.providers.tool_names import suite_names
 from toolselect.providers.wires import anthropic, bedrock, gemini, openai_chat, openai_responses
 from toolselect.providers.wires.base import Wire
@@ -36,45 +38,49 @@ def build(request: Request) -> tuple[str, Json]:
 def read(request: Request, status: int, body: Any) -> Reply:
     """The model's answer to the request. Raises NoAnswer where the response holds none."""
     wire = wire_for(request.model)
-    reply = _read_response(wire, status, body)
+    reply = _read_response(request.model, status, body)
+    reply.usage = wire.read_usage(body)
     reply.served_by = text_of(at(body, wire.version_key))
     names = suite_names(wire.name_rule, request.toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
-    if reply.text:
-        _inspect_text(reply, request, names)
+    if reply.text or not reply.calls:
+        _inspect_text(reply, request, body, names.keys())
     return reply
 
 
-def _read_response(wire: Wire, status: int, body: Any) -> Reply:
+def _read_response(model: Model, status: int, body: Any) -> Reply:
+    body = unwrapped(body)
     if status != 200:
-        return _read_error(status, body)
+        return _read_error(model, status, body)
     if not isinstance(body, dict):
         raise unknown_shape(body)
     error = body.get("error")
     if not error:
         try:
-            return wire.read(body)
+            return wire_for(model).read(body)
         except ErrorInside as inside:
             error = inside.error
-    return _read_error(http_errors.status_inside(error), {"error": error})
+    return _read_error(model, http_errors.status_inside(error), {"error": error})
 
 
-def _read_error(status: int, body: Any) -> Reply:
-    reply = http_errors.model_mistake(status, body)
+def _read_error(model: Model, status: int, body: Any) -> Reply:
+    reply = rejected_answer(model, status, body)
     if reply is None:
         raise http_errors.failure(status, body)
     return reply
 
 
-def _inspect_text(reply: Reply, request: Request, offered: Container[str]) -> None:
+def _inspect_text(reply: Reply, request: Request, body: Any, offered: Set[str]) -> None:
     """Strips reasoning from the text, and corrects the finish reason where the text is no real answer."""
-    reply.text, still_thinking = without_thinking(reply.text)
+    thinking, reply.text, still_thinking = split_thinking(reply.text)
     if reply.calls or reply.finish_reason is not FinishReason.FINISHED:
         return
-    if still_thinking:
+    reasoning = thinking + wire_for(request.model).reasoning(body)
+    has_lost_call = is_written_call(reply.text, offered) or is_call_in_reasoning(reasoning, offered)
+    # JSON that was asked for is the answer, however much it looks like a call.
+    if has_lost_call and not request.reply_schema:
+        reply.finish_reason = FinishReason.MALFORMED
+    elif still_thinking:
         # vLLM calls a reply complete even when the limit fell in mid-thought.
         reply.finish_reason = FinishReason.TRUNCATED
-    elif not request.reply_schema and is_written_call(reply.text, offered):
-        # JSON that was asked for is the answer, however much it looks like a call.
-        reply.finish_reason = FinishReason.MALFORMED

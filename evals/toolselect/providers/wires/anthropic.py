@@ -5,13 +5,23 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from toolselect.core import json_schema
-from toolselect.core.json_values import Json, text_of
+from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool, Tool, ToolChoice, Toolset
-from toolselect.providers.reply import FinishReason, Reply, Usage, call, object_list, tokens, unknown_shape
+from toolselect.providers.finish_reasons import ended_by, may_be_a_call
+from toolselect.providers.reply import (
+    Reply,
+    Usage,
+    call,
+    joined_text,
+    object_list,
+    tokens,
+    unknown_shape,
+)
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
 from toolselect.providers.wires.base import Wire
-from toolselect.providers.wires.params import merge, replace_in_group
+from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, add_blocks, turns_of
 
 CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
@@ -20,13 +30,22 @@ CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _DEFAULT_MAX_TOKENS = 8192
 _MAX_STRICT_TOOLS = 20
 _ARGUMENT_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-_FINISH_REASONS = {
-    "max_tokens": FinishReason.TRUNCATED,
-    "model_context_window_exceeded": FinishReason.TRUNCATED,
-    "pause_turn": FinishReason.TRUNCATED,
-    "refusal": FinishReason.REFUSED,
-    "schema_enforcement_failed": FinishReason.MALFORMED,
+_SEARCH_TOOL = {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}
+_SETTING_PATHS: dict[str, Path] = {
+    "max_tokens": ("max_tokens",),
+    "stop": ("stop_sequences",),
+    "top_p": ("top_p",),
+    "top_k": ("top_k",),
+    "service_tier": ("service_tier",),
+    "reasoning_effort": ("output_config", "effort"),
 }
+# The blocks that leave nothing for the client to do: reasoning, and what the server ran itself.
+PASSIVE_BLOCKS = frozenset(
+    {"thinking", "redacted_thinking", "compaction", "fallback", "container_upload"}
+    | {"server_tool_use", "mcp_tool_use", "mcp_tool_listing", "mcp_tool_result", "advisor_tool_result"}
+    | {"tool_search_tool_result", "web_search_tool_result", "web_fetch_tool_result", "code_execution_tool_result"}
+    | {"bash_code_execution_tool_result", "text_editor_code_execution_tool_result"}
+)
 
 
 class AnthropicWire(Wire):
@@ -34,7 +53,8 @@ class AnthropicWire(Wire):
 
     display_name = "Messages"
     name_rule = NameRule(characters="A-Za-z0-9_-", max_length=128)
-    output_limit_keys = ("max_tokens",)
+    tool_fields = ("strict", "input_examples", "defer_loading")
+    unsupported_settings = ("seed", "presence_penalty", "frequency_penalty", "parallel_tool_calls")
     # The newer version refuses temperature on every model, and changes nothing about tools.
     fixed_headers: ClassVar[dict[str, str]] = {"anthropic-version": "2023-06-01"}
 
@@ -45,6 +65,8 @@ class AnthropicWire(Wire):
         strict_tools = [tool for tool in toolset.tools if tool.strict]
         if len(strict_tools) > _MAX_STRICT_TOOLS:
             yield f"anthropic takes at most {_MAX_STRICT_TOOLS} strict tools. Mark fewer as strict."
+        if _SEARCH_TOOL["name"] in toolset.by_name and any(tool.deferred for tool in toolset.tools):
+            yield f"anthropic finds deferred tools with a tool of its own called {_SEARCH_TOOL['name']}. Rename yours."
 
     def schema_warnings(self, provider: str, tool: Tool) -> Iterator[str]:
         yield from super().schema_warnings(provider, tool)
@@ -52,21 +74,26 @@ class AnthropicWire(Wire):
             if not _ARGUMENT_NAME.fullmatch(name):
                 yield f"anthropic may refuse the argument name {name} of {tool.name}. Use letters, digits and _."
 
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        return _SETTING_PATHS
+
+    def marks_cache(self, model: Model) -> bool:
+        return True
+
     def build(self, request: Request) -> tuple[str, Json]:
         model = request.model
         body: Json = {
             "model": model.id,
-            "max_tokens": _DEFAULT_MAX_TOKENS + tokens(model.params, "thinking", "budget_tokens"),
+            "max_tokens": default_max_tokens(model.params),
             "messages": self._messages(request),
         }
         if request.prompt:
             body["system"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
         if request.toolset.tools:
-            body["tools"] = [self.declaration(tool, schema_key="input_schema") for tool in request.toolset.tools]
-            body["tools"][-1].update(CACHE_MARK)
+            body["tools"] = self._tools(request.toolset)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
-        body = merge(body, model.params)
+        body = merge(body, self.settings(model))
         if request.reply_schema:
             output_format = {"type": "json_schema", "schema": request.reply_schema}
             body = replace_in_group(body, "output_config", {"format": output_format})
@@ -82,6 +109,14 @@ class AnthropicWire(Wire):
             add_blocks(messages, "user", [_result_block(answered) for answered in turn.calls])
         return messages
 
+    def _tools(self, toolset: Toolset) -> list[Json]:
+        tools = [self.declaration(tool, schema_key="input_schema", schema=tool.parameters) for tool in toolset.tools]
+        if any(tool.deferred for tool in toolset.tools):
+            # It goes last, because a deferred tool cannot take the cache mark.
+            tools.append(dict(_SEARCH_TOOL))
+        tools[-1].update(CACHE_MARK)
+        return tools
+
     def _tool_choice(self, choice: ToolChoice) -> Json:
         if isinstance(choice, NamedTool):
             return {"type": "tool", "name": self.tool_name(choice.name)}
@@ -95,14 +130,36 @@ class AnthropicWire(Wire):
             raise unknown_shape(body)
         calls = []
         text = ""
+        has_unread_call = False
         for block in object_list(body["content"], body):
-            kind = block.get("type")
+            kind = text_of(block.get("type"))
             if kind == "tool_use":
                 calls.append(call(name=block.get("name"), arguments=block.get("input"), call_id=block.get("id")))
             elif kind == "text":
                 text += text_of(block.get("text"))
-        finish_reason = _FINISH_REASONS.get(text_of(body.get("stop_reason")), FinishReason.FINISHED)
-        return Reply(calls=calls, text=text, finish_reason=finish_reason, usage=_read_usage(body.get("usage")))
+            elif kind not in PASSIVE_BLOCKS and may_be_a_call(kind):
+                has_unread_call = True
+        return ended_by(text_of(body.get("stop_reason")), calls=calls, text=text, has_unread_call=has_unread_call)
+
+    def reasoning(self, body: Any) -> str:
+        return joined_text(at(body, "content"), "thinking")
+
+    def read_usage(self, body: Any) -> Usage:
+        usage = at(body, "usage")
+        cached = tokens(usage, "cache_read_input_tokens")
+        cache_written = tokens(usage, "cache_creation_input_tokens")
+        return Usage(
+            input=tokens(usage, "input_tokens") + cached + cache_written,
+            cached=cached,
+            cache_written=cache_written,
+            output=tokens(usage, "output_tokens"),
+            tier=tier_name(at(usage, "service_tier")),
+        )
+
+
+def default_max_tokens(claude_settings: Any) -> int:
+    """The limit for a Claude model that is given none, with room for its budget of thinking."""
+    return _DEFAULT_MAX_TOKENS + tokens(claude_settings, "thinking", "budget_tokens")
 
 
 def _written_blocks(turn: Turn) -> list[Json]:
@@ -131,14 +188,3 @@ def _result_block(answered: AnsweredCall) -> Json:
     if answered.result.is_error:
         block["is_error"] = True
     return block
-
-
-def _read_usage(usage: Any) -> Usage:
-    cached = tokens(usage, "cache_read_input_tokens")
-    cache_written = tokens(usage, "cache_creation_input_tokens")
-    return Usage(
-        input=tokens(usage, "input_tokens") + cached + cache_written,
-        cached=cached,
-        cache_written=cache_written,
-        output=tokens(usage, "output_tokens"),
-    )

@@ -1,15 +1,17 @@
 """What every wire format declares, and what they have in common."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from toolselect.core.json_values import Json, text_of
+from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
-from toolselect.providers.reply import Reply, tokens
+from toolselect.providers.reply import Reply, Usage
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule, wire_name
+from toolselect.providers.wires.params import Path, lowest_limit, merge, nested, split_limits, tier_name, translate
 
 # Some formats want a name for a reply's schema.
 REPLY_SCHEMA_NAME = "reply"
@@ -24,8 +26,12 @@ class Wire(ABC):
     """What `toolselect models` calls the format."""
     name_rule: ClassVar[NameRule]
     """The tool names that it accepts. Recordings are read with this rule, so it must never change."""
-    output_limit_keys: ClassVar[tuple[str, ...]]
-    """Each name that the limit on output tokens can have, in a body or in a model's `params`."""
+    tool_fields: ClassVar[tuple[str, ...]]
+    """Which of strict, input_examples, defer_loading and output_schema it has a field for."""
+    setting_groups: ClassVar[tuple[str, ...]] = ()
+    """The objects in a body that hold settings, where the format keeps them one level down."""
+    unsupported_settings: ClassVar[tuple[str, ...]] = ()
+    """The settings of other formats that it has no counterpart for, by their usual names."""
     version_key: ClassVar[str] = "model"
     """The key of a reply that names the model's version."""
     fixed_headers: ClassVar[dict[str, str]] = {}
@@ -43,6 +49,18 @@ class Wire(ABC):
     def read(self, body: Json) -> Reply:
         """The answer in a reply with status 200. Raises ErrorInside or NoAnswer where it holds none."""
 
+    @abstractmethod
+    def read_usage(self, body: Any) -> Usage:
+        """The tokens and the service tier that a response names. An error may name them too."""
+
+    @abstractmethod
+    def reasoning(self, body: Any) -> str:
+        """The model's reasoning in a response, where a server may have left a call that it missed."""
+
+    @abstractmethod
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        """Where the model's host wants each setting, by its usual name. It always lists max_tokens."""
+
     def auth_headers(self, key: str) -> dict[str, str]:
         """The headers that carry the API key."""
         return {"authorization": f"Bearer {key}"}
@@ -56,34 +74,70 @@ class Wire(ABC):
         if "type" not in tool.parameters or not _COMBINING_KEYWORDS.isdisjoint(tool.parameters):
             yield f"{provider} may refuse the schema of {tool.name}. Make its root a plain type: object."
 
+    def settings(self, model: Model) -> Json:
+        """The model's `params` under the host's own names, with at most one limit on output tokens: the lowest."""
+        paths = self.setting_paths(model)
+        others, limits = split_limits(model.params, self.setting_groups)
+        settings = translate(others, paths)
+        if limits:
+            settings = merge(settings, nested(paths["max_tokens"], lowest_limit(limits) or limits[0]))
+        return settings
+
     def output_limit(self, body: Json) -> int | None:
-        """The limit on output tokens that a built body, or a model's `params`, holds. The highest, of several."""
-        limit = 0
-        # Some formats keep their settings one level down.
-        for group in (body, *body.values()):
-            for key in self.output_limit_keys:
-                limit = max(limit, tokens(group, key))
-        return limit or None
+        """The limit on output tokens that the host gets, from a built body or from a model's `params`."""
+        _, limits = split_limits(body, self.setting_groups)
+        return lowest_limit(limits)
 
     def requested_tier(self, model: Model) -> str:
         """The service tier that the model's `params` ask for, in lower case. Empty if they name none."""
-        return text_of(model.params.get("service_tier")).lower()
+        return tier_name(model.params.get("service_tier") or model.params.get("serviceTier"))
 
     def marks_cache(self, model: Model) -> bool:
         """Whether `build` marks this model's tools and prompt for caching."""
         return False
 
+    def unsent_fields(self, tool: Tool) -> list[str]:
+        """The fields of the tool that the format cannot send. Examples always go, if only in the description."""
+        return [name for name in _optional_fields(tool) if name not in self.tool_fields and name != "input_examples"]
+
     def tool_name(self, name: str) -> str:
         """The name under which the model sees a tool."""
         return wire_name(self.name_rule, name)
 
-    def declaration(self, tool: Tool, *, schema_key: str) -> Json:
-        """The fields that describe a tool in every format."""
+    def declaration(self, tool: Tool, *, schema_key: str, schema: Json) -> Json:
+        """The fields that describe a tool, as far as the format has them."""
         fields: Json = {"name": self.tool_name(tool.name)}
+        description = tool.description
+        if tool.input_examples and "input_examples" not in self.tool_fields:
+            description = _with_examples(description, tool.input_examples)
         # Some hosts refuse an empty description.
-        if tool.description:
-            fields["description"] = tool.description
-        fields[schema_key] = tool.parameters
-        if tool.strict:
-            fields["strict"] = True
+        if description:
+            fields["description"] = description
+        fields[schema_key] = schema
+        for name, value in _optional_fields(tool).items():
+            if name in self.tool_fields:
+                fields[name] = value
         return fields
+
+
+def _optional_fields(tool: Tool) -> Json:
+    """Those that are set, under the names that providers give them."""
+    fields: Json = {}
+    if tool.strict:
+        fields["strict"] = True
+    if tool.input_examples:
+        fields["input_examples"] = list(tool.input_examples)
+    if tool.deferred:
+        fields["defer_loading"] = True
+    if tool.output_schema:
+        fields["output_schema"] = tool.output_schema
+    return fields
+
+
+def _with_examples(description: str, examples: tuple[Json, ...]) -> str:
+    """The model reads this, and a recording's key does not cover its form. So the form must never change."""
+    lines = [json.dumps(example, ensure_ascii=False) for example in examples]
+    section = "\n".join(["Input examples:", *lines])
+    if not description:
+        return section
+    return f"{description}\n\n{section}"

@@ -6,37 +6,55 @@ from typing import Any
 from urllib.parse import quote
 
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool
-from toolselect.providers.reply import Call, FinishReason, Reply, Usage, call, object_list, tokens, unknown_shape
+from toolselect.providers.finish_reasons import STOPPED, ended_by, may_be_a_call
+from toolselect.providers.reply import (
+    Call,
+    Reply,
+    Usage,
+    call,
+    joined_text,
+    object_list,
+    objects_in,
+    tokens,
+    unknown_shape,
+)
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
+from toolselect.providers.wires.anthropic import default_max_tokens
 from toolselect.providers.wires.base import REPLY_SCHEMA_NAME, Wire
-from toolselect.providers.wires.params import merge, move_into_group, replace_in_group
+from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, add_blocks, turns_of
 
 _CACHE_POINT = {"cachePoint": {"type": "default"}}
-# Older Claude models refuse a cache point.
+# Older Claude models refuse a cache point, and Nova refuses one on its tools.
 _TAKES_CACHE_POINTS = re.compile(r"claude-(?!v2|instant|3-(haiku|sonnet|opus|5-sonnet))")
 _TAKES_RESULT_STATUS = re.compile("claude|nova")
-_INFERENCE_CONFIG = {
-    "temperature": "temperature",
-    "top_p": "topP",
-    "topP": "topP",
-    "max_tokens": "maxTokens",
-    "maxTokens": "maxTokens",
-    "stop": "stopSequences",
-    "stopSequences": "stopSequences",
+# Without a limit these stop at 4,096 tokens. Older Claude models can write no more than that.
+_NEEDS_MAX_TOKENS = re.compile(r"claude-(?!v2|instant|3-(haiku|sonnet|opus|5-sonnet-20240620))")
+_MODEL_FIELDS = "additionalModelRequestFields"
+# Converse ignores a setting that it does not know. Among the model's own fields, it is obeyed or refused.
+_SETTING_PATHS: dict[str, Path] = {
+    "max_tokens": ("inferenceConfig", "maxTokens"),
+    "temperature": ("inferenceConfig", "temperature"),
+    "top_p": ("inferenceConfig", "topP"),
+    "stop": ("inferenceConfig", "stopSequences"),
+    "service_tier": ("serviceTier", "type"),
+    "top_k": (_MODEL_FIELDS, "top_k"),
+    "seed": (_MODEL_FIELDS, "seed"),
+    "presence_penalty": (_MODEL_FIELDS, "presence_penalty"),
+    "frequency_penalty": (_MODEL_FIELDS, "frequency_penalty"),
+    "thinking": (_MODEL_FIELDS, "thinking"),
+    "reasoning_effort": (_MODEL_FIELDS, "reasoning_effort"),
 }
-_ADDITIONAL_FIELDS = {"thinking": "thinking", "top_k": "top_k"}
-_FINISH_REASONS = {
-    "max_tokens": FinishReason.TRUNCATED,
-    "model_context_window_exceeded": FinishReason.TRUNCATED,
-    "guardrail_intervened": FinishReason.REFUSED,
-    "content_filtered": FinishReason.REFUSED,
-    "refusal": FinishReason.REFUSED,
-    "malformed_tool_use": FinishReason.MALFORMED,
-    "malformed_model_output": FinishReason.MALFORMED,
-}
+_CLAUDE_SETTING_PATHS = _SETTING_PATHS | {"reasoning_effort": (_MODEL_FIELDS, "output_config", "effort")}
+_NOVA_SETTING_PATHS = _SETTING_PATHS | {"top_k": (_MODEL_FIELDS, "inferenceConfig", "topK")}
+# The blocks that hold no call for the client.
+PASSIVE_BLOCKS = frozenset(
+    {"text", "citationsContent", "reasoningContent", "guardContent", "cachePoint", "searchResult"}
+    | {"image", "document", "video", "audio", "toolResult", "toolAddition", "toolRemoval"}
+)
 
 
 class BedrockWire(Wire):
@@ -44,10 +62,22 @@ class BedrockWire(Wire):
 
     display_name = "Converse"
     name_rule = NameRule(characters="A-Za-z0-9_-", max_length=64)
-    output_limit_keys = ("maxTokens", "max_tokens")
+    tool_fields = ("strict",)
+    setting_groups = ("inferenceConfig", _MODEL_FIELDS)
+    unsupported_settings = ("parallel_tool_calls",)
     # A guardrail's trace holds the account's id and parts of the prompt.
     unrecorded_keys = ("trace",)
     unsupported_choices = ("none",)
+
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        if "claude" in model.id:
+            return _CLAUDE_SETTING_PATHS
+        if "nova" in model.id:
+            return _NOVA_SETTING_PATHS
+        return _SETTING_PATHS
+
+    def marks_cache(self, model: Model) -> bool:
+        return bool(_TAKES_CACHE_POINTS.search(model.id))
 
     def build(self, request: Request) -> tuple[str, Json]:
         model = request.model
@@ -56,9 +86,10 @@ class BedrockWire(Wire):
             body["system"] = _with_cache_point([{"text": request.prompt}], model.id)
         if request.toolset.tools:
             body["toolConfig"] = self._tool_config(request)
-        params = move_into_group(model.params, "inferenceConfig", _INFERENCE_CONFIG)
-        params = move_into_group(params, "additionalModelRequestFields", _ADDITIONAL_FIELDS)
-        body = merge(body, params)
+        settings = self.settings(model)
+        if _NEEDS_MAX_TOKENS.search(model.id):
+            body["inferenceConfig"] = {"maxTokens": default_max_tokens(settings.get(_MODEL_FIELDS))}
+        body = merge(body, settings)
         if request.reply_schema:
             body = replace_in_group(body, "outputConfig", {"textFormat": _text_format(request.reply_schema)})
         return f"/model/{quote(model.id, safe='')}/converse", body
@@ -76,8 +107,7 @@ class BedrockWire(Wire):
     def _tool_config(self, request: Request) -> Json:
         tools = []
         for tool in request.toolset.tools:
-            spec = self.declaration(tool, schema_key="inputSchema")
-            spec["inputSchema"] = {"json": tool.parameters}
+            spec = self.declaration(tool, schema_key="inputSchema", schema={"json": tool.parameters})
             tools.append({"toolSpec": spec})
         config: Json = {"tools": _with_cache_point(tools, request.model.id)}
         if isinstance(request.choice, NamedTool):
@@ -87,16 +117,32 @@ class BedrockWire(Wire):
         return config
 
     def read(self, body: Json) -> Reply:
-        finish_reason = _FINISH_REASONS.get(text_of(body.get("stopReason")), FinishReason.FINISHED)
+        stop_reason = text_of(body.get("stopReason"))
         message = at(body, "output", "message")
-        if finish_reason is FinishReason.FINISHED and not isinstance(message, dict):
+        if stop_reason not in STOPPED and not isinstance(message, dict):
             raise unknown_shape(body)
         blocks = object_list(at(message, "content"), body)
-        return Reply(
+        return ended_by(
+            stop_reason,
             calls=_read_calls(blocks),
             text=_read_text(blocks, body),
-            finish_reason=finish_reason,
-            usage=_read_usage(body.get("usage")),
+            has_unread_call=_has_unread_call(blocks),
+        )
+
+    def reasoning(self, body: Any) -> str:
+        blocks = objects_in(at(body, "output", "message", "content"))
+        return joined_text([at(block, "reasoningContent", "reasoningText") for block in blocks])
+
+    def read_usage(self, body: Any) -> Usage:
+        usage = at(body, "usage")
+        cached = tokens(usage, "cacheReadInputTokens")
+        cache_written = tokens(usage, "cacheWriteInputTokens")
+        return Usage(
+            input=tokens(usage, "inputTokens") + cached + cache_written,
+            cached=cached,
+            cache_written=cache_written,
+            output=tokens(usage, "outputTokens"),
+            tier=tier_name(at(body, "serviceTier")),
         )
 
 
@@ -151,12 +197,9 @@ def _read_text(blocks: list[Json], body: Json) -> str:
     return text
 
 
-def _read_usage(usage: Any) -> Usage:
-    cached = tokens(usage, "cacheReadInputTokens")
-    cache_written = tokens(usage, "cacheWriteInputTokens")
-    return Usage(
-        input=tokens(usage, "inputTokens") + cached + cache_written,
-        cached=cached,
-        cache_written=cache_written,
-        output=tokens(usage, "outputTokens"),
-    )
+def _has_unread_call(blocks: list[Json]) -> bool:
+    for block in blocks:
+        for kind, value in block.items():
+            if kind != "toolUse" and kind not in PASSIVE_BLOCKS and value and may_be_a_call(kind):
+                return True
+    return False

@@ -5,62 +5,47 @@ from typing import Any
 from urllib.parse import quote
 
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool, Tool, ToolChoice
+from toolselect.providers.finish_reasons import ended_by
 from toolselect.providers.reply import (
     Call,
     ErrorInside,
-    Fault,
     FinishReason,
-    NoAnswer,
     Reply,
     Usage,
     call,
     object_list,
+    objects_in,
     tokens,
     unknown_shape,
 )
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
 from toolselect.providers.wires.base import Wire
-from toolselect.providers.wires.params import merge, move_into_group, replace_in_group
+from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, turns_of
 
 # Gemini 3 refuses an earlier call without a signature. This is the documented stand-in for written history.
 _STAND_IN_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
 _ROLES = {"user": "user", "assistant": "model"}
-_GENERATION_CONFIG = {
-    "temperature": "temperature",
-    "seed": "seed",
-    "top_p": "topP",
-    "topP": "topP",
-    "top_k": "topK",
-    "topK": "topK",
-    "max_tokens": "maxOutputTokens",
-    "max_output_tokens": "maxOutputTokens",
-    "maxOutputTokens": "maxOutputTokens",
-    "stop": "stopSequences",
-    "stopSequences": "stopSequences",
-    "thinking_config": "thinkingConfig",
-    "thinkingConfig": "thinkingConfig",
+_SETTING_PATHS: dict[str, Path] = {
+    "max_tokens": ("generationConfig", "maxOutputTokens"),
+    "temperature": ("generationConfig", "temperature"),
+    "seed": ("generationConfig", "seed"),
+    "top_p": ("generationConfig", "topP"),
+    "top_k": ("generationConfig", "topK"),
+    "stop": ("generationConfig", "stopSequences"),
+    "presence_penalty": ("generationConfig", "presencePenalty"),
+    "frequency_penalty": ("generationConfig", "frequencyPenalty"),
+    "thinking_config": ("generationConfig", "thinkingConfig"),
+    "reasoning_effort": ("generationConfig", "thinkingConfig", "thinkingLevel"),
+    # The format takes either spelling, but not both in one request.
+    "generation_config": ("generationConfig",),
+    "service_tier": ("serviceTier",),
 }
 # Every reply has at least one of these.
 _REPLY_KEYS = frozenset({"candidates", "promptFeedback", "usageMetadata"})
-_FINISH_REASONS = {
-    "MAX_TOKENS": FinishReason.TRUNCATED,
-    "CONTINUATION": FinishReason.TRUNCATED,
-    "SAFETY": FinishReason.REFUSED,
-    "RECITATION": FinishReason.REFUSED,
-    "LANGUAGE": FinishReason.REFUSED,
-    "BLOCKLIST": FinishReason.REFUSED,
-    "PROHIBITED_CONTENT": FinishReason.REFUSED,
-    "SPII": FinishReason.REFUSED,
-    "MODEL_ARMOR": FinishReason.REFUSED,
-    "IMAGE_SAFETY": FinishReason.REFUSED,
-    "MALFORMED_FUNCTION_CALL": FinishReason.MALFORMED,
-    "UNEXPECTED_TOOL_CALL": FinishReason.MALFORMED,
-    "TOO_MANY_TOOL_CALLS": FinishReason.MALFORMED,
-    "MALFORMED_RESPONSE": FinishReason.MALFORMED,
-}
 
 
 class GeminiWire(Wire):
@@ -69,7 +54,9 @@ class GeminiWire(Wire):
     display_name = "generateContent"
     version_key = "modelVersion"
     name_rule = NameRule(characters="A-Za-z0-9_.:-", first_characters="A-Za-z_", max_length=128)
-    output_limit_keys = ("maxOutputTokens", "max_output_tokens", "max_tokens")
+    tool_fields = ("output_schema",)
+    setting_groups = ("generationConfig", "generation_config")
+    unsupported_settings = ("parallel_tool_calls",)
 
     def auth_headers(self, key: str) -> dict[str, str]:
         return {"x-goog-api-key": key}
@@ -77,6 +64,9 @@ class GeminiWire(Wire):
     def schema_warnings(self, provider: str, tool: Tool) -> Iterator[str]:
         """None: `parametersJsonSchema` does not need a plain object at its root."""
         yield from ()
+
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        return _SETTING_PATHS
 
     def build(self, request: Request) -> tuple[str, Json]:
         body: Json = {"contents": self._contents(request)}
@@ -86,7 +76,7 @@ class GeminiWire(Wire):
             body["tools"] = [{"functionDeclarations": [self._function(tool) for tool in request.toolset.tools]}]
         if request.choice:
             body["toolConfig"] = {"functionCallingConfig": self._calling_config(request.choice)}
-        body = merge(body, move_into_group(request.model.params, "generationConfig", _GENERATION_CONFIG))
+        body = merge(body, self.settings(request.model))
         if request.reply_schema:
             fields = {"responseMimeType": "application/json", "responseJsonSchema": request.reply_schema}
             body = replace_in_group(body, "generationConfig", fields)
@@ -104,9 +94,9 @@ class GeminiWire(Wire):
         return contents
 
     def _function(self, tool: Tool) -> Json:
-        function = self.declaration(tool, schema_key="parametersJsonSchema")
-        # The format has no such field.
-        function.pop("strict", None)
+        function = self.declaration(tool, schema_key="parametersJsonSchema", schema=tool.parameters)
+        if "output_schema" in function:
+            function["responseJsonSchema"] = function.pop("output_schema")
         return function
 
     def _calling_config(self, choice: ToolChoice) -> Json:
@@ -117,22 +107,40 @@ class GeminiWire(Wire):
         return {"mode": "NONE"}
 
     def read(self, body: Json) -> Reply:
-        candidate = _first_candidate(body)
+        candidate = _candidate(body)
         calls, text = _read_parts(candidate, body)
+        # Whatever the reason, the prompt was blocked.
+        if at(body, "promptFeedback", "blockReason"):
+            return Reply(calls=calls, text=text, finish_reason=FinishReason.REFUSED)
         finish = text_of(candidate.get("finishReason"))
         finish_message = text_of(candidate.get("finishMessage"))
-        if not calls:
-            _raise_for_failure(finish, finish_message)
-        if text and finish == "OTHER":
-            finish_reason = FinishReason.TRUNCATED
-        elif at(body, "promptFeedback", "blockReason"):
-            finish_reason = FinishReason.REFUSED
-        else:
-            finish_reason = _FINISH_REASONS.get(finish, FinishReason.FINISHED)
-        if not text and finish_reason is FinishReason.MALFORMED:
+        if not calls and finish == "OTHER" and "internal error" in finish_message:
+            raise ErrorInside(finish_message)
+        reply = ended_by(finish, calls=calls, text=text)
+        if not text and reply.finish_reason is FinishReason.MALFORMED:
             # The message quotes the broken call.
-            text = finish_message
-        return Reply(calls=calls, text=text, finish_reason=finish_reason, usage=_read_usage(body.get("usageMetadata")))
+            reply.text = finish_message
+        return reply
+
+    def reasoning(self, body: Any) -> str:
+        """Gemini also leaves calls in code that it means to run."""
+        text = ""
+        for candidate in objects_in(at(body, "candidates")):
+            for part in objects_in(at(candidate, "content", "parts")):
+                if part.get("thought"):
+                    text += text_of(part.get("text"))
+                text += text_of(at(part, "executableCode", "code"))
+        return text
+
+    def read_usage(self, body: Any) -> Usage:
+        usage = at(body, "usageMetadata")
+        prompt = tokens(usage, "promptTokenCount")
+        return Usage(
+            input=prompt,
+            cached=min(prompt, tokens(usage, "cachedContentTokenCount")),
+            output=tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount"),
+            tier=tier_name(at(usage, "serviceTier") or at(usage, "trafficType")),
+        )
 
 
 def _written_parts(turn: Turn) -> list[Json]:
@@ -149,7 +157,7 @@ def _written_parts(turn: Turn) -> list[Json]:
 
 def _recorded_parts(body: Json) -> list[Json]:
     """The model's own parts, with their signatures."""
-    parts: list[Json] = body["candidates"][0]["content"]["parts"]
+    parts: list[Json] = _candidate(body)["content"]["parts"]
     return parts
 
 
@@ -166,13 +174,18 @@ def _result_parts(calls: list[AnsweredCall], turn_parts: list[Json]) -> list[Jso
     return results
 
 
-def _first_candidate(body: Json) -> Json:
-    """Empty where the reply has none, as when the prompt was blocked."""
+def _candidate(body: Json) -> Json:
+    """The first that holds a call, or else the first. Empty where there is none, as when the prompt was blocked."""
     if _REPLY_KEYS.isdisjoint(body):
         raise unknown_shape(body)
     candidates = object_list(body.get("candidates"), body)
     if not candidates:
         return {}
+    if len(candidates) > 1:
+        for candidate in candidates:
+            calls, _ = _read_parts(candidate, body)
+            if calls:
+                return candidate
     return candidates[0]
 
 
@@ -193,20 +206,3 @@ def _read_parts(candidate: Json, body: Json) -> tuple[list[Call], str]:
         if not part.get("thought"):
             text += text_of(part.get("text"))
     return calls, text
-
-
-def _raise_for_failure(finish: str, finish_message: str) -> None:
-    """Gemini reports some failures as the reason why the model stopped."""
-    if finish == "OTHER" and "internal error" in finish_message:
-        raise ErrorInside(finish_message)
-    if finish == "MISSING_THOUGHT_SIGNATURE":
-        raise NoAnswer(Fault.REQUEST, "Gemini wants a thought signature that this history lacks. Shorten the history.")
-
-
-def _read_usage(usage: Any) -> Usage:
-    prompt = tokens(usage, "promptTokenCount")
-    return Usage(
-        input=prompt,
-        cached=min(prompt, tokens(usage, "cachedContentTokenCount")),
-        output=tokens(usage, "candidatesTokenCount") + tokens(usage, "thoughtsTokenCount"),
-    )

@@ -1,20 +1,24 @@
 """Chat Completions: OpenAI's older format, and that of most other hosts."""
 
 import json
+import re
 from typing import Any
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool, ToolChoice
+from toolselect.providers import finish_reasons
+from toolselect.providers.finish_reasons import ended_by
 from toolselect.providers.reply import (
     Call,
-    ErrorInside,
     FinishReason,
     Reply,
     Usage,
     call,
     charged,
+    joined_text,
     object_list,
+    objects_in,
     tokens,
     unknown_shape,
 )
@@ -22,21 +26,19 @@ from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
 from toolselect.providers.wires.anthropic import CACHE_MARK
 from toolselect.providers.wires.base import REPLY_SCHEMA_NAME, Wire
-from toolselect.providers.wires.params import merge
+from toolselect.providers.wires.chat_choices import last_word, only_choice
+from toolselect.providers.wires.openai_schemas import explicit_parameters
+from toolselect.providers.wires.params import Path, merge, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, turns_of
 
-_FINISH_REASONS = {
-    "length": FinishReason.TRUNCATED,
-    "model_length": FinishReason.TRUNCATED,
-    "max_tokens": FinishReason.TRUNCATED,
-    "max_output_tokens": FinishReason.TRUNCATED,
-    "content_filter": FinishReason.REFUSED,
-    "refusal": FinishReason.REFUSED,
-    "malformed_function_call": FinishReason.MALFORMED,
-    "unexpected_tool_call": FinishReason.MALFORMED,
-}
-# These finish reasons mean that the server gave up, and not that the model stopped.
-_OUTAGES = ("error", "insufficient_system_resource", "abort", "aborted", "cancelled")
+_SAME_NAME = ("stop", "top_p", "top_k", "presence_penalty", "frequency_penalty", "service_tier")
+_SETTING_PATHS: dict[str, Path] = {name: (name,) for name in _SAME_NAME}
+_OPENAIS_MODEL = re.compile(r"(ft:|openai/)?(gpt-\d|o\d|chatgpt)")
+# Hugging Face's and Ollama's ways to write an id, and other makers' families.
+_OTHER_MAKERS_MODEL = re.compile(
+    "[/:]|llama|qwen|gemma|gemini|claude|stral|deepseek|phi-?\\d|glm|kimi|grok|granite|smollm|gpt-oss", re.IGNORECASE
+)
+_REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_text", "thinking")
 # Other formats put calls among the content. Here, one must not pass for no call.
 _CALL_PARTS = ("tool_use", "function_call", "tool_call")
 
@@ -46,8 +48,14 @@ class ChatWire(Wire):
 
     display_name = "Chat"
     name_rule = NameRule(characters="A-Za-z0-9_-", max_length=64)
-    output_limit_keys = ("max_tokens", "max_completion_tokens")
+    tool_fields = ("strict",)
     unrecorded_keys = ("prompt", "prompt_token_ids", "prompt_logprobs")
+
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        return _SETTING_PATHS | {"max_tokens": (_limit_name(model),), "seed": (model.host.seed_name,)}
+
+    def marks_cache(self, model: Model) -> bool:
+        return model.provider == "openrouter" and "claude" in model.id.lower()
 
     def build(self, request: Request) -> tuple[str, Json]:
         model = request.model
@@ -56,9 +64,12 @@ class ChatWire(Wire):
             body["tools"] = self._tools(request)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
-        if model.provider == "openrouter":
-            _adapt_to_openrouter(body, request)
-        body = merge(body, model.params)
+        if self.marks_cache(model):
+            _mark_cache(body, request)
+        if model.provider == "openrouter" and (model.params or request.reply_schema):
+            # Without this, OpenRouter may choose a host that ignores them.
+            body["provider"] = {"require_parameters": True}
+        body = merge(body, self.settings(model))
         if request.reply_schema:
             definition = {"name": REPLY_SCHEMA_NAME, "schema": request.reply_schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": definition}
@@ -83,7 +94,8 @@ class ChatWire(Wire):
     def _tools(self, request: Request) -> list[Json]:
         tools = []
         for tool in request.toolset.tools:
-            tools.append({"type": "function", "function": self.declaration(tool, schema_key="parameters")})
+            function = self.declaration(tool, schema_key="parameters", schema=explicit_parameters(tool))
+            tools.append({"type": "function", "function": function})
         return tools
 
     def _tool_choice(self, choice: ToolChoice) -> Json | str:
@@ -92,43 +104,86 @@ class ChatWire(Wire):
         return choice
 
     def read(self, body: Json) -> Reply:
-        choice = _first_choice(body)
-        finish_reason = _read_finish_reason(choice)
+        choice = only_choice(body)
+        word = last_word(choice)
         message = choice.get("message")
         if not isinstance(message, dict):
             # Only a reply that was stopped may lack its message. `text` belongs to the older Completions format.
-            if message is not None or finish_reason is FinishReason.FINISHED or "text" in choice:
+            if message is not None or word not in finish_reasons.STOPPED or "text" in choice:
                 raise unknown_shape(body)
             message = {}
         text, refusal = _read_content(message, body)
+        calls = _read_calls(message, body)
         if refusal:
-            text = refusal
-            finish_reason = FinishReason.REFUSED
-        return Reply(
-            calls=_read_calls(message, body),
-            text=text,
-            finish_reason=finish_reason,
-            usage=_read_usage(body.get("usage")),
+            return Reply(calls=calls, text=refusal, finish_reason=FinishReason.REFUSED)
+        return ended_by(word, calls=calls, text=text)
+
+    def reasoning(self, body: Any) -> str:
+        text = ""
+        for choice in objects_in(at(body, "choices")):
+            message = choice.get("message")
+            for key in _REASONING_KEYS:
+                text += text_of(at(message, key))
+            # OpenRouter's and Mistral's forms.
+            text += joined_text(at(message, "reasoning_details"))
+            for part in objects_in(at(message, "content")):
+                text += text_of(part.get("thinking")) + joined_text(part.get("thinking"))
+        return text
+
+    def read_usage(self, body: Any) -> Usage:
+        usage = at(body, "usage")
+        prompt = tokens(usage, "prompt_tokens")
+        output = tokens(usage, "completion_tokens")
+        if prompt:
+            # xAI and Google leave reasoning out of the completion, but not out of the total.
+            output = max(output, tokens(usage, "total_tokens") - prompt)
+        cached = (
+            tokens(usage, "prompt_tokens_details", "cached_tokens")
+            or tokens(usage, "cached_tokens")
+            or tokens(usage, "prompt_cache_hit_tokens")
+        )
+        return Usage(
+            input=prompt,
+            cached=min(cached, prompt),
+            cache_written=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
+            output=output,
+            cost=charged(usage),
+            tier=tier_name(at(body, "service_tier") or at(usage, "service_tier")),
         )
 
 
-def _adapt_to_openrouter(body: Json, request: Request) -> None:
-    if "claude" in request.model.id.lower():
-        # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
-        if request.prompt:
-            body["messages"][0]["content"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
-        elif request.toolset.tools:
-            body["tools"][-1].update(CACHE_MARK)
-    if request.model.params or request.reply_schema:
-        # Without this, OpenRouter may choose a host that ignores them.
-        body["provider"] = {"require_parameters": True}
+def _limit_name(model: Model) -> str:
+    """The name under which the server obeys a limit on output tokens. Where it may take two, the user's is kept."""
+    names = model.host.limit_names
+    if "max_tokens" not in names and _is_served_by_another(model):
+        # OpenAI's reasoning models refuse max_tokens, but some other servers ignore its successor.
+        names = ("max_tokens", "max_completion_tokens")
+    if names[-1] in model.params:
+        return names[-1]
+    return names[0]
+
+
+def _is_served_by_another(model: Model) -> bool:
+    """Whether a model that is reached as OpenAI's or Azure's runs on some other software."""
+    if _OPENAIS_MODEL.match(model.id):
+        return False
+    has_other_address = model.provider == "openai-chat" and model.base_url not in (None, model.host.url)
+    return has_other_address or bool(_OTHER_MAKERS_MODEL.search(model.id))
+
+
+def _mark_cache(body: Json, request: Request) -> None:
+    # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
+    if request.prompt:
+        body["messages"][0]["content"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
+    elif request.toolset.tools:
+        body["tools"][-1].update(CACHE_MARK)
 
 
 def _assistant_message(turn: Turn, model: Model) -> Json:
     """A recorded turn keeps the fields that the host gave it, such as its reasoning."""
     recorded: Json = {}
     if turn.body:
-        recorded = turn.body["choices"][0]["message"]
+        recorded = only_choice(turn.body)["message"]
     message: Json = {"role": "assistant", "content": turn.text or None}
     for key, value in recorded.items():
         if key != "function_call" and value not in (None, []):
@@ -152,30 +207,6 @@ def _tool_calls(calls: list[AnsweredCall], recorded_message: Json, model: Model)
         function = {"name": answered.name, "arguments": arguments}
         items.append({**original, "id": answered.id, "type": "function", "function": function})
     return items
-
-
-def _first_choice(body: Json) -> Json:
-    if "choices" not in body:
-        raise unknown_shape(body)
-    choices = object_list(body["choices"], body)
-    if not choices:
-        raise ErrorInside("The reply holds no choices.")
-    return choices[0]
-
-
-def _read_finish_reason(choice: Json) -> FinishReason:
-    """Raises ErrorInside where it was the server that stopped."""
-    finish = text_of(choice.get("finish_reason")).lower()
-    finish_reason = _FINISH_REASONS.get(finish)
-    if finish_reason is None:
-        # OpenRouter passes on the reason that the host behind it gave.
-        native = text_of(choice.get("native_finish_reason")).lower()
-        finish_reason = _FINISH_REASONS.get(native, FinishReason.FINISHED)
-    error = choice.get("error")
-    # A malformed call can come marked as an error, but it is the model's answer.
-    if (error or finish in _OUTAGES) and finish_reason is not FinishReason.MALFORMED:
-        raise ErrorInside(error or f"The reply ended with {finish}.")
-    return finish_reason
 
 
 def _read_content(message: Json, body: Json) -> tuple[str, str]:
@@ -211,23 +242,3 @@ def _legacy_calls(message: Json, body: Json) -> list[Json]:
         if value and "call" in key.lower():
             raise unknown_shape(body)
     return []
-
-
-def _read_usage(usage: Any) -> Usage:
-    prompt = tokens(usage, "prompt_tokens")
-    output = tokens(usage, "completion_tokens")
-    if prompt:
-        # xAI and Google leave reasoning out of the completion, but not out of the total.
-        output = max(output, tokens(usage, "total_tokens") - prompt)
-    cached = (
-        tokens(usage, "prompt_tokens_details", "cached_tokens")
-        or tokens(usage, "cached_tokens")
-        or tokens(usage, "prompt_cache_hit_tokens")
-    )
-    return Usage(
-        input=prompt,
-        cached=min(cached, prompt),
-        cache_written=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
-        output=output,
-        cost=charged(usage),
-    )

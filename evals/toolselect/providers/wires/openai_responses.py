@@ -4,7 +4,9 @@ import json
 from typing import Any
 
 from toolselect.core.json_values import Json, at, text_of
-from toolselect.core.tools import NamedTool, Tool, ToolChoice
+from toolselect.core.model import Model
+from toolselect.core.tools import NamedTool, ToolChoice, Toolset
+from toolselect.providers.finish_reasons import OUTAGES, STOPPED, ended_by, may_be_a_call
 from toolselect.providers.reply import (
     Call,
     ErrorInside,
@@ -13,18 +15,42 @@ from toolselect.providers.reply import (
     Usage,
     call,
     charged,
+    joined_text,
     object_list,
+    objects_in,
     tokens,
     unknown_shape,
 )
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
 from toolselect.providers.wires.base import REPLY_SCHEMA_NAME, Wire
-from toolselect.providers.wires.params import merge, replace_in_group
+from toolselect.providers.wires.openai_schemas import explicit_parameters
+from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, turns_of
 
-_RENAMED_PARAMS = {"max_tokens": "max_output_tokens", "max_completion_tokens": "max_output_tokens"}
-_STATUSES_WITHOUT_ANSWER = ("failed", "cancelled", "queued", "in_progress")
+_SETTING_PATHS: dict[str, Path] = {
+    "max_tokens": ("max_output_tokens",),
+    "top_p": ("top_p",),
+    "service_tier": ("service_tier",),
+    "reasoning_effort": ("reasoning", "effort"),
+    "verbosity": ("text", "verbosity"),
+}
+# Calls by name. A custom tool's arguments are its `input`.
+CALL_ITEMS = ("function_call", "custom_tool_call")
+# These wait for the client to act, unless they say that the server did.
+CLIENT_ITEMS = frozenset(
+    {"tool_search_call", "computer_call", "local_shell_call", "shell_call", "apply_patch_call"}
+    | {"mcp_approval_request", "video_metadata_call", "video_read_call"}
+)
+# These leave nothing for the client to do: words, reasoning, what the server ran itself, and results.
+PASSIVE_ITEMS = frozenset(
+    {"message", "reasoning", "reasoning_deadline", "current_time_reminder", "compaction", "configuration_update"}
+    | {"file_search_call", "web_search_call", "code_interpreter_call", "image_generation_call", "clock_call"}
+    | {"program", "additional_tools", "mcp_call", "mcp_list_tools", "mcp_approval_response"}
+    | {"function_call_output", "custom_tool_call_output", "tool_search_output", "computer_call_output"}
+    | {"local_shell_call_output", "shell_call_output", "apply_patch_call_output", "clock_call_output"}
+    | {"program_output", "video_metadata_call_output", "video_read_call_output"}
+)
 
 
 class ResponsesWire(Wire):
@@ -32,7 +58,8 @@ class ResponsesWire(Wire):
 
     display_name = "Responses"
     name_rule = NameRule(characters="A-Za-z0-9_-", max_length=64)
-    output_limit_keys = ("max_output_tokens", "max_tokens", "max_completion_tokens")
+    tool_fields = ("strict", "defer_loading", "output_schema")
+    unsupported_settings = ("seed", "stop", "top_k", "presence_penalty", "frequency_penalty")
     unrecorded_keys = (
         "tools",
         "tool_choice",
@@ -47,15 +74,18 @@ class ResponsesWire(Wire):
         "billing",
     )
 
+    def setting_paths(self, model: Model) -> dict[str, Path]:
+        return _SETTING_PATHS
+
     def build(self, request: Request) -> tuple[str, Json]:
         body: Json = {"model": request.model.id, "input": self._input(request), "store": False}
         if request.prompt:
             body["instructions"] = request.prompt
         if request.toolset.tools:
-            body["tools"] = [self._tool(tool) for tool in request.toolset.tools]
+            body["tools"] = self._tools(request.toolset)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
-        body = merge(body, _translate_params(request.model.params))
+        body = merge(body, self.settings(request.model))
         if request.reply_schema:
             text_format = {
                 "type": "json_schema",
@@ -68,18 +98,25 @@ class ResponsesWire(Wire):
 
     def _input(self, request: Request) -> list[Json]:
         items: list[Json] = []
+        deferred = {self.tool_name(tool.name) for tool in request.toolset.tools if tool.deferred}
         for turn in turns_of(request, self.name_rule):
             if turn.body:
                 items.extend(_recorded_items(turn.body, turn.calls))
             else:
-                items.extend(_written_items(turn))
+                items.extend(_written_items(turn, deferred))
             for answered in turn.calls:
                 items.append({"type": "function_call_output", "call_id": answered.id, "output": answered.result.text})
         return items
 
-    def _tool(self, tool: Tool) -> Json:
-        # Left out, strict turns itself on and the server rewrites the schema.
-        return {"type": "function", **self.declaration(tool, schema_key="parameters"), "strict": tool.strict}
+    def _tools(self, toolset: Toolset) -> list[Json]:
+        tools: list[Json] = []
+        for tool in toolset.tools:
+            declaration = self.declaration(tool, schema_key="parameters", schema=explicit_parameters(tool))
+            # Left out, strict turns itself on and the server rewrites the schema.
+            tools.append({"type": "function", **declaration, "strict": tool.strict})
+        if any(tool.deferred for tool in toolset.tools):
+            tools.append({"type": "tool_search"})
+        return tools
 
     def _tool_choice(self, choice: ToolChoice) -> Json | str:
         if isinstance(choice, NamedTool):
@@ -89,36 +126,43 @@ class ResponsesWire(Wire):
     def read(self, body: Json) -> Reply:
         items = _output_items(body)
         text, refusal = _read_messages(items, body)
-        if refusal or at(body, "incomplete_details", "reason") == "content_filter":
-            finish_reason = FinishReason.REFUSED
-        elif body.get("status") == "incomplete":
-            finish_reason = FinishReason.TRUNCATED
-        else:
-            finish_reason = FinishReason.FINISHED
-        return Reply(
-            calls=_read_calls(items),
-            text=refusal or text,
-            finish_reason=finish_reason,
-            usage=_read_usage(body.get("usage")),
+        calls = _read_calls(items)
+        if refusal:
+            return Reply(calls=calls, text=refusal, finish_reason=FinishReason.REFUSED)
+        has_unread_call = not calls and any(_waits_for_client(item) for item in items)
+        return ended_by(_last_word(body), calls=calls, text=text, has_unread_call=has_unread_call)
+
+    def reasoning(self, body: Any) -> str:
+        text = ""
+        for item in objects_in(at(body, "output")):
+            if item.get("type") == "reasoning":
+                text += joined_text(item.get("summary")) + joined_text(item.get("content"))
+        return text
+
+    def read_usage(self, body: Any) -> Usage:
+        usage = at(body, "usage")
+        prompt = tokens(usage, "input_tokens")
+        return Usage(
+            input=prompt,
+            cached=min(prompt, tokens(usage, "input_tokens_details", "cached_tokens")),
+            cache_written=tokens(usage, "input_tokens_details", "cache_write_tokens"),
+            output=tokens(usage, "output_tokens"),
+            cost=charged(usage),
+            tier=tier_name(at(body, "service_tier")),
         )
 
 
-def _translate_params(params: Json) -> Json:
-    """Gives the settings of Chat Completions the names and places that they have here."""
-    translated = {_RENAMED_PARAMS.get(key, key): value for key, value in params.items()}
-    if "reasoning_effort" not in translated:
-        return translated
-    effort = translated.pop("reasoning_effort")
-    return merge({"reasoning": {"effort": effort}}, translated)
-
-
-def _written_items(turn: Turn) -> list[Json]:
+def _written_items(turn: Turn, deferred: set[str]) -> list[Json]:
     items: list[Json] = []
     if turn.text:
         items.append({"role": turn.role, "content": turn.text})
     for answered in turn.calls:
         arguments = json.dumps(answered.arguments)
-        items.append({"type": "function_call", "call_id": answered.id, "name": answered.name, "arguments": arguments})
+        item = {"type": "function_call", "call_id": answered.id, "name": answered.name, "arguments": arguments}
+        if answered.name in deferred:
+            # The server puts each deferred function in a namespace of the same name.
+            item["namespace"] = answered.name
+        items.append(item)
     return items
 
 
@@ -128,7 +172,7 @@ def _recorded_items(body: Json, calls: list[AnsweredCall]) -> list[Json]:
     items = []
     dropped_reasoning = False
     for item in body["output"]:
-        if item.get("type") == "function_call":
+        if item.get("type") in CALL_ITEMS:
             items.append({**item, "call_id": next(remaining_calls).id})
         elif _is_empty_reasoning(item):
             dropped_reasoning = True
@@ -146,8 +190,8 @@ def _is_empty_reasoning(item: Json) -> bool:
 
 
 def _output_items(body: Json) -> list[Json]:
-    status = body.get("status")
-    if status in _STATUSES_WITHOUT_ANSWER:
+    status = text_of(body.get("status"))
+    if status in OUTAGES:
         raise ErrorInside(f"The response is {status}.")
     if "output" not in body:
         raise unknown_shape(body)
@@ -160,9 +204,25 @@ def _output_items(body: Json) -> list[Json]:
 def _read_calls(items: list[Json]) -> list[Call]:
     calls = []
     for item in items:
-        if item.get("type") == "function_call":
-            calls.append(call(name=item.get("name"), arguments=item.get("arguments"), call_id=item.get("call_id")))
+        if item.get("type") in CALL_ITEMS:
+            arguments = item.get("arguments") or item.get("input")
+            calls.append(call(name=item.get("name"), arguments=arguments, call_id=item.get("call_id")))
     return calls
+
+
+def _waits_for_client(item: Json) -> bool:
+    kind = text_of(item.get("type"))
+    if kind in PASSIVE_ITEMS or item.get("execution") == "server":
+        return False
+    return kind in CLIENT_ITEMS or may_be_a_call(kind)
+
+
+def _last_word(body: Json) -> str:
+    """The reason why the response is incomplete, where that is a known one, or else its status."""
+    reason = text_of(at(body, "incomplete_details", "reason"))
+    if reason in STOPPED:
+        return reason
+    return text_of(body.get("status"))
 
 
 def _read_messages(items: list[Json], body: Json) -> tuple[str, str]:
@@ -177,14 +237,3 @@ def _read_messages(items: list[Json], body: Json) -> tuple[str, str]:
                 text += text_of(part.get("text"))
             refusal += text_of(part.get("refusal"))
     return text, refusal
-
-
-def _read_usage(usage: Any) -> Usage:
-    prompt = tokens(usage, "input_tokens")
-    return Usage(
-        input=prompt,
-        cached=min(prompt, tokens(usage, "input_tokens_details", "cached_tokens")),
-        cache_written=tokens(usage, "input_tokens_details", "cache_write_tokens"),
-        output=tokens(usage, "output_tokens"),
-        cost=charged(usage),
-    )
