@@ -61,3 +61,69 @@ def test_design_findings_stay_few_on_real_catalogues(project, shared, name, most
         tools=str(shared / f"data/toolsets/{name}.mcp.json"), cases=ORDERS["cases"][2:], ignore="untested-tool"
     )
     assert project("check").out.count(".mcp.json:") <= most
+
+
+@pytest.mark.parametrize("ignore", ["blocked", "*", "blocked:*", "b*"])
+def test_what_would_stop_a_run_cannot_be_silenced(project, ignore):
+    case = {"ask": "Hi", "expect": "get_order", "tool_choice": "required"}
+    project.suite(cases=[case], models=["ollama/m"], ignore=[ignore])
+    assert "ollama ignores tool_choice" in project("check", code=2).said
+
+
+RESPELLED = {
+    "anthropic/claude-opus-4.5": "Write anthropic/claude-opus-4-5.",
+    "anthropic/anthropic/claude-sonnet-4.6": "Write anthropic/claude-sonnet-4-6.",
+    "anthropic/us.anthropic.claude-haiku-4-5-20251001-v1:0": "Write anthropic/claude-haiku-4-5-20251001.",
+    "anthropic/claude-opus-4-5@20251101": "Write anthropic/claude-opus-4-5-20251101.",
+    "openrouter/anthropic/claude-haiku-5-5": "Write openrouter/anthropic/claude-haiku-5.5.",
+    "openrouter/gpt-5": "Write openrouter/openai/gpt-5.",
+    "openai/openai/gpt-5": "Write openai/gpt-5.",
+    "gemini/google/gemini-2.5-flash": "Write gemini/gemini-2.5-flash.",
+    "gemini/gemini-2-5-pro": "Write gemini/gemini-2.5-pro.",
+    "bedrock/claude-haiku-4.5": "starts like us.anthropic.claude-haiku-4-5.",
+}
+
+
+def test_an_id_in_another_providers_spelling_is_named_with_the_right_one(project):
+    project.suite(models=list(RESPELLED))
+    said = project("check", "--strict", code=1).said
+    assert [model for model, remedy in RESPELLED.items() if remedy not in said] == []
+
+
+def test_an_id_that_is_right_or_merely_unknown_passes(project):
+    models = ["anthropic/claude-haiku-5-5", "anthropic/claude-next-9", "anthropic/glm-4.6", "openai/gpt-99.5"]
+    models += [
+        "openrouter/anthropic/claude-haiku-4.5",
+        "openrouter/anthropic/claude-3-haiku",
+        "groq/openai/gpt-oss-20b",
+    ]
+    models += ["gemini/gemini-2.5-flash-preview-09-2025", "bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0"]
+    models.append({"model": "anthropic/claude-opus-4.5", "base_url": project.provider.url})
+    project.suite(models=models)
+    assert "no findings" in project("check", "--strict").said
+
+
+def test_a_setting_that_the_provider_lacks_is_named(project):
+    project.suite(models=["anthropic/a", {"model": "anthropic/b", "params": {"seed": 1}}])
+    assert "anthropic has no setting like seed" in project("check", "--strict", code=1).said
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"n": 8},
+        {"best_of": 3},
+        {"candidateCount": 2},
+        {"generation_config": {"candidate_count": 2}},
+        {"additionalModelRequestFields": {"num_generations": 4}},
+    ],
+)
+def test_several_replies_to_one_request_are_refused(project, provider, params):
+    project.suite(models=[{"model": "gemini/m", "params": params}])
+    assert "set repeats" in project("run", code=2).said
+    assert not provider.seen
+
+
+def test_one_reply_may_be_asked_for(project):
+    project.suite(models=[{"model": "groq/m", "params": {"n": 1, "metadata": {"n": "8"}}}])
+    assert project.json("run").scores == [(9, 9, 0)]

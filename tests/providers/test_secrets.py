@@ -116,3 +116,30 @@ def test_a_custom_certificate_authority(project, tmp_path):
         assert "CERTIFICATE_VERIFY_FAILED" in project("run", env=address, code=3).err
         trusted = project.json("run", env=address | {"SSL_CERT_FILE": str(tmp_path / "ca.pem")})
         assert json.loads(trusted.out)["tallies"][0]["score"] == 9
+
+
+def test_another_services_secret_is_never_sent(project, provider):
+    refused = [("groq", name) for name in ("ANTHROPIC_API_KEY", "PROD_OPENAI_KEY", "LM_API_TOKEN", "GOOGLE_API_KEY")]
+    refused += [("groq", name) for name in ("GITHUB_TOKEN", "GH_TOKEN", "NPM_TOKEN", "HF_TOKEN", "DB_PASSWORD")]
+    refused += [("bedrock", "AWS_SECRET_ACCESS_KEY"), ("bedrock", "AWS_SESSION_TOKEN"), ("ollama", "XAI_API_KEY")]
+    refused += [("openai", "AZURE_OPENAI_API_KEY"), ("azure", "OPENAI_API_KEY"), ("azure", "AZURE_CLIENT_SECRET")]
+    for host, name in refused:
+        project.suite(models=[{"model": f"{host}/m", "api_key_env": name}])
+        assert f"{name} looks like another service's secret" in project("run", code=2, env={name: KEY}).said
+    assert not provider.seen
+
+
+def test_a_key_under_a_name_of_ones_own_is_sent(project, provider):
+    allowed = [("groq", "GROQ_KEY_2"), ("groq", "MY_KEY"), ("groq", "GROQ_API_KEY"), ("groq", "TOOLSELECT_GITHUB_KEY")]
+    allowed += [("openai-chat", "OPENAI_KEY_2"), ("azure", "AZURE_OPENAI_KEY_EU"), ("anthropic", "CLAUDE_KEY")]
+    allowed += [("bedrock", "AWS_BEDROCK_KEY_2"), ("ollama", "OLLAMA_API_KEY"), ("gemini", "GOOGLE_API_KEY")]
+    project.suite(models=[{"model": f"{host}/{name}", "api_key_env": name} for host, name in allowed], repeats=1)
+    project("run", env={name: f"value-of-{name}" for _, name in allowed})
+    assert {seen.model for seen in provider.seen} == {name for _, name in allowed}
+    assert all(f"value-of-{seen.model}" in str(seen.headers) for seen in provider.seen)
+
+
+def test_an_error_inside_a_list_is_redacted_too(project, provider):
+    project.suite()
+    provider.script = lambda _: Http(400, [{"error": {"code": "content_filter", "message": f"Blocked for {KEY}"}}])
+    assert KEY not in everything_written(project, project("run"))

@@ -1,10 +1,13 @@
 """Reads the entries of a suite's `models`."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 from toolselect.core.hosts import HOSTS
+from toolselect.core.json_values import Json
+from toolselect.core.key_owners import belongs_elsewhere
 from toolselect.core.location import Location
 from toolselect.core.model import Model, Price
 from toolselect.core.secrets import OWN_KEY_PREFIX
@@ -19,6 +22,13 @@ _RESERVED_PARAMS = frozenset(
     {"model", "messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction"}
     | {"tools", "functions", "tool_choice", "toolConfig", "tool_config", "stream", "background"}
 )
+# Settings that ask for several replies to one request. All would be paid for, and only one scored.
+_REPLY_COUNTS = frozenset(
+    {"n", "best_of", "bestOf", "candidate_count", "candidateCount"}
+    | {"n_cmpl", "num_generations", "num_completions", "num_return_sequences", "numResults"}
+)
+# These hold the user's own data, where any key may occur.
+_FREE_FORM_PARAMS = frozenset({"metadata", "requestMetadata", "labels", "chat_template_kwargs", "response_format"})
 
 
 def split_model(string: str) -> tuple[str, str]:
@@ -52,6 +62,12 @@ def _read_model(raw: Any, location: Location, problems: Problems) -> Model:
     spec = problems.validate(ModelSpec, raw, location)
     for key in sorted(_RESERVED_PARAMS.intersection(spec.params)):
         problems.add(locate(raw, location, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
+    for path in _reply_counts(spec.params):
+        problems.add(
+            locate(raw, location, "params", *path),
+            f"params cannot set {'.'.join(path)}: every reply would be paid for, and only one scored. "
+            "Remove it, and set repeats in the suite.",
+        )
     if spec.base_url is not None and not _is_plain_address(spec.base_url):
         problems.add(
             locate(raw, location, "base_url"),
@@ -71,6 +87,16 @@ def _read_model(raw: Any, location: Location, problems: Problems) -> Model:
     )
 
 
+def _reply_counts(params: Json) -> Iterator[tuple[str, ...]]:
+    """The path to each setting, at any depth, that asks for more than one reply."""
+    for key, value in params.items():
+        if isinstance(value, dict):
+            if key not in _FREE_FORM_PARAMS:
+                yield from ((key, *path) for path in _reply_counts(value))
+        elif key in _REPLY_COUNTS and value not in (None, 1, "1"):
+            yield (key,)
+
+
 def _is_plain_address(url: str) -> bool:
     """Whether this is an HTTP address with no credentials in it."""
     if not url.isprintable() or " " in url:
@@ -88,6 +114,7 @@ def _is_plain_address(url: str) -> bool:
 def _check_key_variable(spec: ModelSpec, location: Location, problems: Problems) -> None:
     if spec.api_key_env is None:
         return
+    provider = spec.model.partition("/")[0]
     if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", spec.api_key_env):
         problems.add(
             location, "api_key_env must name an environment variable, in capitals. Never write the key itself."
@@ -97,6 +124,12 @@ def _check_key_variable(spec: ModelSpec, location: Location, problems: Problems)
             location,
             f"Beside a base_url, api_key_env must start with {OWN_KEY_PREFIX}, so that an edit to a suite cannot "
             "send your other keys elsewhere. Copy the key to such a variable.",
+        )
+    elif provider in HOSTS and belongs_elsewhere(spec.api_key_env, provider):
+        problems.add(
+            location,
+            f"{spec.api_key_env} looks like another service's secret, so it is never sent to {provider}. "
+            f"If it is your key for {provider}, copy it to a variable that starts with {OWN_KEY_PREFIX}.",
         )
 
 

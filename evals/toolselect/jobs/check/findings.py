@@ -13,7 +13,7 @@ BLOCKED = "blocked"
 # Each rule with its advice, in the order of the report.
 RULES = {
     BLOCKED: "These would stop a run.",
-    "provider-limit": "A provider may refuse these.",
+    "provider-limit": "A provider may refuse these, or has no field for them.",
     "bad-schema": "Providers may refuse these schemas, and arguments cannot be fully checked. Correct them.",
     "unknown-rule": "These are listed under ignore, and silence nothing.",
     "cannot-score": "The tool_choice of these cases rules out what they expect. Change one of the two.",
@@ -78,6 +78,9 @@ def _unknown_rules(suite: Suite) -> Iterator[Finding]:
 
 def _is_ignored(finding: Finding, suite: Suite) -> bool:
     """`ignore` holds globs for RULE or RULE:NAME, where NAME is a subject or the argument."""
+    # Silencing these would not let the run start.
+    if finding.rule == BLOCKED:
+        return False
     if matches(finding.rule, suite.ignore):
         return True
     names = (*finding.subjects, finding.argument)

@@ -12,6 +12,7 @@ from toolselect.jobs.check.case_lints import lint_cases
 from toolselect.jobs.check.findings import BLOCKED, Finding, Findings, findings_to_report
 from toolselect.jobs.check.tool_lints import lint_tools
 from toolselect.jobs.run.job import evaluate
+from toolselect.providers import limits
 from toolselect.providers.endpoint import endpoint_for
 from toolselect.running import preflight
 from toolselect.running.session import Session
@@ -50,7 +51,10 @@ def _check_tools_only(path: Path, error: InputError) -> Findings:
 
 def _limit_findings(suite: Suite) -> Iterator[Finding]:
     requests = (cell.request() for cell in cells_of(suite))
-    for violation in preflight.limit_violations(requests):
+    violations = preflight.limit_violations(requests)
+    for model in suite.models:
+        violations.extend(limits.model_violations(model))
+    for violation in violations:
         yield Finding(
             rule=BLOCKED if violation.blocks else "provider-limit",
             location=violation.location or Location(suite.path),
