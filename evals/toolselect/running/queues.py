@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
 from toolselect.providers.endpoint import Endpoint
+from toolselect.providers.request import Request
 from toolselect.recordings.writer import Writer
 from toolselect.running.planned import PlannedRequest
 
@@ -54,6 +55,8 @@ class ModelQueue:
     context_size: int | None = None
     """A local server's, in tokens."""
     has_asked_context_size: bool = False
+    read_whole: set[Request] = field(default_factory=set)
+    """The requests of which a local server is known to drop no turn."""
 
     def add(self, requests: Iterable[PlannedRequest], writer: Writer) -> None:
         groups: dict[Prefix, list[QueuedRequest]] = {}

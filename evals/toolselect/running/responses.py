@@ -1,8 +1,13 @@
 """Turns an HTTP response into a recorded answer, or into the reason why it is none."""
 
+from functools import partial
+
+from pydantic_core import to_json
+
 from toolselect.core.json_values import at
 from toolselect.errors import InputError
 from toolselect.providers import prompt_truncation, token_estimates, wires
+from toolselect.providers.endpoint import Endpoint
 from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage, charged
@@ -63,6 +68,17 @@ def _require_whole_prompt(queued: QueuedRequest, body: object, tokens_read: int,
         queue.has_asked_context_size = True
         queue.context_size = prompt_truncation.context_size(workers.get("/api/ps"), request.model.id)
     prompt_truncation.require_whole(request, queue.endpoint, tokens_read, queue.context_size)
+    if queue.context_size and request not in queue.read_whole:
+        count_tokens = partial(_count_tokens, queue.endpoint, workers)
+        prompt_truncation.require_whole_history(request, tokens_read, queue.context_size, count_tokens)
+        queue.read_whole.add(request)
+
+
+def _count_tokens(endpoint: Endpoint, workers: WorkerPool, request: Request) -> int:
+    """How many tokens of the prompt the server reads. Its reply is neither scored nor recorded."""
+    path, body = wires.build(request)
+    reply = workers.fetch(workers.prepare("POST", endpoint.url(path), endpoint.headers, to_json(body)))
+    return wires.wire_for(request.model).read_usage(reply).input
 
 
 def _call_stats(request: Request, usage: Usage, latency: float) -> CallStats:
