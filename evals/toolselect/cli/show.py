@@ -9,7 +9,7 @@ from toolselect.errors import Exit
 @click.command(
     "show",
     epilog=options.example(
-        "toolselect show cases/triage.yaml read-file --model anthropic/claude-haiku-5.5",
+        "toolselect show cases/triage.yaml read-file --model anthropic/claude-haiku-5-5",
         "toolselect show cases/triage.yaml read-file --template tokenizer_config.json",
     ),
 )

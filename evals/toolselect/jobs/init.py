@@ -51,7 +51,7 @@ cases:
 """
 _EXAMPLE_MODELS = """\
   # - ollama/qwen3
-  # - anthropic/claude-haiku-5.5
+  # - anthropic/claude-haiku-5-5
 """
 _EXAMPLE_CASE_TEMPLATE = """\
   # - ask: Something that {first} should handle
