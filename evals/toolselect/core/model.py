@@ -15,6 +15,8 @@ class Price(NamedTuple):
     input: float
     output: float
     cached: float
+    cache_write: float | None = None
+    """None stands for the vendors' usual premium on `input`."""
 
 
 @dataclass(frozen=True, eq=False)

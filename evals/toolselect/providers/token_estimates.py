@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from toolselect.core import json_schema
 from toolselect.core.case import Case
+from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
 from toolselect.providers.request import Request
 from toolselect.providers.wires import wire_for
@@ -21,6 +22,10 @@ _REQUEST_OVERHEAD = 10
 # A longer run of letters counts as several words.
 _WORD = re.compile(r"\w{1,14}")
 _FEWEST_TOKENS_PER_WORD = 0.9
+# Claude and Nova are billed for a hidden prompt about tools. Other templates add less than the body's own syntax.
+_LONGEST_TOOL_PREAMBLE = 800
+_MOST_TOKENS_OF_A_SHORT_PROMPT = 512
+_MOST_MESSAGE_OVERHEAD = 40
 
 
 def request_tokens(request: Request) -> int:
@@ -57,6 +62,24 @@ def fewest_tokens(request: Request) -> int:
     return int(_FEWEST_TOKENS_PER_WORD * words)
 
 
+def most_tokens(model: Model, size: int) -> int:
+    """A ceiling for a prompt whose body has `size` bytes. In any script, a token takes at least one byte."""
+    if model.host.wire in ("anthropic", "bedrock") or "claude" in model.id:
+        return size + _LONGEST_TOOL_PREAMBLE
+    return max(size, _MOST_TOKENS_OF_A_SHORT_PROMPT)
+
+
+def most_tokens_after_prefix(request: Request) -> int:
+    """A ceiling for all of the prompt but the tools and the system prompt."""
+    total = len(json.dumps(request.reply_schema))
+    for text in _conversation_texts(request):
+        total += len(json.dumps(text)) + _MOST_MESSAGE_OVERHEAD
+    # The model's own turns go back with their reasoning.
+    for turn in request.recorded_turns:
+        total += max(turn.reply.usage.output, len(json.dumps(turn.body)))
+    return total
+
+
 def likely_tokens(request: Request) -> int:
     """The likely size of the prompt on a server that drops all it may of each schema."""
     tool_texts = list(_tool_texts(request.toolset))
@@ -70,7 +93,11 @@ def _text_tokens(text: str) -> int:
 
 @lru_cache(maxsize=1 << 14)
 def _tool_tokens(tool: Tool) -> int:
-    written = json.dumps([tool.name, tool.description, tool.parameters], ensure_ascii=False, separators=(",", ":"))
+    fields: list[object] = [tool.name, tool.description, tool.parameters]
+    fields += tool.input_examples
+    if tool.output_schema:
+        fields.append(tool.output_schema)
+    written = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     return _text_tokens(written) + _TOOL_OVERHEAD
 
 

@@ -141,4 +141,4 @@ def _read_price(raw: Any, location: Location, problems: Problems) -> Price | Non
         problems.add(location, "A price needs input and output, in US dollars for a million tokens.")
         return None
     cached = spec.input if spec.cached is None else spec.cached
-    return Price(input=spec.input, output=spec.output, cached=cached)
+    return Price(input=spec.input, output=spec.output, cached=cached, cache_write=spec.cache_write)

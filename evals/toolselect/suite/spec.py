@@ -113,6 +113,7 @@ class PriceSpec(Spec):
     input: Dollars | None = None
     output: Dollars | None = None
     cached: Dollars | None = None
+    cache_write: Dollars | None = None
 
 
 class ModelSpec(Spec):
@@ -123,7 +124,7 @@ class ModelSpec(Spec):
     params: JsonObject = Field(default={}, description="Settings that are sent with each request.")
     base_url: str | None = Field(default=None, description="Another server. It never gets a provider's key.")
     api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
-    price: Any = Field(default=None, description="US dollars for a million tokens: input, output and cached.")
+    price: Any = Field(default=None, description="US dollars for a million tokens: input, output, cached, cache_write.")
 
 
 class SourceSpec(Spec):
