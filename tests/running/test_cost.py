@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.running.vendor import limit_of
 from tests.support.project import always_right
 from tests.support.provider import Http, Say, call, error, reply_body
 
@@ -87,7 +88,7 @@ def test_answers_keep_the_price_at_which_they_were_recorded(project, provider):
     project.suite(models=[PRICED, "openrouter/m"])
 
     def script(seen):
-        usage = {"prompt_tokens": 80, "completion_tokens": 20} | ({} if "max_tokens" in seen.body else {"cost": 0.5})
+        usage = {"prompt_tokens": 80, "completion_tokens": 20} | ({} if limit_of(seen) else {"cost": 0.5})
         return Http(200, reply_body(seen, always_right(seen)) | {"usage": usage})
 
     provider.script = script

@@ -67,8 +67,8 @@ def send_options(command: Command) -> Command:
 
     @click.option("--concurrency", type=int, metavar="N", help="The ceiling for each host. Default: 64, or 1 if local.")
     @click.option("--max-requests", type=int, metavar="N", help="Send no more requests than this, retries included.")
-    @click.option("--max-cost", type=float, metavar="USD", help="Stop before spending more than this.")
-    @click.option("--timeout", type=float, metavar="SECONDS", help="For one reply. Default: 180, or 1200 if local.")
+    @click.option("--max-cost", type=float, metavar="USD", help="Never spend more than this. Default: 10.")
+    @click.option("--timeout", type=float, metavar="SECONDS", help="Per reply. Default: 180; local or flex: 1200.")
     @click.option("--dry-run", is_flag=True, help="Show what would be sent and its cost, and send nothing.")
     @wraps(command)
     def with_send_options(

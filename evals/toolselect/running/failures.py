@@ -16,6 +16,10 @@ _MOST_FAILURES = 13
 # With no answer yet, this many requests refused in the same words show that the fault lies in what they share.
 _MOST_REFUSALS = 25
 _MOST_REFUSALS_THAT_NAME_A_SETTING = 5
+_CUT_SHORT = (
+    "The reply was cut short by the output limit that toolselect sent to keep within the cap, so it is not scored. "
+    "Raise the cap with --max-cost, and run again."
+)
 
 
 class FailurePolicy:
@@ -27,10 +31,15 @@ class FailurePolicy:
         self._stopped_models: dict[str, str] = {}
         self._subjects: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         """For each model and message, the subjects of the requests that were given up, in order."""
+        self.cut_short: dict[QueuedRequest, None] = {}
+        """The requests whose reply our output limit cut short, and that have had no answer since, in order."""
 
     def problems(self) -> list[str]:
         problems = [f"{model}: {message}" for model, message in self._stopped_models.items()]
-        for (model, message), subjects in self._subjects.items():
+        cut: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for queued in self.cut_short:
+            cut[queued.queue.model.name, _CUT_SHORT][queued.planned.subject] = None
+        for (model, message), subjects in (self._subjects | cut).items():
             problems.append(f"{model}, {listing(subjects)}: {message}")
         return problems
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from toolselect.errors import InputError
 
+_DEFAULT_CAP = 10.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class SendOptions:
@@ -21,6 +23,11 @@ class SendOptions:
         _require_between("--max-requests", self.max_requests, 0, 10**9)
         _require_between("--max-cost", self.max_cost, 0, 10**9)
         _require_between("--timeout", self.timeout, 0.01, 86_400)
+
+    @property
+    def cap(self) -> float:
+        """The most that the command may spend, in US dollars."""
+        return _DEFAULT_CAP if self.max_cost is None else self.max_cost
 
 
 def _require_between(option: str, value: float | None, lowest: float, highest: float) -> None:

@@ -1,20 +1,33 @@
 """What can be known about a set of requests before any is sent."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 
 from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
 from toolselect.providers import limits, token_estimates
+from toolselect.providers.caching import cache_rule
 from toolselect.providers.limits import LimitViolation
 from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage
+from toolselect.providers.request import Request
+from toolselect.providers.wires import wire_for
 from toolselect.running.planned import PlannedRequest
 
 _TYPICAL_OUTPUT_TOKENS = 150
-_SHORTEST_CACHED_PREFIX = 1024
+# What the calls and results before a later turn add to its prompt.
+_TYPICAL_EARLIER_TURNS_TOKENS = 100
+
+
+@dataclass(frozen=True)
+class ExtraDraws:
+    """Requests that may follow, such as confirming draws or later turns. They are spread evenly over `pool`."""
+
+    pool: list[PlannedRequest]
+    usual: int
+    most: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,11 +36,17 @@ class Estimate:
 
     model: str
     requests: int
+    """Those that are sure to be sent. The tokens and costs include the usual number of those that may follow."""
     input_tokens: int
     output_tokens: int
     cost: float | None
     """With prompt caching at work."""
     cost_uncached: float | None
+    confirming_draws: int
+    most_confirming_draws: int
+    later_turns: int
+    most_cost: float | None
+    """With the most confirming draws and later turns."""
 
 
 def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]:
@@ -45,30 +64,110 @@ def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]
     return list(by_text.values())
 
 
-def estimate(requests: Iterable[PlannedRequest]) -> list[Estimate]:
-    usages: defaultdict[str, list[tuple[Model, Usage]]] = defaultdict(list)
-    cached_prefixes = set()
-    for planned in requests:
-        request = planned.request
-        prefix = (request.model, request.system, request.toolset)
-        prefix_tokens = token_estimates.prefix_tokens(request)
-        usage = Usage(
-            input=token_estimates.request_tokens(request),
-            cached=prefix_tokens if prefix in cached_prefixes else 0,
-            output=_TYPICAL_OUTPUT_TOKENS,
+def estimate(
+    requests: Iterable[PlannedRequest], confirming: ExtraDraws | None = None, later_turns: ExtraDraws | None = None
+) -> list[Estimate]:
+    """One estimate for each model that is, or may be, asked."""
+    bills: defaultdict[str, _Bill] = defaultdict(_Bill)
+    for request, times in Counter(planned.request for planned in requests).items():
+        bills[request.model.name].add(request, times)
+    sure = {name: bill.requests for name, bill in bills.items()}
+    confirming = _or_nothing(confirming)
+    later_turns = _or_nothing(later_turns)
+    most = defaultdict(_Bill, {name: bill.copy() for name, bill in bills.items()})
+
+    usual_draws = _spread(bills, confirming.pool, confirming.usual)
+    usual_turns = _spread(bills, later_turns.pool, later_turns.usual, longer_by=_TYPICAL_EARLIER_TURNS_TOKENS)
+    most_draws = _spread(most, confirming.pool, confirming.most)
+    _spread(most, later_turns.pool, later_turns.most, longer_by=_TYPICAL_EARLIER_TURNS_TOKENS)
+    return [
+        Estimate(
+            model=name,
+            requests=round(sure.get(name, 0)),
+            input_tokens=bills[name].input_tokens,
+            output_tokens=bills[name].output_tokens,
+            cost=bills[name].cost(cached=True),
+            cost_uncached=bills[name].cost(cached=False),
+            confirming_draws=round(usual_draws[name]),
+            most_confirming_draws=round(most_draws[name]),
+            later_turns=round(usual_turns[name]),
+            most_cost=most[name].cost(cached=True),
         )
-        usages[request.model.name].append((request.model, usage))
-        if prefix_tokens >= _SHORTEST_CACHED_PREFIX:
-            cached_prefixes.add(prefix)
-    return [_add_up(name, of_model) for name, of_model in usages.items()]
+        for name in most
+    ]
 
 
-def _add_up(name: str, usages: list[tuple[Model, Usage]]) -> Estimate:
-    return Estimate(
-        model=name,
-        requests=len(usages),
-        input_tokens=sum(usage.input for _, usage in usages),
-        output_tokens=sum(usage.output for _, usage in usages),
-        cost=sum_if_known((cost_of(model, usage) for model, usage in usages), digits=6),
-        cost_uncached=sum_if_known((cost_of(model, usage._replace(cached=0)) for model, usage in usages), digits=6),
-    )
+def _or_nothing(extra: ExtraDraws | None) -> ExtraDraws:
+    if extra and extra.most:
+        return extra
+    return ExtraDraws(pool=[], usual=0, most=0)
+
+
+@dataclass
+class _Bill:
+    """One model's requests. One that may not be sent counts as a fraction."""
+
+    usages: defaultdict[tuple[Model, Usage], float] = field(default_factory=lambda: defaultdict(float))
+    """How often each usage is expected."""
+    sent: defaultdict[Hashable, float] = field(default_factory=lambda: defaultdict(float))
+    """How often each prefix has been sent."""
+
+    def copy(self) -> "_Bill":
+        return _Bill(usages=self.usages.copy(), sent=self.sent.copy())
+
+    @property
+    def requests(self) -> float:
+        return sum(self.usages.values())
+
+    @property
+    def input_tokens(self) -> int:
+        return round(sum(usage.input * times for (_, usage), times in self.usages.items()))
+
+    @property
+    def output_tokens(self) -> int:
+        return round(sum(usage.output * times for (_, usage), times in self.usages.items()))
+
+    def cost(self, *, cached: bool) -> float | None:
+        costs = []
+        for (model, usage), times in self.usages.items():
+            cost = cost_of(model, usage if cached else usage._replace(cached=0, cache_written=0))
+            costs.append(None if cost is None else cost * times)
+        return sum_if_known(costs, digits=6)
+
+    def add(self, request: Request, times: float, *, longer_by: int = 0) -> None:
+        model = request.model
+        users_limit = wire_for(model).output_limit(model.params)
+        usage = Usage(
+            input=token_estimates.request_tokens(request) + longer_by,
+            output=min(_TYPICAL_OUTPUT_TOKENS, users_limit or _TYPICAL_OUTPUT_TOKENS),
+        )
+        rule = cache_rule(model)
+        if rule is None:
+            self.usages[model, usage] += times
+            return
+        prefix = (model, request.toolset, request.system)
+        tools = (model, request.toolset)
+        cacheable = rule.cacheable(token_estimates.prefix_tokens(request))
+        # The first request with a prefix fills the cache, and the others read it.
+        first = min(times, max(1 - self.sent[prefix], 0))
+        if first:
+            read = 0
+            if rule.caches_tools_alone and self.sent[tools] >= 1:
+                read = rule.cacheable(token_estimates.toolset_tokens(request.toolset))
+            written = cacheable - read if rule.bills_writes else 0
+            self.usages[model, usage._replace(cached=read, cache_written=written)] += first
+        self.usages[model, usage._replace(cached=cacheable)] += times - first
+        self.sent[prefix] += times
+        self.sent[tools] += times
+
+
+def _spread(
+    bills: defaultdict[str, _Bill], pool: list[PlannedRequest], total: int, *, longer_by: int = 0
+) -> defaultdict[str, float]:
+    """Adds `total` requests like those of the pool, and returns how many of them go to each model."""
+    by_model: defaultdict[str, float] = defaultdict(float)
+    for request, in_pool in Counter(planned.request for planned in pool).items():
+        times = total * in_pool / len(pool)
+        bills[request.model.name].add(request, times, longer_by=longer_by)
+        by_model[request.model.name] += times
+    return by_model

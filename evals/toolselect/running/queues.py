@@ -35,6 +35,11 @@ class QueuedRequest:
     """Each kind of failure counts differently towards giving up."""
     answers_at_last_failure: int = 0
     """How many answers the model had given by then."""
+    cut_at: int = 0
+    """The highest output limit of ours that has cut its reply short."""
+    highest_limit: int | None = None
+    """Set when the provider has refused a higher one."""
+    is_postponed: bool = False
 
 
 @dataclass(eq=False)
@@ -76,6 +81,9 @@ class ModelQueue:
     def note_answer(self, prefix: Prefix) -> None:
         self.answers += 1
         self.outage = ""
+        self.note_cached(prefix)
+
+    def note_cached(self, prefix: Prefix) -> None:
         self.last_answered = prefix
         prefix.is_cached = True
         # To the front, so that they meet a warm cache.

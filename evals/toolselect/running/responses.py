@@ -1,6 +1,7 @@
 """Turns an HTTP response into a recorded answer, or into the reason why it is none."""
 
 from functools import partial
+from typing import NamedTuple
 
 from pydantic_core import to_json
 
@@ -12,27 +13,68 @@ from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage, charged
 from toolselect.providers.request import Request
+from toolselect.running import output_limits
 from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
 from toolselect.running.transport import Response, WorkerPool
 from toolselect.wording import excerpt
 
+# A gateway stopped waiting, and the model behind it may have gone on.
+_GATEWAY_TIMEOUTS = (504, 524)
+
+
+class Receipt(NamedTuple):
+    """A reply of the model's, and what it cost."""
+
+    reply: Reply
+    cost: float | None
+    """None where the price or a count of tokens is not known."""
+    was_cut: bool
+    """Whether our own output limit cut it short. Then it is no answer, and was not recorded."""
+
 
 def record_response(
-    queued: QueuedRequest, response: Response, *, sent: bytes, workers: WorkerPool, redactor: Redactor
-) -> float | None:
-    """Records the answer and returns its cost. Raises NoAnswer where the response holds none."""
+    queued: QueuedRequest,
+    response: Response,
+    *,
+    sent: bytes,
+    limit: int | None,
+    workers: WorkerPool,
+    redactor: Redactor,
+) -> Receipt:
+    """Records the answer, unless `limit`, our own, cut it short. Raises NoAnswer where the response holds none."""
     planned = queued.planned
     request = planned.request
     body = redactor.body(request.model, response.json(), sent)
     reply = _read(request, response, body)
-    _require_whole_prompt(queued, body, reply.usage.input, workers)
     stats = _call_stats(request, reply.usage, response.latency)
+    cost = stats.cost if _is_counted(reply) else None
     try:
-        queued.writer.add(request, planned.key, planned.draw, status=response.status, body=body, stats=stats)
+        _require_whole_prompt(queued, body, reply.usage.input, workers)
+        if limit and output_limits.was_cut(request.model, reply, limit):
+            return Receipt(reply=reply, cost=cost, was_cut=True)
+        _record(queued, response.status, body, stats)
+    except NoAnswer as failure:
+        failure.charge = cost
+        raise
+    return Receipt(reply=reply, cost=cost, was_cut=False)
+
+
+def _record(queued: QueuedRequest, status: int, body: object, stats: CallStats) -> None:
+    planned = queued.planned
+    try:
+        queued.writer.add(planned.request, planned.key, planned.draw, status=status, body=body, stats=stats)
     except InputError:
         raise NoAnswer(Fault.REQUEST, "The reply is nested too deeply to store. Set max_tokens.") from None
-    return stats.cost
+
+
+def _is_counted(reply: Reply) -> bool:
+    """Whether the reply's usage tells all that it cost."""
+    usage = reply.usage
+    if usage.cost is not None:
+        return True
+    is_empty = not reply.calls and not reply.text
+    return bool(usage.input and (usage.output or is_empty))
 
 
 def _read(request: Request, response: Response, body: object) -> Reply:
@@ -43,9 +85,19 @@ def _read(request: Request, response: Response, body: object) -> Reply:
     except NoAnswer as failure:
         failure.wait = wait_hint(response.headers) or failure.wait
         failure.fault = _fault_by_headers(failure, response)
-        if at(body, "usage"):
-            failure.charge = charged(at(body, "usage"))
+        usage = at(body, "usage") or at(body, "usageMetadata")
+        if usage:
+            failure.charge = charged(usage)
+        elif _may_be_billed(failure, response):
+            failure.charge = None
         raise
+
+
+def _may_be_billed(failure: NoAnswer, response: Response) -> bool:
+    if 200 <= response.status < 300:
+        # These two are refusals at the door, even inside a 200.
+        return failure.fault not in (Fault.RATE_LIMIT, Fault.MODEL)
+    return response.status in _GATEWAY_TIMEOUTS
 
 
 def _fault_by_headers(failure: NoAnswer, response: Response) -> Fault:

@@ -11,44 +11,37 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-import httpx
-from pydantic_core import to_json
-
-from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.errors import INTERRUPTED, ToolselectError
-from toolselect.providers import wires
 from toolselect.providers.endpoint import endpoint_for
-from toolselect.providers.prices import cost_of
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import Fault, NoAnswer, Usage
-from toolselect.providers.request import Request
+from toolselect.providers.reply import Fault, NoAnswer
 from toolselect.recordings.writer import Writer
-from toolselect.running.budget import Budget
+from toolselect.running import output_limits
+from toolselect.running.allowance import Refusal
+from toolselect.running.budget import Budget, Demand, Reservation
+from toolselect.running.builder import RequestBuilder
 from toolselect.running.failures import FailurePolicy
+from toolselect.running.forecast import Forecast
 from toolselect.running.host_state import HostState
 from toolselect.running.interrupts import on_interrupt
 from toolselect.running.options import Callbacks, SendOptions
+from toolselect.running.output_limits import Objection
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.queues import ModelQueue, QueuedRequest
-from toolselect.running.responses import record_response
+from toolselect.running.responses import Receipt, record_response
 from toolselect.running.transport import Response
 
 # Until a model has answered once, a bad key or name costs no more requests than this.
 _MOST_OPEN_BEFORE_AN_ANSWER = 3
 
 
-class _Built(NamedTuple):
-    request: Request
-    body: Json
-    http: httpx.Request
-
-
 class _InFlight(NamedTuple):
     queued: QueuedRequest
     host: HostState
     content: bytes
-    reserved: float
+    reservation: Reservation
+    limit_name: str
 
 
 @dataclass(order=True)
@@ -76,21 +69,28 @@ class Scheduler:
         self._arrivals: SimpleQueue[tuple[_InFlight, Response | Exception] | None] = SimpleQueue()
         self._retries: list[_Retry] = []
         """A heap, with the soonest first."""
-        self._last_built: _Built | None = None
+        self._in_flight: dict[QueuedRequest, Reservation] = {}
+        self._builders: dict[ModelQueue, RequestBuilder] = {}
         self._asked_for = 0
         self._out_of_budget = False
         self._has_warmed_up = False
 
     @property
     def has_stopped(self) -> bool:
-        return self.interrupted or self._out_of_budget
+        if self.interrupted:
+            return True
+        # A model that costs nothing goes on when the cap is spent.
+        return self._out_of_budget and all(queue is None or queue.stopped for queue in self._queues.values())
 
-    def send(self, requests: Sequence[PlannedRequest], writer: Writer) -> None:
-        """Returns when every request is answered or given up, the budget is spent, or Ctrl-C is pressed."""
+    def send(self, requests: Sequence[PlannedRequest], writer: Writer, forecast: Forecast) -> None:
+        """Returns when every request is answered or given up, the budget is spent, or Ctrl-C is pressed.
+
+        The forecast is printed if one of these is the session's first request.
+        """
         self._enqueue(requests, writer)
         with on_interrupt(self._interrupt):
             while not self.interrupted:
-                wait = self._dispatch()
+                wait = self._dispatch(forecast)
                 if wait is None:
                     break
                 self._callbacks.show_progress(self.answered, self._asked_for)
@@ -105,12 +105,15 @@ class Scheduler:
     def problems(self) -> list[str]:
         problems = self._failures.problems()
         if self._out_of_budget:
-            problems.append(f"{self._budget.refusal} Run the command again to go on from here.")
+            problems.append(self._budget.refusal)
         if self.interrupted:
             problems.append(INTERRUPTED)
         return problems
 
     def close(self) -> None:
+        # A provider may bill for replies that nobody waits for.
+        for reservation in self._in_flight.values():
+            self._budget.settle(reservation, None)
         for host in self._hosts.values():
             host.workers.close()
 
@@ -141,6 +144,7 @@ class Scheduler:
             self._hosts[endpoint.origin] = HostState(endpoint, self._options)
         queue = ModelQueue(model=model, endpoint=endpoint)
         self._hosts[endpoint.origin].queues.append(queue)
+        self._builders[queue] = RequestBuilder(endpoint, self._hosts[endpoint.origin])
         return queue
 
     def _warm_up(self) -> None:
@@ -148,12 +152,9 @@ class Scheduler:
         self._has_warmed_up = True
         for host in self._hosts.values():
             host.workers.grow_to(min(host.concurrency, self._asked_for))
-            for queue in host.queues:
-                # Loads the list prices.
-                cost_of(queue.model, Usage(input=1))
         self._callbacks.on_first_request()
 
-    def _dispatch(self) -> float | None:
+    def _dispatch(self, forecast: Forecast) -> float | None:
         """Sends what may go now. Returns how long to wait for an arrival, or None when all is done."""
         now = time.monotonic()
         self._release_retries(now)
@@ -164,11 +165,13 @@ class Scheduler:
                 if host.limiter.opens_at > now:
                     wakeups.append(host.limiter.opens_at)
                     break
-                if not self._start(queue, host, now):
+                if not self._start(queue, host, now, forecast):
                     unaffordable.add(queue)
-        if wakeups or any(host.in_flight for host in self._hosts.values()):
+        if wakeups or self._in_flight:
             return max(0, min([*wakeups, now + 1]) - now)
-        self._out_of_budget = bool(unaffordable)
+        for queue in unaffordable:
+            queue.stopped = True
+            self._out_of_budget = True
         return None
 
     def _release_retries(self, now: float) -> None:
@@ -200,29 +203,56 @@ class Scheduler:
         if queue.answers:
             # Requests that wait for a retry count as open, so this bounds what an outage can pile up.
             return 2 * host.concurrency + 2
-        return 1 if self._budget.limits_cost else _MOST_OPEN_BEFORE_AN_ANSWER
+        return _MOST_OPEN_BEFORE_AN_ANSWER
 
-    def _start(self, queue: ModelQueue, host: HostState, now: float) -> bool:
-        """Sends the queue's first request, if the budget allows."""
-        built = self._build(queue.ready[0].planned.request, queue, host)
-        reserved = self._budget.reserve(built.request, built.body)
-        if reserved is None:
-            return False
-        flight = _InFlight(queued=queue.ready.popleft(), host=host, content=built.http.content, reserved=reserved)
+    def _start(self, queue: ModelQueue, host: HostState, now: float, forecast: Forecast) -> bool:
+        """Sends the queue's first request, or puts it aside. False if the whole queue must wait for the budget."""
+        queued = queue.ready[0]
+        request = queued.planned.request
+        builder = self._builders[queue]
+        reservation = self._budget.reserve(queued, size=builder.size(request), demand=self._demand())
+        if isinstance(reservation, Refusal):
+            return self._put_aside(queue, reservation)
+        if self._budget.requests == 1:
+            self._callbacks.log(forecast.line(self._options))
+        http = builder.build(request, limit=reservation.limit)
+        flight = _InFlight(
+            queued=queue.ready.popleft(),
+            host=host,
+            content=http.content,
+            reservation=reservation,
+            limit_name=builder.limit_name,
+        )
+        self._in_flight[queued] = reservation
         queue.open += 1
         host.in_flight += 1
         host.limiter.note_sent(now)
         host.workers.grow_to(host.in_flight)
-        host.workers.send(built.http, lambda outcome: self._arrivals.put((flight, outcome)))
+        host.workers.send(http, lambda outcome: self._arrivals.put((flight, outcome)))
         return True
 
-    def _build(self, request: Request, queue: ModelQueue, host: HostState) -> _Built:
-        # Repeats follow each other, so remembering one request saves building most of them.
-        if self._last_built is None or self._last_built.request is not request:
-            path, body = wires.build(request)
-            http = host.workers.prepare("POST", queue.endpoint.url(path), queue.endpoint.headers, to_json(body))
-            self._last_built = _Built(request=request, body=body, http=http)
-        return self._last_built
+    def _demand(self) -> Demand:
+        unfinished = 0
+        at_once = 0
+        for host in self._hosts.values():
+            of_host = sum(queue.open + len(queue.ready) for queue in host.queues if not queue.stopped)
+            unfinished += of_host
+            at_once += min(of_host, host.concurrency)
+        return Demand(unfinished=unfinished, at_once=at_once)
+
+    def _put_aside(self, queue: ModelQueue, refusal: Refusal) -> bool:
+        """Moves the first request out of the way of the others, unless they would be refused too."""
+        if refusal in (Refusal.WAIT, Refusal.STOP):
+            return False
+        queued = queue.ready.popleft()
+        if refusal is Refusal.POSTPONE:
+            queued.is_postponed = True
+            queue.ready.append(queued)
+        else:
+            # A reply that was cut short has a message of its own.
+            self._out_of_budget = self._out_of_budget or not queued.cut_at
+            queue.try_another(queued.prefix)
+        return True
 
     def _receive(self, *, timeout: float) -> None:
         try:
@@ -238,22 +268,72 @@ class Scheduler:
         try:
             if isinstance(outcome, Exception):
                 raise outcome
-            cost = record_response(
-                queued, outcome, sent=flight.content, workers=flight.host.workers, redactor=self._redactor
+            receipt = record_response(
+                queued,
+                outcome,
+                sent=flight.content,
+                limit=flight.reservation.limit,
+                workers=flight.host.workers,
+                redactor=self._redactor,
             )
         except NoAnswer as failure:
-            self._handle_failure(flight, failure)
+            self._handle_failure(flight, failure, outcome)
         else:
-            self._budget.settle(queue.model, reserved=flight.reserved, cost=cost or 0)
-            self.answered += 1
-            queue.note_answer(queued.prefix)
+            self._handle_reply(flight, receipt)
 
-    def _handle_failure(self, flight: _InFlight, failure: NoAnswer) -> None:
-        cost = flight.reserved if failure.charge is None else failure.charge
-        self._budget.settle(flight.queued.queue.model, reserved=flight.reserved, cost=cost)
-        wait = self._failures.retry_after(flight.queued, failure, self._redactor.message(str(failure)))
+    def _settle(self, queued: QueuedRequest, cost: float | None) -> None:
+        self._budget.settle(self._in_flight.pop(queued), cost)
+
+    def _handle_reply(self, flight: _InFlight, receipt: Receipt) -> None:
+        queued = flight.queued
+        worst = self._budget.worst_case(queued.planned.request)
+        worst.note_usage(queued.planned.request, receipt.reply.usage)
+        self._settle(queued, receipt.cost)
+        if receipt.was_cut:
+            if receipt.reply.usage.output > (flight.reservation.limit or 0):
+                # The limit did not hold, so the next reply may cost as much.
+                worst.note_cost(receipt.cost)
+            self._ask_again_after_a_cut(flight)
+            return
+        worst.note_answer(queued, receipt.reply, receipt.cost)
+        self.answered += 1
+        self._failures.cut_short.pop(queued, None)
+        queued.queue.note_answer(queued.prefix)
+
+    def _ask_again_after_a_cut(self, flight: _InFlight) -> None:
+        queued = flight.queued
+        queued.cut_at = flight.reservation.limit or 0
+        self._budget.worst_case(queued.planned.request).note_cut(queued)
+        self._failures.cut_short[queued] = None
+        queued.queue.note_cached(queued.prefix)
+        queued.queue.ready.appendleft(queued)
+
+    def _handle_failure(self, flight: _InFlight, failure: NoAnswer, outcome: Response | Exception) -> None:
+        queued = flight.queued
+        objection = None
+        if flight.reservation.limit and isinstance(outcome, Response):
+            objection = output_limits.objection(outcome.status, str(failure))
+        if objection is Objection.REACHED:
+            self._settle(queued, None)
+            self._ask_again_after_a_cut(flight)
+            return
+        self._settle(queued, failure.charge)
+        self._budget.worst_case(queued.planned.request).note_cost(failure.charge)
+        if objection and self._adapt_limit(flight, objection):
+            queued.queue.ready.appendleft(queued)
+            return
+        wait = self._failures.retry_after(queued, failure, self._redactor.message(str(failure)))
         if wait is not None:
-            self._retry_later(flight.queued, flight.host, failure, due=time.monotonic() + wait)
+            self._retry_later(queued, flight.host, failure, due=time.monotonic() + wait)
+
+    def _adapt_limit(self, flight: _InFlight, objection: Objection) -> bool:
+        """Returns whether the request is worth another try, now that the provider has refused our limit."""
+        queued = flight.queued
+        if objection is Objection.MISNAMED and flight.limit_name == output_limits.USUAL_NAME:
+            self._builders[queued.queue].use_newer_limit_name()
+            return True
+        worst = self._budget.worst_case(queued.planned.request)
+        return worst.note_objection(objection, queued, flight.reservation.limit or 0)
 
     def _retry_later(self, queued: QueuedRequest, host: HostState, failure: NoAnswer, *, due: float) -> None:
         # Once a rate is set, a short wait is sat out by the refused request alone. Stopping the whole host for

@@ -17,8 +17,10 @@ from toolselect.recordings.replies import find_reply
 from toolselect.recordings.store import Store
 from toolselect.running import preflight
 from toolselect.running.budget import Budget
+from toolselect.running.forecast import Forecast
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.planned import PlannedRequest, Slot
+from toolselect.running.preflight import ExtraDraws
 from toolselect.wording import count, dollars
 
 if TYPE_CHECKING:
@@ -52,6 +54,7 @@ class Session:
         self._redactor = Redactor()
         self._warned: set[str] = set()
         self._scheduler: Scheduler | None = None
+        self._forecast: Forecast | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +68,10 @@ class Session:
         if self._budget.requests:
             answers = count(self._scheduler.answered, "answer")
             cost = f", for {dollars(self._budget.spent)}" if self._budget.spent else ""
-            self.log(f"Recorded {answers} in {count(self._budget.requests, 'request')}{cost}.")
+            line = f"Recorded {answers} in {count(self._budget.requests, 'request')}{cost}."
+            if self._budget.perhaps_spent:
+                line += f" Requests of unknown cost may add up to {dollars(self._budget.perhaps_spent)}."
+            self.log(line)
 
     @property
     def is_live(self) -> bool:
@@ -96,6 +102,22 @@ class Session:
         for model in models:
             self._redactor.add(model)
 
+    def announce(
+        self,
+        requests: Sequence[PlannedRequest],
+        *,
+        confirming: ExtraDraws | None = None,
+        later_turns: ExtraDraws | None = None,
+    ) -> None:
+        """Notes what a job expects to send, in place of any earlier note.
+
+        Before any of it is sent, the session checks the price of each model. The estimate is printed just before
+        the session's first request, and never if there is none.
+        """
+        self._forecast = Forecast(requests=requests, confirming=confirming, later_turns=later_turns)
+        if self.is_dry_run:
+            self._budget.require_prices(self._forecast.models)
+
     def record(self, requests: Sequence[PlannedRequest], store: Store, *, fresh: str | None = None) -> bool:
         """Sends those requests that it has not tried yet, and records their answers in the store.
 
@@ -106,11 +128,15 @@ class Session:
             return False
         untried = self._untried(requests, store, fresh)
         self._require_sendable(untried)
-        if not untried or self._options.dry_run:
+        if not untried:
             return False
-        self._budget.require_prices(dict.fromkeys(planned.request.model for planned in untried))
+        batch = Forecast(requests=untried)
+        forecast = self._forecast or batch
+        self._budget.require_prices(forecast.models + batch.models)
+        if self._options.dry_run:
+            return False
         self._tried.update((store, fresh, planned.slot) for planned in untried)
-        self._send(untried, self._options, store, fresh)
+        self._send(untried, self._options, store, fresh, forecast)
         return True
 
     def complete(self, requests: Sequence[Request], store: Store, *, subject: str) -> list[Reply | None]:
@@ -130,7 +156,9 @@ class Session:
         self.record([item for item in planned if reply_to(item) is None], store)
         return [reply_to(item) for item in planned]
 
-    def _send(self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None) -> None:
+    def _send(
+        self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None, forecast: Forecast
+    ) -> None:
         # Replays never pay for importing these, or httpx.
         from toolselect.recordings.writer import Writer
         from toolselect.running.scheduler import Scheduler
@@ -139,7 +167,7 @@ class Session:
             self._scheduler = Scheduler(options, self._budget, self._redactor, self._callbacks)
         if (store, fresh) not in self._writers:
             self._writers[store, fresh] = Writer(store, fresh)
-        self._scheduler.send(requests, self._writers[store, fresh])
+        self._scheduler.send(requests, self._writers[store, fresh], forecast)
 
     def _untried(self, requests: Sequence[PlannedRequest], store: Store, fresh: str | None) -> list[PlannedRequest]:
         if self._scheduler and self._scheduler.has_stopped:
