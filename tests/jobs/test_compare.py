@@ -307,3 +307,44 @@ def test_folding_a_tool_into_one_that_stays_is_no_improvement(branch, provider):
     provider.script = lambda seen: always_right(seen) if "refund_order" in seen.tools else call("get_order")
     report = branch.json(*COMPARE, "--live").json
     assert (report["verdict"], report["moved"], report["cases"]["own_labels"]) == ("within_chance", [], ["refund"])
+
+
+def test_an_estimate_gives_the_usual_and_the_largest_number_of_confirming_draws(project, provider):
+    rng = random.Random(3)
+    provider.script = lambda seen: call("refund_order") if rng.random() < 0.1 else always_right(seen)
+    cases = [{"ask": f"Where is order {index}?", "expect": "get_order"} for index in range(14)]
+    project.suite(cases=cases, models=[{"model": "openai-chat/m", "price": {"input": 1, "output": 1}}])
+    project("run")
+    project.commit()
+    project.edit(GOOD, BAD)
+    [estimate] = project.json("compare", "--live", "--dry-run").json["estimates"]
+    assert 0 < estimate["confirming_draws"] < estimate["most_confirming_draws"]
+    assert estimate["cost"] < estimate["most_cost"]
+    assert (
+        project.json("compare", "--live", "--dry-run", "--no-confirm").json["estimates"][0]["cost"] < estimate["cost"]
+    )
+    live = project.json("compare", "--live", code=None)
+    assert f"Estimate: 42 requests and about {estimate['confirming_draws']} confirming draws" in live.err
+    assert live.json["confirming_draws"] <= estimate["most_confirming_draws"]
+
+
+def test_an_unpriced_model_that_only_confirming_draws_would_ask_is_refused_at_once(project, provider):
+    priced = {"model": "openai-chat/priced", "price": {"input": 1, "output": 1}}
+    provider.script = misled
+    project.suite(models=[priced, "openai-chat/m"])
+    project("run")
+    project.commit()
+    project.edit(GOOD, BAD)
+    project("run", "--model", "openai-chat/m")
+    provider.take()
+    assert "no price is known for openai-chat/m" in project("compare", "--live", "--max-cost", 1, code=2).said
+    assert not provider.seen
+
+
+def test_a_failure_that_an_earlier_release_recorded_as_an_answer_is_asked_again(project, provider):
+    project.suite(models=["gemini/m"])
+    project("run")
+    [path] = project.recordings
+    path.write_text(path.read_text().replace('"STOP"', '"PUP_LIMITED_DISABLED"').replace('"functionCall"', '"x"'))
+    assert project.json("replay", code=3).scores == [(0, 0, 9)]
+    assert project.json("run").scores == project.json("replay").scores == [(9, 9, 0)]

@@ -174,3 +174,14 @@ def test_distractors_keep_their_places_and_real_tools_their_order(project, provi
     assert [name for name in orders[0] if name.startswith("real")] == [one["name"] for one in real]
     assert len(list(itertools.groupby(name[0] for name in orders[0]))) > 4
     assert [name for name in orders[0] if name != "extra_0"] == orders[1]
+
+
+def test_a_report_says_that_it_read_a_snapshot_and_what_was_not_sent(project):
+    project.write("shop.py", "def get_order(id: int):\n    'Look up one order.'\n")
+    tools = [{"python": "shop:get_order"}, tool("refund_order") | {"defer_loading": True}, {"type": "web_search"}]
+    project.suite(tools=tools)
+    project("run")
+    said = " ".join(project("replay").out.split())
+    assert "were read from the snapshot cases/orders/python-" in said
+    assert "openai-chat cannot be sent the defer_loading of refund_order" in said
+    assert "web_search" in said

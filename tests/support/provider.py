@@ -87,7 +87,7 @@ class Seen:
 
     @property
     def tools(self):
-        return {tool["name"]: tool.get("description", "") for tool in self.declarations}
+        return {tool["name"]: tool.get("description", "") for tool in self.declarations if "name" in tool}
 
     @property
     def turns(self):

@@ -55,6 +55,10 @@ class ScoredCell:
         return replace(self, score=self.scorer.score_cell(self.cell, len(self.answers), occasion=occasion))
 
 
+def score_cells(cells: list[Cell], scorer: Scorer, repeats: int) -> list[ScoredCell]:
+    return [ScoredCell(cell=cell, scorer=scorer, score=scorer.score_cell(cell, repeats)) for cell in cells]
+
+
 def versions_of(answers: list[Answer]) -> frozenset[str]:
     return frozenset(count_versions(answers))
 

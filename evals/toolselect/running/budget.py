@@ -92,6 +92,13 @@ class Budget:
             self._count_in_flight(reservation, 1)
         return reservation
 
+    def count_probe(self) -> bool:
+        """Counts a small request to a local server, which costs nothing. False if --max-requests forbids it."""
+        if self._options.max_requests is not None and self.requests >= self._options.max_requests:
+            return False
+        self.requests += 1
+        return True
+
     def settle(self, reservation: Reservation, cost: float | None) -> None:
         """Replaces a reservation by the request's cost. None stands for a cost that is not known."""
         self._count_in_flight(reservation, -1)

@@ -52,13 +52,13 @@ class Estimate:
 def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]:
     """What the providers would refuse or ignore, each thing once."""
     by_text: dict[str, LimitViolation] = {}
-    checked: set[tuple[str, Toolset]] = set()
+    checked: set[tuple[Model, Toolset]] = set()
     for planned in requests:
         model, toolset = planned.request.model, planned.request.toolset
         for violation in limits.choice_violations(planned.request):
             by_text.setdefault(violation.text, violation._replace(location=planned.location or model.location))
-        if (model.provider, toolset) not in checked:
-            checked.add((model.provider, toolset))
+        if (model, toolset) not in checked:
+            checked.add((model, toolset))
             for violation in limits.toolset_violations(model, toolset):
                 by_text.setdefault(violation.text, violation._replace(location=violation.location or model.location))
     return list(by_text.values())

@@ -14,6 +14,7 @@ from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage, charged
 from toolselect.providers.request import Request
 from toolselect.running import output_limits
+from toolselect.running.budget import Budget
 from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
 from toolselect.running.transport import Response, WorkerPool
@@ -41,6 +42,7 @@ def record_response(
     limit: int | None,
     workers: WorkerPool,
     redactor: Redactor,
+    budget: Budget,
 ) -> Receipt:
     """Records the answer, unless `limit`, our own, cut it short. Raises NoAnswer where the response holds none."""
     planned = queued.planned
@@ -50,7 +52,7 @@ def record_response(
     stats = _call_stats(request, reply.usage, response.latency)
     cost = stats.cost if _is_counted(reply) else None
     try:
-        _require_whole_prompt(queued, body, reply.usage.input, workers)
+        _require_whole_prompt(queued, body, reply.usage.input, workers, budget)
         if limit and output_limits.was_cut(request.model, reply, limit):
             return Receipt(reply=reply, cost=cost, was_cut=True)
         _record(queued, response.status, body, stats)
@@ -114,20 +116,24 @@ def _fault_by_headers(failure: NoAnswer, response: Response) -> Fault:
     return failure.fault
 
 
-def _require_whole_prompt(queued: QueuedRequest, body: object, tokens_read: int, workers: WorkerPool) -> None:
+def _require_whole_prompt(
+    queued: QueuedRequest, body: object, tokens_read: int, workers: WorkerPool, budget: Budget
+) -> None:
     request, queue = queued.planned.request, queued.queue
     if not queue.has_asked_context_size and prompt_truncation.may_be_ollama(queue.endpoint, body, tokens_read):
         queue.has_asked_context_size = True
         queue.context_size = prompt_truncation.context_size(workers.get("/api/ps"), request.model.id)
     prompt_truncation.require_whole(request, queue.endpoint, tokens_read, queue.context_size)
     if queue.context_size and request not in queue.read_whole:
-        count_tokens = partial(_count_tokens, queue.endpoint, workers)
+        count_tokens = partial(_count_tokens, queue.endpoint, workers, budget)
         prompt_truncation.require_whole_history(request, tokens_read, queue.context_size, count_tokens)
         queue.read_whole.add(request)
 
 
-def _count_tokens(endpoint: Endpoint, workers: WorkerPool, request: Request) -> int:
-    """How many tokens of the prompt the server reads. Its reply is neither scored nor recorded."""
+def _count_tokens(endpoint: Endpoint, workers: WorkerPool, budget: Budget, request: Request) -> int:
+    """How many tokens of the prompt the server reads, or 0 if it may not be asked. Its reply is not recorded."""
+    if not budget.count_probe():
+        return 0
     path, body = wires.build(request)
     reply = workers.fetch(workers.prepare("POST", endpoint.url(path), endpoint.headers, to_json(body)))
     return wires.wire_for(request.model).read_usage(reply).input

@@ -275,6 +275,7 @@ class Scheduler:
                 limit=flight.reservation.limit,
                 workers=flight.host.workers,
                 redactor=self._redactor,
+                budget=self._budget,
             )
         except NoAnswer as failure:
             self._handle_failure(flight, failure, outcome)

@@ -4,18 +4,18 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from toolselect.evaluation.forecast import Outlook, outlook
 from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import Pairing
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
-from toolselect.evaluation.scored_cell import CellPair, ScoredCell
+from toolselect.evaluation.scored_cell import CellPair, score_cells
 from toolselect.evaluation.scorer import Scorer
 from toolselect.evaluation.versions import Alignment, align_versions
 from toolselect.files.git_command import git_line
 from toolselect.jobs.compare.base import Base
 from toolselect.jobs.compare.result import Comparison, ComparisonKind, without_repeats
 from toolselect.recordings.store import ChainedStores
-from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
 from toolselect.scoring.tallies import Scores
 from toolselect.stats.decide import decide
@@ -34,11 +34,12 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
     measurements = [_Measurement(comparison, base, session) for comparison in comparisons]
     scorers = [scorer for measurement in measurements for scorer in measurement.recorder.scorers]
     recorder = replace(measurements[0].recorder, scorers=scorers)
-    while True:
+    if session.is_live:
+        _outlook(measurements, recorder, confirm=confirm).announce(session)
+    # A later turn depends on the answer before it, so recording goes in rounds.
+    while recorder.record_missing():
         for measurement in measurements:
             measurement.score()
-        if not recorder.record_missing():
-            break
     for measurement in measurements:
         measurement.pair_up()
     pairing = Pairing()
@@ -46,6 +47,13 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
     decisions = pairing.run(procedures, recorder if confirm else None)
     for measurement, decision in zip(measurements, decisions, strict=True):
         measurement.finish(decision, confirm=confirm)
+
+
+def _outlook(measurements: "list[_Measurement]", recorder: Recorder, *, confirm: bool) -> Outlook:
+    cells = [scored for measurement in measurements for scored in (*measurement.base, *measurement.head)]
+    pairs = [pair for measurement in measurements for pair in measurement.pairs]
+    retested = [pair for pair in pairs if pair.is_edited or pair.base.record_ids != pair.head.record_ids]
+    return outlook(recorder.missing, cells, retested if confirm else [])
 
 
 class _Measurement:
@@ -63,20 +71,25 @@ class _Measurement:
         self._base_cells, self._head_cells = _cells(comparison)
         self._alignment: Alignment | None = None
         """None while there is nothing to compare."""
+        self.score()
+
+    @property
+    def pairs(self) -> list[CellPair]:
+        return list(map(CellPair, self.base, self.head))
 
     def score(self) -> None:
         repeats = self._comparison.suite.repeats
-        self._comparison.base = Scores([self._base_scorer.score_cell(cell, repeats) for cell in self._base_cells])
-        self._comparison.head = Scores([self._head_scorer.score_cell(cell, repeats) for cell in self._head_cells])
+        self.base = score_cells(self._base_cells, self._base_scorer, repeats)
+        self.head = score_cells(self._head_cells, self._head_scorer, repeats)
+        self._comparison.base = Scores([scored.score for scored in self.base])
+        self._comparison.head = Scores([scored.score for scored in self.head])
 
     def pair_up(self) -> None:
         """Lines up the two sides, and asks again where they come from different versions of a model."""
         comparison = self._comparison
         if self.recorder.missing or comparison.nothing_shared:
             return
-        base = _scored(self._base_cells, self._base_scorer, comparison.base)
-        head = _scored(self._head_cells, self._head_scorer, comparison.head)
-        self._alignment = align_versions(list(map(CellPair, base, head)), self.recorder)
+        self._alignment = align_versions(self.pairs, self.recorder)
         comparison.version_changes = self._alignment.changes
         comparison.base = Scores([pair.base.score for pair in self._alignment.pairs])
         comparison.head = Scores([pair.head.score for pair in self._alignment.pairs])
@@ -109,8 +122,8 @@ class _Measurement:
         comparison.base = without_repeats([comparison.base])
         comparison.sending = self._session.summary
         comparison.dry_run = self._session.is_dry_run
-        if decision.verdict is Verdict.UNRECORDED or decision.mixed_versions or (comparison.dry_run and confirm):
-            comparison.to_record = estimate(self.recorder.missing)
+        if self.recorder.missing and (confirm or decision.finished):
+            comparison.to_record = _outlook([self], self.recorder, confirm=confirm).estimates()
 
     def _lacks_base_answers(self) -> bool:
         """Whether the base's answers are only the working tree's over again, where those could hide a change."""
@@ -163,7 +176,3 @@ def _cells(comparison: Comparison) -> tuple[list[Cell], list[Cell]]:
     head_cells = [cell for cell in cells_of(comparison.suite) if cell.case in base_cases]
     base_cells = [replace(cell, model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
     return base_cells, head_cells
-
-
-def _scored(cells: list[Cell], scorer: Scorer, scores: Scores) -> list[ScoredCell]:
-    return [ScoredCell(cell=cell, scorer=scorer, score=score) for cell, score in zip(cells, scores.cells, strict=True)]

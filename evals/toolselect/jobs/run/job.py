@@ -1,20 +1,21 @@
 """`replay` and `run`. A run fills the gaps in the recordings and then replays them."""
 
+from itertools import chain
 from pathlib import Path
 
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
+from toolselect.evaluation.forecast import Outlook, outlook
 from toolselect.evaluation.fresh import begin_fresh_pass
 from toolselect.evaluation.missing import find_gaps
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
-from toolselect.evaluation.scored_cell import ScoredCell
+from toolselect.evaluation.scored_cell import ScoredCell, score_cells
 from toolselect.evaluation.scorer import Scorer
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run.distractors import distractor_effects, pairs_by_condition
 from toolselect.jobs.run.result import RunResult
 from toolselect.recordings.servers import server_id
-from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
 from toolselect.suite.selection import Selection, select
 from toolselect.wording import count
@@ -44,26 +45,34 @@ def evaluate(
     session.protect_keys(suite.models)
     cells = list(cells_of(suite))
     scorer, recorder = _scorer_and_recorder(suite, cells, session, fresh=fresh)
+    scored = score_cells(cells, scorer, suite.repeats)
+    estimates = None
+    if session.is_live:
+        expected = _outlook(suite, scored, recorder, confirm=confirm)
+        expected.announce(session)
+        if session.is_dry_run:
+            estimates = expected.estimates()
     # A later turn depends on the answer before it, so recording goes in rounds.
-    while True:
-        scores = {cell: scorer.score_cell(cell, suite.repeats) for cell in cells}
-        if not recorder.record_missing():
-            break
-    missing = recorder.missing
-    scored = [ScoredCell(cell=cell, scorer=scorer, score=score) for cell, score in scores.items()]
-    effects = distractor_effects(pairs_by_condition(suite, scored), recorder if confirm and not missing else None)
+    while recorder.record_missing():
+        scored = score_cells(cells, scorer, suite.repeats)
+    may_confirm = confirm and not recorder.missing
     result = RunResult(
-        cells=list(scores.values()),
+        cells=[item.score for item in scored],
         suite=suite,
-        gaps=find_gaps(scores, recorder.store, suite.repeats),
-        distractor_effects=effects,
+        gaps=find_gaps({item.cell: item.score for item in scored}, recorder.store, suite.repeats),
+        distractor_effects=distractor_effects(pairs_by_condition(suite, scored), recorder if may_confirm else None),
         min_score=min_score,
         sending=session.summary,
-        estimates=estimate(missing) if session.is_dry_run else None,
+        estimates=estimates,
     )
     if session.is_live:
         _log_other_servers(suite, result, session)
     return result
+
+
+def _outlook(suite: Suite, scored: list[ScoredCell], recorder: Recorder, *, confirm: bool) -> Outlook:
+    retested = list(chain.from_iterable(pairs_by_condition(suite, scored).values())) if confirm else []
+    return outlook(recorder.missing, scored, retested)
 
 
 def _scorer_and_recorder(suite: Suite, cells: list[Cell], session: Session, *, fresh: bool) -> tuple[Scorer, Recorder]:

@@ -148,4 +148,8 @@ def estimate_row(estimate: Estimate) -> Json:
         "output_tokens": estimate.output_tokens,
         "cost": estimate.cost,
         "cost_uncached": estimate.cost_uncached,
+        "confirming_draws": estimate.confirming_draws,
+        "most_confirming_draws": estimate.most_confirming_draws,
+        "later_turns": estimate.later_turns,
+        "most_cost": estimate.most_cost,
     }

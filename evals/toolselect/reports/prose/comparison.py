@@ -17,7 +17,7 @@ from toolselect.reports.prose.blocks import (
 from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item, sensitivity, tone_of
 from toolselect.reports.prose.provenance import measured_on, unsent_items
-from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, steps_cells
+from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, steps_cells
 from toolselect.reports.prose.verdict import verdict_sentence
 from toolselect.scoring.tallies import StepTally, Tally
 from toolselect.wording import number
@@ -42,7 +42,7 @@ def comparison_document(comparison: Comparison) -> list[Section]:
         Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
         Section(scores_title, _score_tables(comparison), leads=True),
         Section("Cases that moved", [moved], leads=True),
-        Section("What recording it would cost", [estimate_table(comparison.to_record)], leads=True),
+        Section("What recording it would cost", estimate_blocks(comparison.to_record), leads=True),
         Section("What this run can show", limits, leads=True),
         Section("Large differences left unconfirmed", [unconfirmed], folded=True),
         Section("Measured on", [Items(origins + unsent_items(comparison.suite), most=50)]),

@@ -18,7 +18,7 @@ from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.reports.prose.effects import effect_blocks
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
 from toolselect.reports.prose.provenance import measured_on, mixed_score_lines, source_items
-from toolselect.reports.prose.tables import STEPS_HEADER, estimate_table, score_cell, score_text, steps_cells
+from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, score_text, steps_cells
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Tally
 from toolselect.wording import count, dollars
@@ -31,7 +31,7 @@ def run_document(result: RunResult) -> list[Section]:
     suite = result.suite
     title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {count(suite.repeats, 'repeat')}"
     if result.estimates is not None:
-        return [Section(title, _dry_run_blocks(result.estimates), leads=True)]
+        return drop_empty([Section(title, _dry_run_blocks(result.estimates), leads=True)])
 
     sections = [
         Section(title, [_score_table(result), *_warnings(result), *effect_blocks(result)], leads=True),
@@ -48,8 +48,7 @@ def run_document(result: RunResult) -> list[Section]:
 def _dry_run_blocks(estimates: list[Estimate]) -> list[Block]:
     if not estimates:
         return [Line("Nothing would be sent: every answer is recorded.")]
-    note = Line("Nothing was sent. These are estimates, without later turns or confirming draws.")
-    return [estimate_table(estimates), note]
+    return [*estimate_blocks(estimates), Line("Nothing was sent. These are estimates.")]
 
 
 def _score_table(result: RunResult) -> Table:

@@ -1,9 +1,10 @@
 """The cells and tables that reports of runs and of comparisons share."""
 
-from toolselect.reports.prose.blocks import Table, span
+from toolselect.core.arithmetic import sum_if_known
+from toolselect.reports.prose.blocks import Block, Line, Table, span
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import StepTally, Tally
-from toolselect.wording import dollars, number
+from toolselect.wording import count, dollars, number
 
 STEPS_HEADER = ["Got there", "Median turns", "Loops", "Forbidden"]
 
@@ -35,7 +36,21 @@ def steps_cells(steps: StepTally) -> list[str]:
     return [f"{steps.reached} of {steps.attempts}", turns, str(steps.loops), str(steps.forbidden)]
 
 
-def estimate_table(estimates: list[Estimate]) -> Table:
+def estimate_blocks(estimates: list[Estimate]) -> list[Block]:
+    """The table, and a line on the requests that may follow, which its tokens and costs include."""
+    sentences = []
+    if later_turns := sum(estimate.later_turns for estimate in estimates):
+        sentences.append(f"The estimate includes about {count(later_turns, 'later turn')}.")
+    if most := sum(estimate.most_confirming_draws for estimate in estimates):
+        usual = count(sum(estimate.confirming_draws for estimate in estimates), "confirming draw")
+        sentences.append(f"The estimate includes {usual}, the usual number. The largest is {most:,}.")
+    most_cost = sum_if_known((estimate.most_cost for estimate in estimates), digits=6)
+    if sentences and most_cost:
+        sentences.append(f"With the most that may follow, the cost would be {dollars(most_cost)}.")
+    return [_estimate_table(estimates), Line(" ".join(sentences))]
+
+
+def _estimate_table(estimates: list[Estimate]) -> Table:
     rows = []
     for estimate in estimates:
         row = [
