@@ -133,7 +133,7 @@ class _HttpError:
         sizes = _LIMIT_AND_REQUESTED.search(self.message)
         if sizes and self.status in (413, 429):
             return int(sizes[2]) <= int(sizes[1])
-        return self.status in _RATE_LIMIT_STATUSES
+        return self.status in _RATE_LIMIT_STATUSES and "request too large" not in self.message.lower()
 
     def is_about_this_request_only(self) -> bool:
         """Statuses that usually condemn the whole model are also used for one request's own faults."""
