@@ -220,6 +220,23 @@ def test_a_fork_names_no_address_and_no_key(runner, project, provider, setting):
     assert provider.take() == []
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [{"model": "openai-chat/gpt-5"}, {"model": "openai-chat/m", "price": {"input": 3, "output": 15}}],
+    ids=["the list's price", "the base's price"],
+)
+def test_a_forks_price_cannot_lift_the_cap(runner, project, provider, entry):
+    project.git("checkout", "-f", "main")
+    project.suite(models=[entry])
+    project.commit()
+    project.git("checkout", "-B", "edit")
+    project.suite(models=[entry | {"price": {"input": 0, "output": 0}}])
+    project.edit(GOOD, BAD)
+    assert runner.by_hand(**{"max-cost": "0"}) == (3, "unrecorded")
+    assert provider.take() == []
+    assert runner.by_hand(**{"max-cost": "1"}) == (1, "regressed")
+
+
 def test_a_fork_names_no_file_of_the_runner(runner, project, provider, tmp_path):
     (tmp_path / "private").write_text("runner secret")
     project.edit("system: You help with orders.", f"system_file: {tmp_path / 'private'}")

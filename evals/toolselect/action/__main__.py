@@ -78,7 +78,7 @@ def _compare(inputs: Inputs) -> Comparison:
         fetch_lfs_from_base(inputs.pull, base, inputs.token)
     with at_head(inputs.pull) if inputs.pull else nullcontext():
         if inputs.distrusts_head:
-            suite = load_from_fork(inputs)
+            suite = load_from_fork(inputs, base)
         else:
             suite = load_suite(find_suite(inputs.suite), sync=inputs.sync)
         with Session(limits if inputs.live else None, callbacks) as session:

@@ -2,6 +2,7 @@
 
 import io
 import os
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from toolselect.core.secrets import OWN_KEY_PREFIX
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
+from toolselect.files.git import Commit
 from toolselect.files.git_command import git
 from toolselect.suite.load import find_suite, load_suite
 
 
-def load_from_fork(inputs: Inputs) -> Suite:
-    """Runs none of the fork's code, reads no file outside it, and lets it name no address and no key."""
+def load_from_fork(inputs: Inputs, base: str) -> Suite:
+    """Runs none of the fork's code, reads no file outside it, and lets it name no address, key or price."""
     suite = load_suite(find_suite(inputs.suite), ConfinedFiles(Path.cwd()), sync=False)
     _refuse_links(suite.recordings.parent)
     for name in list(os.environ):
@@ -24,7 +26,19 @@ def load_from_fork(inputs: Inputs) -> Suite:
             del os.environ[name]
     if inputs.live and any(model.base_url or model.api_key_env for model in suite.models):
         raise InputError("A fork's suite is not run live with a base_url or api_key_env. Record it yourself.")
-    return suite
+    return _with_base_prices(suite, base)
+
+
+def _with_base_prices(suite: Suite, base: str) -> Suite:
+    """The cap is counted in these prices, so a fork that set its own could lift it."""
+    if not any(model.price for model in suite.models):
+        return suite
+    commit = Commit(suite.path.parent, base)
+    path = commit.former_path(suite.path)
+    base_models = load_suite(path, commit, strict=False).models if path else ()
+    prices = {(model.string, model.base_url): model.price for model in base_models}
+    models = [replace(model, price=prices.get((model.string, model.base_url))) for model in suite.models]
+    return replace(suite, models=tuple(models))
 
 
 def _refuse_links(recordings: Path) -> None:
