@@ -158,7 +158,15 @@ def broken_call(seen):
     return reply_body(seen, Say([("get_order", '{"id": ')]))
 
 
-@pytest.mark.parametrize("options", [{}, {"cut": broken_call}], ids=["length", "broken arguments"])
+def words_that_break_off(seen):
+    return reply_body(seen, Say(text="Let me"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"cut": broken_call}, {"cut": words_that_break_off}],
+    ids=["length", "broken arguments", "an ordinary stop"],
+)
 def test_a_reply_that_our_limit_cut_is_asked_again_and_the_limit_is_in_no_key(project, provider, options):
     project.suite(models=[priced()])
     provider.script = vendor = Vendor(length=lambda seen, _: 6000 if "Hello" in seen.ask else 30, **options)

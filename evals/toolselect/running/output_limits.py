@@ -80,7 +80,8 @@ def was_cut(model: Model, reply: Reply, limit: int) -> bool:
     """Whether it was our limit that ended the reply, and not the model or a lower limit of the provider's."""
     is_truncated = reply.finish_reason is FinishReason.TRUNCATED
     # Some hosts give a cut reply an ordinary finish reason, or call it malformed.
-    if not is_truncated and not _is_broken(reply):
+    ends_before_any_call = not reply.calls and reply.usage.output == limit
+    if not (is_truncated or ends_before_any_call or _is_broken(reply)):
         return False
     if limit == highest_limit(model):
         return False
