@@ -92,6 +92,20 @@ def test_a_lost_reply_counts_against_the_cap(project, provider, lost):
     assert vendor.bill <= 0.5
 
 
+def test_a_cap_that_failures_used_up_names_the_failure(project, provider):
+    project.suite(models=[priced()])
+    provider.script = lambda _: error(504, "The gateway gave up.")
+    said = project("run", "--max-cost", 0.05, code=3).said
+    assert "--max-cost 0.05 is spent" in said
+    assert "openai-chat/m: The last failure was: HTTP 504: The gateway gave up." in said
+
+
+def test_a_failure_that_another_try_cured_is_not_named(project, provider):
+    project.suite(models=[priced()], repeats=1)
+    provider.script = lambda seen: error(503) if len(provider.seen) == 1 else always_right(seen)
+    assert "failure" not in project("run", "--max-requests", 2, code=3).said
+
+
 def test_an_answer_with_no_usage_counts_against_the_cap(project, provider):
     project.suite(models=[priced()], repeats=100)
     vendor = Vendor(length=lambda *_: 400)

@@ -33,6 +33,8 @@ class FailurePolicy:
         """For each model and message, the subjects of the requests that were given up, in order."""
         self.cut_short: dict[QueuedRequest, None] = {}
         """The requests whose reply our output limit cut short, and that have had no answer since, in order."""
+        self._retried: dict[QueuedRequest, str] = {}
+        """The last failure of each request that waits for another try."""
 
     def problems(self) -> list[str]:
         problems = [f"{model}: {message}" for model, message in self._stopped_models.items()]
@@ -43,12 +45,22 @@ class FailurePolicy:
             problems.append(f"{model}, {listing(subjects)}: {message}")
         return problems
 
+    def unresolved(self) -> list[str]:
+        """For each model, a failure that would have been tried again if the budget had lasted."""
+        by_model = {queued.queue.model.name: message for queued, message in self._retried.items()}
+        return [f"{model}: The last failure was: {message}" for model, message in by_model.items()]
+
+    def note_answer(self, queued: QueuedRequest) -> None:
+        self.cut_short.pop(queued, None)
+        self._retried.pop(queued, None)
+
     def stop_model(self, model: Model, message: str) -> None:
         self._stopped_models.setdefault(model.name, message)
 
     def retry_after(self, queued: QueuedRequest, failure: NoAnswer, message: str) -> float | None:
         """Seconds until the request's next try. None when it, or its whole model, is given up."""
         queue = queued.queue
+        self._retried.pop(queued, None)
         if queue.stopped or queued.planned.key.id in self.refused_requests:
             return None
         if failure.fault is Fault.MODEL:
@@ -60,6 +72,7 @@ class FailurePolicy:
         else:
             _count_failure(queued, failure)
             if queued.weighted_failures < _MOST_FAILURES:
+                self._retried[queued] = message
                 return _backoff(queued, failure)
             self._run_out_of_tries(queued, failure, message)
         return None

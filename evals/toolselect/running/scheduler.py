@@ -105,6 +105,7 @@ class Scheduler:
     def problems(self) -> list[str]:
         problems = self._failures.problems()
         if self._out_of_budget:
+            problems += self._failures.unresolved()
             problems.append(self._budget.refusal)
         if self.interrupted:
             problems.append(INTERRUPTED)
@@ -298,7 +299,7 @@ class Scheduler:
             return
         worst.note_answer(queued, receipt.reply, receipt.cost)
         self.answered += 1
-        self._failures.cut_short.pop(queued, None)
+        self._failures.note_answer(queued)
         queued.queue.note_answer(queued.prefix)
 
     def _ask_again_after_a_cut(self, flight: _InFlight) -> None:
