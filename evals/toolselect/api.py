@@ -138,6 +138,7 @@ def compare(
     *,
     live: bool = False,
     confirm: bool = True,
+    margin: float | None = None,
     sync: bool = True,
     **options: Unpack[LiveOptions],
 ) -> CompareReport:
@@ -147,7 +148,9 @@ def compare(
     base_name = None if base is None else str(base)
     with Session(send_options, _CALLBACKS) as session:
         head = open_suite(suite, sync=sync, log=session.log)
-        comparison = compare_job.compare(head, _selection(options), session, base_name=base_name, confirm=confirm)
+        comparison = compare_job.compare(
+            head, _selection(options), session, base_name=base_name, confirm=confirm, margin=margin
+        )
     return CompareReport(comparison)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Side, run_procedure
 from toolselect.stats.paired import Metric, Observation, PairedSamples
+from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.verdict import ComparisonDesign
 
 
@@ -84,7 +85,7 @@ def trial(shape, edit, seed, design=ComparisonDesign.OLD_BASE):
     def observe(needed):
         return [answer(rates[draw.samples][draw.side]) for draw in needed]
 
-    decision = run_procedure(decide(list(rates), design), observe)
+    decision = run_procedure(decide(list(rates), AnalysisPlan(design=design)), observe)
     return decision, len(rates) * shape.repeats + decision.confirming_draws
 
 

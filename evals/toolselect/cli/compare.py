@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 @click.option("--base", metavar="REF", help="A git ref or a second suite file. The default is HEAD.")
 @click.option("--live", is_flag=True, help="Ask for the missing answers and the confirming draws.")
 @click.option("--confirm/--no-confirm", default=True, help="With --live: ask for confirming draws too (default).")
+@click.option(
+    "--margin", type=float, metavar="POINTS", help="The loss, in 100, that a successor must not exceed. Default: 10."
+)
 @options.selection
 @options.send_options
 @options.no_sync
@@ -32,6 +35,7 @@ def command(
     base: str | None,
     live: bool,
     confirm: bool,
+    margin: float | None,
     selection: "Selection",
     send_options: "SendOptions",
     no_sync: bool,
@@ -40,7 +44,7 @@ def command(
 ) -> Exit:
     """Judge an edit: did it help, break a case, or is it noise?
 
-    With --model OLD=NEW, judge a successor against the old model's recordings.
+    With --model OLD=NEW, judge a successor. Repeat it to choose among several.
     """
     from toolselect.cli import output
     from toolselect.cli.progress import open_session
@@ -49,7 +53,7 @@ def command(
 
     head = open_suite(suite, sync=not no_sync, log=output.log)
     with open_session(send_options if live or send_options.dry_run else None, output_format=output_format) as session:
-        comparison = compare(head, selection, session, base_name=base, confirm=confirm)
+        comparison = compare(head, selection, session, base_name=base, confirm=confirm, margin=margin)
     advice = None
     if not live and (comparison.to_record or not comparison.decision.finished):
         base_option = ["--base", base] if base else []

@@ -60,6 +60,26 @@ class Case:
     note: str = ""
     tags: tuple[str, ...] = ()
     min_score: float = 1.0
+    wordings: tuple[str, ...] = ()
+    """Every way to put the ask, where there are several. `messages` ends with the first."""
+    sample: bool = False
+    """Whether it only stands for requests like it. A plain case is a promise, like a unit test."""
+    repeats: int | None = None
+    """Its own number of repeats, if it sets one."""
+
+    @cached_property
+    def conversations(self) -> tuple[tuple[Message, ...], ...]:
+        """Its messages, in each wording."""
+        if not self.wordings:
+            return (self.messages,)
+        return tuple((*self.messages[:-1], Message(role="user", text=wording)) for wording in self.wordings)
+
+    def wording_of(self, number: int) -> int:
+        """Which wording, from 0, the numbered repeat or confirming draw asks. They take them in turn."""
+        return (number - 1) % len(self.wordings) if self.wordings else 0
+
+    def ask_of(self, number: int) -> str:
+        return self.wordings[self.wording_of(number)] if self.wordings else self.ask
 
     @cached_property
     def ask(self) -> str:

@@ -42,6 +42,10 @@ class Model:
     def string(self) -> str:
         return f"{self.provider}/{self.id}"
 
+    def is_same_as(self, other: "Model") -> bool:
+        """Whether both entries name one model at one address, whatever their settings."""
+        return (self.string, self.base_url) == (other.string, other.base_url)
+
     @cached_property
     def deterministic(self) -> bool:
         """Whether a seed or temperature 0 makes repeats copies of each other."""

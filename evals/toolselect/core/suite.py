@@ -1,7 +1,8 @@
 """A validated suite, as the rest of the product sees it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -40,6 +41,10 @@ class Suite:
     """The snapshots from which the tools of its servers and modules were read."""
     has_old_snapshots: bool = False
     """Whether it has servers or modules that were not asked for their tools just now."""
+    waivers: Mapping[str, str] = field(default_factory=dict)
+    """For a case or a tool, the reason why its loss is accepted."""
+    repeats_for_all: bool = False
+    """Whether a command set `repeats`, which then holds for every case."""
     narrowed: bool = False
     """Whether a command's options changed its models, cases, conditions or repeats."""
 
@@ -73,6 +78,16 @@ class Suite:
         # Most cases share one list, which is quicker to tell by identity than by hashing its tools.
         distinct_lists = {id(tools): tools for tools in lists}
         return list(dict.fromkeys(chain.from_iterable(distinct_lists.values())))
+
+    @cached_property
+    def cases_by_id(self) -> dict[str, Case]:
+        return {case.id: case for case in self.cases}
+
+    def repeats_of(self, case: Case) -> int:
+        repeats = self.repeats
+        if not self.repeats_for_all and (case.repeats or case.sample):
+            repeats = case.repeats or 1
+        return max(repeats, len(case.wordings))
 
     def with_tools(self, tools: Tools) -> Self:
         """The same suite with other tools. A case that lists tools of its own keeps them."""

@@ -1,12 +1,15 @@
 """Foresees the requests that may follow a job's first round, so that its estimate includes them."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import Estimate, ExtraDraws, estimate
 from toolselect.running.session import Session
-from toolselect.stats.draw_counts import USUAL_UNSTEADY_SHARE, draw_counts
+from toolselect.stats.draw_counts import USUAL_MISSED_SHARE, USUAL_UNSTEADY_SHARE, DrawCounts, plain_draws, sample_draws
+
+_MOST_METRICS = 4
 
 
 class Outlook(NamedTuple):
@@ -30,13 +33,27 @@ def outlook(missing: list[PlannedRequest], cells: list[ScoredCell], retested: li
 
 def _confirming(pairs: list[CellPair]) -> ExtraDraws:
     sampled = [pair for pair in pairs if not any(side.cell.model.deterministic for side in pair)]
-    repeated = [side for pair in sampled for side in pair if len(side.answers) > 1]
-    unsteady_share = USUAL_UNSTEADY_SHARE
-    if repeated:
-        unsteady_share = sum(map(_is_unsteady, repeated)) / len(repeated)
-    counts = draw_counts(cells=len(sampled), unsteady_share=unsteady_share)
+    plain = _plain_draws([pair for pair in sampled if not pair.head.cell.case.sample])
+    grouped = _sample_draws([pair for pair in sampled if pair.head.cell.case.sample])
     pool = [side.cell.request() for pair in sampled for side in pair]
-    return ExtraDraws(pool=pool, usual=counts.usual, most=counts.most)
+    return ExtraDraws(pool=pool, usual=plain.usual + grouped.usual, most=plain.most + grouped.most)
+
+
+def _plain_draws(pairs: list[CellPair]) -> DrawCounts:
+    repeated = [side for pair in pairs for side in pair if len(side.answers) > 1]
+    share = fmean(map(_is_unsteady, repeated)) if repeated else USUAL_UNSTEADY_SHARE
+    return plain_draws(cells=len(pairs), answers=_answers_per_side(pairs), unsteady_share=share)
+
+
+def _sample_draws(pairs: list[CellPair]) -> DrawCounts:
+    misses = [answer.credit < 1 for pair in pairs for answer in pair.base.answers]
+    share = fmean(misses) if misses else USUAL_MISSED_SHARE
+    return sample_draws(cells=len(pairs), answers=_answers_per_side(pairs), missed_share=share)
+
+
+def _answers_per_side(pairs: list[CellPair]) -> int:
+    """A case with steps counts once for each metric that it can have."""
+    return sum(pair.head.cell.repeats * (_MOST_METRICS if pair.head.cell.case.steps else 1) for pair in pairs)
 
 
 def _is_unsteady(side: ScoredCell) -> bool:

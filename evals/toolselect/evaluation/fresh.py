@@ -34,13 +34,13 @@ class FreshPass:
         return record
 
 
-def begin_fresh_pass(cells: list[Cell], repeats: int, store: Store) -> FreshPass:
+def begin_fresh_pass(cells: list[Cell], store: Store) -> FreshPass:
     """The unfinished pass over these same requests, if there is a recent one, and otherwise a new pass."""
-    slots = {cell.request(draw).slot for cell in cells for draw in repeat_draws(repeats)}
+    slots = {cell.request(draw).slot for cell in cells for draw in repeat_draws(cell.repeats)}
     scope = digest(sorted((request, str(draw)) for request, draw in slots))
     now = datetime.now(UTC)
     latest = _latest_pass(scope, [store.find(*slot) for slot in slots], store)
-    if latest and _began_recently(latest, now) and _is_unfinished(latest, cells, repeats):
+    if latest and _began_recently(latest, now) and _is_unfinished(latest, cells):
         return latest
     return FreshPass(store=store, name=f"{scope} {now.strftime(TIME_FORMAT)}")
 
@@ -59,8 +59,8 @@ def _began_recently(fresh: FreshPass, now: datetime) -> bool:
     return (now - _RESUMES_WITHIN).strftime(TIME_FORMAT) < fresh.began <= now.strftime(TIME_FORMAT)
 
 
-def _is_unfinished(fresh: FreshPass, cells: list[Cell], repeats: int) -> bool:
+def _is_unfinished(fresh: FreshPass, cells: list[Cell]) -> bool:
     scorer = Scorer(fresh)
     for cell in cells:
-        scorer.score_cell(cell, repeats)
+        scorer.score_cell(cell)
     return bool(scorer.missing)

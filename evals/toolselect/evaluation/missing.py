@@ -24,7 +24,7 @@ class Gap:
     cases: list[str]
 
 
-def find_gaps(scores: dict[Cell, CellScore], store: Store, repeats: int) -> list[Gap]:
+def find_gaps(scores: dict[Cell, CellScore], store: Store) -> list[Gap]:
     incomplete = {cell: score for cell, score in scores.items() if score.unanswered or score.unfinished}
     if not incomplete:
         return []
@@ -34,15 +34,15 @@ def find_gaps(scores: dict[Cell, CellScore], store: Store, repeats: int) -> list
         if score.unfinished:
             missing[_LATER_TURNS][cell] += score.unfinished
         if score.unanswered:
-            missing[_explain(cell, score, index, repeats)][cell] += score.unanswered
+            missing[_explain(cell, score, index)][cell] += score.unanswered
     return [_gap(explanation, cells) for explanation, cells in missing.items()]
 
 
-def _explain(cell: Cell, score: CellScore, index: StalenessIndex, repeats: int) -> Explanation:
-    first_missing = min(set(range(1, repeats + 1)) - {answer.repeat for answer in score.answers})
+def _explain(cell: Cell, score: CellScore, index: StalenessIndex) -> Explanation:
+    first_missing = min(set(range(1, cell.repeats + 1)) - {answer.repeat for answer in score.answers})
     planned = cell.request(Draw(number=first_missing))
     # The requests of other conditions and orders differ too, and are not what this one used to be.
-    orders = min(repeats, _MOST_ORDERS_CONSIDERED) if cell.shuffled else 1
+    orders = min(cell.repeats, _MOST_ORDERS_CONSIDERED) if cell.shuffled else len(cell.case.conversations)
     in_use: set[str] = set()
     for sibling in cells_of_case(cell.case, cell.model, shuffled=cell.shuffled):
         in_use.update(sibling.request(draw).key.id for draw in repeat_draws(orders))

@@ -2,7 +2,7 @@
 
 from toolselect.evaluation.scored_cell import CellPair
 from toolselect.scoring.answer import Answer
-from toolselect.scoring.steps import StepsOutcome
+from toolselect.scoring.steps import Attempt, StepsOutcome
 from toolselect.stats.paired import Metric, Observation
 
 _OUTCOME_TO_AVOID = {Metric.LOOPS: StepsOutcome.LOOP, Metric.FORBIDDEN: StepsOutcome.FORBIDDEN}
@@ -32,11 +32,15 @@ def observations_of(answers: list[Answer], metric: Metric) -> list[Observation]:
 
 def observe(answer: Answer, metric: Metric) -> Observation | None:
     """None where the metric needs later turns that are not recorded."""
+    wording = answer.case.wording_of(answer.repeat)
     if metric is Metric.FIRST_TOOL:
-        return Observation(value=answer.credit, choice=answer.choice)
-    attempt = answer.attempt
-    if attempt is None or attempt.end is StepsOutcome.UNANSWERED:
+        return Observation(value=answer.credit, choice=answer.choice, wording=wording)
+    if answer.attempt is None or answer.attempt.end is StepsOutcome.UNANSWERED:
         return None
+    return _observe_attempt(answer.attempt, metric)._replace(wording=wording)
+
+
+def _observe_attempt(attempt: Attempt, metric: Metric) -> Observation:
     if metric in _OUTCOME_TO_AVOID:
         return Observation(value=float(attempt.end is not _OUTCOME_TO_AVOID[metric]), choice=attempt.end)
     if metric is Metric.REACHED or not attempt.reached:

@@ -1,17 +1,28 @@
 """Lines up the cells of two sides for the statistics, and gets them the confirming draws that they ask for."""
 
+from collections.abc import Iterable
+
+from toolselect.core.model import Model
 from toolselect.evaluation.observations import observations_of, observe
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell, versions_of
+from toolselect.providers.endpoint import is_on_a_local_servers_port
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.keys import digest
 from toolselect.scoring.answer import Answer
 from toolselect.stats.draws import NeededDraw, Observed, Procedure, Side, in_lockstep, run_procedure
 from toolselect.stats.paired import Metric, Observation, PairedSamples
+from toolselect.stats.schedule import HOSTED, LOCAL, Schedule
 from toolselect.stats.verdict import Decision
 
 # A gateway may name several versions at random. Both sides then meet the same mix, and the last try stands.
 _TRIES_FOR_ONE_VERSION = 3
+
+
+def schedule_for(models: Iterable[Model]) -> Schedule:
+    """It depends on the suite alone, and not on the environment, so that a replay retraces the rounds."""
+    is_local = any(model.host.local or is_on_a_local_servers_port(model.base_url or "") for model in models)
+    return LOCAL if is_local else HOSTED
 
 
 class Pairing:
@@ -49,6 +60,9 @@ class Pairing:
                 head=observations_of(head.answers, metric),
                 deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
                 names_comparable=names_comparable and metric is Metric.FIRST_TOOL,
+                wanted=head.cell.case.expected,
+                is_sample=head.cell.case.sample,
+                wordings=len(head.cell.case.conversations),
                 relabelled=relabelled,
             )
             if samples.base and samples.head:

@@ -24,21 +24,23 @@ class Cell:
     condition: str
     case: Case
     shuffled: bool
-    _requests: dict[int | None, tuple[Request, Blob]] = field(default_factory=dict, init=False)
+    repeats: int = 1
+    _requests: dict[tuple[int | None, int], tuple[Request, Blob]] = field(default_factory=dict, init=False)
 
     def request(self, draw: Draw = _FIRST_REPEAT) -> PlannedRequest:
         """The first turn of a repeat or of a confirming draw. In a shuffled suite, each number has its own order."""
         shuffle = draw.number if self.shuffled else None
-        if shuffle not in self._requests:
+        wording = self.case.wording_of(draw.number)
+        if (shuffle, wording) not in self._requests:
             request = Request(
                 model=self.model,
                 system=self.case.system,
                 toolset=toolset_for(self.case, self.condition, shuffle),
-                messages=self.case.messages,
+                messages=self.case.conversations[wording],
                 tool_choice=self.case.tool_choice,
             )
-            self._requests[shuffle] = request, keys.first_turn(request)
-        request, key = self._requests[shuffle]
+            self._requests[shuffle, wording] = request, keys.first_turn(request)
+        request, key = self._requests[shuffle, wording]
         return PlannedRequest(request=request, key=key, draw=draw, subject=self.case.id, location=self.case.location)
 
 
@@ -47,7 +49,13 @@ def cells_of(suite: Suite) -> Iterator[Cell]:
         for condition in suite.conditions:
             for case in suite.cases:
                 if condition == PLAIN or condition in case.distractors:
-                    yield Cell(model=model, condition=condition, case=case, shuffled=suite.shuffled)
+                    yield Cell(
+                        model=model,
+                        condition=condition,
+                        case=case,
+                        shuffled=suite.shuffled,
+                        repeats=suite.repeats_of(case),
+                    )
 
 
 def cells_of_case(case: Case, model: Model, *, shuffled: bool) -> list[Cell]:

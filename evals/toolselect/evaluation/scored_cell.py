@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
+from toolselect.recordings.draws import repeat_draws
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.provenance import count_versions
 from toolselect.scoring.steps import StepsOutcome
@@ -29,9 +30,10 @@ class ScoredCell:
     def is_complete(self) -> bool:
         return not self.score.unanswered and not self.score.unfinished
 
-    @property
+    @cached_property
     def request_id(self) -> str:
-        return self.cell.request().key.id
+        """The ids of its requests, one for each wording."""
+        return " ".join(self.cell.request(draw).key.id for draw in repeat_draws(len(self.cell.case.conversations)))
 
     @property
     def record_ids(self) -> str:
@@ -52,11 +54,11 @@ class ScoredCell:
 
     def asked_again(self, occasion: str) -> Self:
         """The same cell with as many other draws, which are recorded under the id `occasion`."""
-        return replace(self, score=self.scorer.score_cell(self.cell, len(self.answers), occasion=occasion))
+        return replace(self, score=self.scorer.score_cell(self.cell, occasion=occasion))
 
 
-def score_cells(cells: list[Cell], scorer: Scorer, repeats: int) -> list[ScoredCell]:
-    return [ScoredCell(cell=cell, scorer=scorer, score=scorer.score_cell(cell, repeats)) for cell in cells]
+def score_cells(cells: list[Cell], scorer: Scorer) -> list[ScoredCell]:
+    return [ScoredCell(cell=cell, scorer=scorer, score=scorer.score_cell(cell)) for cell in cells]
 
 
 def versions_of(answers: list[Answer]) -> frozenset[str]:
@@ -75,10 +77,14 @@ class CellPair(NamedTuple):
         return self.base.request_id != self.head.request_id or self.base.canned_results != self.head.canned_results
 
     @property
+    def was_asked_again(self) -> bool:
+        """Whether the two sides send the same, and hold other answers to it."""
+        return not self.is_edited and self.base.record_ids != self.head.record_ids
+
+    @property
     def is_same_model(self) -> bool:
         """False where the user asked to set one model against another."""
-        base, head = self.base.cell.model, self.head.cell.model
-        return (base.string, base.base_url) == (head.string, head.base_url)
+        return self.base.cell.model.is_same_as(self.head.cell.model)
 
     @property
     def mixes_versions(self) -> bool:

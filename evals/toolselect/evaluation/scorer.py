@@ -32,10 +32,10 @@ class Scorer:
         self._not_found = {slot: planned for slot, planned in self._not_found.items() if not self._answers.find(*slot)}
         return list(self._not_found.values())
 
-    def score_cell(self, cell: Cell, repeats: int, *, occasion: str | None = None) -> CellScore:
+    def score_cell(self, cell: Cell, *, occasion: str | None = None) -> CellScore:
         """With an `occasion`, the draws recorded under that id stand in for the repeats."""
         answers = []
-        for draw in repeat_draws(repeats, occasion):
+        for draw in repeat_draws(cell.repeats, occasion):
             if answer := self.answer(cell, draw):
                 answers.append(answer)
         return CellScore(
@@ -43,7 +43,7 @@ class Scorer:
             condition=cell.condition,
             case=cell.case,
             answers=answers,
-            unanswered=repeats - len(answers),
+            unanswered=cell.repeats - len(answers),
         )
 
     def answer(self, cell: Cell, draw: Draw, *, follow_steps: bool = True) -> Answer | None:

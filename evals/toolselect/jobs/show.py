@@ -30,7 +30,7 @@ def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
             Exchange(
                 condition=cell.condition,
                 request=cell.request(Draw(number=repeat)).request,
-                answers=scorer.score_cell(cell, suite.repeats).answers,
+                answers=scorer.score_cell(cell).answers,
             )
         )
     return exchanges

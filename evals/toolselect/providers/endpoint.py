@@ -62,7 +62,7 @@ def endpoint_for(model: Model) -> Endpoint:
     return Endpoint(
         base=base,
         headers=_headers(model),
-        is_local=host.local or _is_on_a_local_servers_port(base),
+        is_local=host.local or is_on_a_local_servers_port(base),
         is_custom=base != host.url,
     )
 
@@ -133,7 +133,7 @@ def _is_http_address(address: str) -> bool:
         return False
 
 
-def _is_on_a_local_servers_port(address: str) -> bool:
+def is_on_a_local_servers_port(address: str) -> bool:
     parts = urlsplit(address)
     return parts.hostname in _LOOPBACK_NAMES and parts.port in _LOCAL_PORTS
 

@@ -28,21 +28,21 @@ class FailurePolicy:
     def __init__(self) -> None:
         self.refused_requests: set[str] = set()
         """The keys of requests whose other draws need not be sent."""
-        self._stopped_models: dict[str, str] = {}
-        self._subjects: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._stopped_models: dict[Model, str] = {}
+        self._subjects: defaultdict[tuple[Model, str], dict[str, None]] = defaultdict(dict)
         """For each model and message, the subjects of the requests that were given up, in order."""
         self.cut_short: dict[QueuedRequest, None] = {}
         """The requests whose reply our output limit cut short, and that have had no answer since, in order."""
         self._retried: dict[QueuedRequest, str] = {}
         """The last failure of each request that waits for another try."""
 
-    def problems(self) -> list[str]:
-        problems = [f"{model}: {message}" for model, message in self._stopped_models.items()]
-        cut: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    def problems(self) -> list[tuple[Model, str]]:
+        problems = [(model, f"{model.name}: {message}") for model, message in self._stopped_models.items()]
+        cut: defaultdict[tuple[Model, str], dict[str, None]] = defaultdict(dict)
         for queued in self.cut_short:
-            cut[queued.queue.model.name, _CUT_SHORT][queued.planned.subject] = None
+            cut[queued.queue.model, _CUT_SHORT][queued.planned.subject] = None
         for (model, message), subjects in (self._subjects | cut).items():
-            problems.append(f"{model}, {listing(subjects)}: {message}")
+            problems.append((model, f"{model.name}, {listing(subjects)}: {message}"))
         return problems
 
     def unresolved(self) -> list[str]:
@@ -55,7 +55,7 @@ class FailurePolicy:
         self._retried.pop(queued, None)
 
     def stop_model(self, model: Model, message: str) -> None:
-        self._stopped_models.setdefault(model.name, message)
+        self._stopped_models.setdefault(model, message)
 
     def retry_after(self, queued: QueuedRequest, failure: NoAnswer, message: str) -> float | None:
         """Seconds until the request's next try. None when it, or its whole model, is given up."""
@@ -81,7 +81,7 @@ class FailurePolicy:
         queue = queued.queue
         if queue.outage or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
             # The request that was given up before was not at fault after all.
-            self._subjects.pop((queue.model.name, queue.outage), None)
+            self._subjects.pop((queue.model, queue.outage), None)
             self._stop_queue(queue, f"Gave up after {queued.failures} tries. Run again to resume. {message}")
         else:
             queue.outage = f"Gave up after {queued.failures} tries. {message}"
@@ -93,7 +93,7 @@ class FailurePolicy:
 
     def _give_up(self, queued: QueuedRequest, message: str) -> None:
         model, prefix, planned = queued.queue.model, queued.prefix, queued.planned
-        self._subjects[model.name, message][planned.subject] = None
+        self._subjects[model, message][planned.subject] = None
         # A later turn's key leaves out the model's own turn, so its other draws are other requests.
         if not planned.request.recorded_turns:
             self.refused_requests.add(planned.key.id)
@@ -105,7 +105,7 @@ class FailurePolicy:
         reason = "Not sent, since every case that was tried with these tools was refused."
         for unsent in prefix.waiting:
             if unsent.planned.key.id not in self.refused_requests:
-                self._subjects[model.name, reason][unsent.planned.subject] = None
+                self._subjects[model, reason][unsent.planned.subject] = None
         prefix.waiting.clear()
 
 

@@ -6,7 +6,7 @@ Worker threads only post and wait. Every decision is made on the calling thread,
 import heapq
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
@@ -102,8 +102,12 @@ class Scheduler:
                 self._receive(timeout=0)
         self._callbacks.show_progress(self.answered, self._asked_for)
 
-    def problems(self) -> list[str]:
-        problems = self._failures.problems()
+    def failures_of(self, model: Model) -> list[str]:
+        return [message for failed, message in self._failures.problems() if failed is model]
+
+    def problems(self, *, excused: Collection[Model]) -> list[str]:
+        """What went wrong, apart from the failures of models whose answers are not needed."""
+        problems = list(dict.fromkeys(message for model, message in self._failures.problems() if model not in excused))
         if self._out_of_budget:
             problems += self._failures.unresolved()
             problems.append(self._budget.refusal)

@@ -52,6 +52,7 @@ class Session:
         self._writers: dict[tuple[Store, str | None], Writer] = {}
         self._tried: set[tuple[Store, str | None, Slot]] = set()
         self._redactor = Redactor()
+        self._may_be_gone: set[Model] = set()
         self._warned: set[str] = set()
         self._scheduler: Scheduler | None = None
         self._forecast: Forecast | None = None
@@ -86,7 +87,9 @@ class Session:
     def summary(self) -> SendSummary:
         if self._scheduler is None:
             return SendSummary()
-        return SendSummary(problems=self._scheduler.problems(), interrupted=self._scheduler.interrupted)
+        return SendSummary(
+            problems=self._scheduler.problems(excused=self._may_be_gone), interrupted=self._scheduler.interrupted
+        )
 
     def log(self, message: str) -> None:
         self._callbacks.log(message)
@@ -101,6 +104,13 @@ class Session:
         """Keeps these models' keys out of recordings and messages, even if the models themselves are never asked."""
         for model in models:
             self._redactor.add(model)
+
+    def excuse(self, models: Iterable[Model]) -> None:
+        """These models may have been retired. That they fail is then no problem of the command's."""
+        self._may_be_gone.update(models)
+
+    def failures_of(self, model: Model) -> list[str]:
+        return self._scheduler.failures_of(model) if self._scheduler else []
 
     def announce(
         self,

@@ -21,7 +21,10 @@ class Spending:
     cached_tokens: int
     output_tokens: int
     cost: float | None
+    cost_per_1000: float | None
+    """For 1,000 first turns, with the later turns that follow them."""
     median_latency: float | None
+    p95_latency: float | None
     tool_list_tokens: int | None
     """An estimate for one request, as is `tool_list_cost`."""
     tool_list_cost: float | None
@@ -38,11 +41,14 @@ def spending_of(answers: list[Answer]) -> Spending:
         call_stats.append(stats)
 
     shares = _tool_list_shares(answers)
+    cost = sum_if_known((stats.cost for stats in call_stats), digits=_DIGITS)
     return Spending(
         input_tokens=sum(usage.input for usage in usages),
         cached_tokens=sum(usage.cached for usage in usages),
         output_tokens=sum(usage.output for usage in usages),
-        cost=sum_if_known((stats.cost for stats in call_stats), digits=_DIGITS),
+        cost=cost,
+        cost_per_1000=round(1000 * cost / len(distinct), 6) if distinct and cost is not None else None,
+        p95_latency=_p95_latency(call_stats),
         median_latency=_median_latency(call_stats),
         tool_list_tokens=_tool_list_tokens(distinct, shares),
         tool_list_cost=_tool_list_cost(distinct, shares),
@@ -61,6 +67,12 @@ def _median_latency(call_stats: list[CallStats]) -> float | None:
     if not call_stats:
         return None
     return round(median(stats.latency for stats in call_stats), 3)
+
+
+def _p95_latency(call_stats: list[CallStats]) -> float | None:
+    """By the nearest rank."""
+    latencies = sorted(stats.latency for stats in call_stats)
+    return latencies[math.ceil(0.95 * len(latencies)) - 1] if latencies else None
 
 
 def _tool_list_shares(answers: list[Answer]) -> dict[Case, float]:

@@ -1,47 +1,73 @@
 """Reaches one verdict on two sides. docs/verdicts.md explains the method."""
 
+from dataclasses import replace
+
 from toolselect.stats import fixed_base
 from toolselect.stats.confirmation import Confirmation
-from toolselect.stats.draws import Procedure
-from toolselect.stats.paired import EPSILON, Direction, Metric, PairedSamples, by_case, direction_of, distinct
+from toolselect.stats.draws import Procedure, in_lockstep
+from toolselect.stats.groups import judge_groups
+from toolselect.stats.paired import (
+    EPSILON,
+    Direction,
+    Metric,
+    PairedSamples,
+    by_case,
+    direction_of,
+    distinct,
+    values_of,
+)
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
-from toolselect.stats.verdict import LEVEL, SUGGESTIVE_P, ComparisonDesign, Decision, Move, Total, Verdict
+from toolselect.stats.plan import AnalysisPlan
+from toolselect.stats.verdict import SUGGESTIVE_P, ComparisonDesign, Decision, Move, Total, Verdict, WaivedLoss
+
+# The retested cells were chosen for their high or low base, so only a far lower p than usual is a sign of drift.
+_P_OF_DRIFT = 0.001
 
 
-def decide(all_samples: list[PairedSamples], design: ComparisonDesign, level: float = LEVEL) -> Procedure[Decision]:
-    """Yields the confirming draws that it needs, and returns the decision. `level` bounds its false alarms."""
+def decide(all_samples: list[PairedSamples], plan: AnalysisPlan) -> Procedure[Decision]:
+    """Yields the confirming draws that it needs, and returns the decision."""
     if not all_samples:
         return Decision(Verdict.UNCHANGED)
-    all_samples = [samples for samples in all_samples if not samples.gained_by_relabelling]
-    sampled = [samples for samples in all_samples if not samples.deterministic]
-    deterministic = [samples for samples in all_samples if samples.deterministic]
     decision = Decision(Verdict.WITHIN_CHANCE)
-    if sampled:
-        yield from _test(sampled, decision, design, level)
-    decision.deterministic_models = list(dict.fromkeys(samples.model for samples in deterministic))
-    decision.moved += _changed_picks(deterministic)
+    plain = [samples for samples in all_samples if not samples.is_sample and not samples.gained_by_relabelling]
+    grouped = [samples for samples in all_samples if samples.is_sample and not samples.relabelled]
+    if plain and grouped:
+        plan = replace(plan, level=plan.level / 2)
+    yield from in_lockstep([_judge_cases(plain, decision, plan), judge_groups(grouped, decision, plan)])
+    decision.confirming_draws = _count_confirming_draws(all_samples)
+    decision.base_drifted = _has_base_drifted(all_samples)
+    _set_aside_single_wordings(plain, decision)
+    _set_aside_waived(decision, plan.waived)
     decision.moved.sort(key=lambda move: list(Direction).index(move.direction))
     _conclude(decision)
     return decision
 
 
-def _test(sampled: list[PairedSamples], decision: Decision, design: ComparisonDesign, level: float) -> Procedure[None]:
-    decision.totals = _totals(sampled)
-    if design is not ComparisonDesign.OLD_BASE:
+def _judge_cases(plain: list[PairedSamples], decision: Decision, plan: AnalysisPlan) -> Procedure[None]:
+    sampled = [samples for samples in plain if not samples.deterministic]
+    deterministic = [samples for samples in plain if samples.deterministic]
+    if sampled:
+        yield from _test(sampled, decision, plan)
+    decision.deterministic_models = list(dict.fromkeys(samples.model for samples in deterministic))
+    decision.moved += _changed_picks(deterministic)
+
+
+def _test(sampled: list[PairedSamples], decision: Decision, plan: AnalysisPlan) -> Procedure[None]:
+    decision.totals = _totals([samples for samples in sampled if not samples.waiver(plan.waived)])
+    if plan.design is not ComparisonDesign.OLD_BASE:
         # Half the error rate goes to the first pass, and half to the confirming draws.
-        level /= 2
-        _first_pass(sampled, decision, level)
-    if design is ComparisonDesign.FIXED_BASE:
-        yield from fixed_base.retest_head(sampled, decision, level)
-        decision.smallest_case_drop = fixed_base.smallest_visible_drop(sampled, level)
+        plan = replace(plan, level=plan.level / 2)
+        _first_pass(sampled, decision, plan.level)
+    if plan.design is ComparisonDesign.FIXED_BASE:
+        yield from fixed_base.retest_head(sampled, decision, plan.level)
+        decision.smallest_case_drop = fixed_base.smallest_visible_drop(sampled, plan.level)
     else:
-        yield from _confirm(sampled, decision, level)
+        yield from _confirm(sampled, decision, plan)
         # The smallest drop that fails at least one repeat 7 times in 8, and so is retested. Below 0.4, the most
         # pairs that a case gets would seldom confirm it.
         repeats = min(len(samples.head) for samples in sampled)
         decision.smallest_case_drop = max(0.4, 1 - 0.125 ** (1 / repeats))
     decision.unconfirmed_moves = _unconfirmed_moves(sampled, decision)
-    decision.confirming_draws = _count_confirming_draws(sampled)
 
 
 def _totals(all_samples: list[PairedSamples]) -> list[Total]:
@@ -85,25 +111,18 @@ def _significant_move(group: list[PairedSamples], p: float) -> Move:
     return Move(samples=movers, direction=direction, p=p)
 
 
-def _confirm(all_samples: list[PairedSamples], decision: Decision, level: float) -> Procedure[None]:
-    open_totals = {total.metric: total for total in decision.totals if not total.settled}
-    confirmation = Confirmation(
-        all_samples,
-        first_pass={metric: total.test for metric, total in open_totals.items()},
-        level=level,
-        established=decision.findings,
-    )
+def _confirm(all_samples: list[PairedSamples], decision: Decision, plan: AnalysisPlan) -> Procedure[None]:
+    confirmation = Confirmation(all_samples, decision, plan)
     yield from confirmation.run()
-    decision.finished = confirmation.finished
-    decision.cut_short = confirmation.cut_short
     for case in confirmation.cases:
         if case.significant:
-            in_suite_order = sorted(case.remaining, key=all_samples.index)
-            decision.moved.append(Move(samples=in_suite_order, direction=case.direction))
-    for metric, test in confirmation.totals.items():
-        open_totals[metric].settled = test.significant or test.futile
-        if test.significant:
-            open_totals[metric].significant_direction = test.direction
+            move = Move(samples=sorted(case.remaining, key=all_samples.index), direction=case.direction)
+            if move.finding not in decision.findings:
+                decision.moved.append(move)
+    for total in decision.totals:
+        if test := confirmation.totals.get(total.metric):
+            total.settled = test.significant or test.futile
+            total.significant_direction = test.direction if test.significant else None
 
 
 def _unconfirmed_moves(all_samples: list[PairedSamples], decision: Decision) -> list[Move]:
@@ -127,7 +146,7 @@ def _count_confirming_draws(all_samples: list[PairedSamples]) -> int:
 
 def _changed_picks(deterministic: list[PairedSamples]) -> list[Move]:
     """With a fixed seed or temperature 0 there is no chance to weigh: the usual pick changed, or it did not."""
-    changed = [samples for samples in deterministic if samples.share_moved > 0.5]
+    changed = [samples for samples in deterministic if _usual_pick_changed(samples)]
     moves = []
     for direction in Direction:
         this_way = [samples for samples in changed if direction_of(samples.change) is direction]
@@ -135,14 +154,59 @@ def _changed_picks(deterministic: list[PairedSamples]) -> list[Move]:
     return moves
 
 
+def _usual_pick_changed(samples: PairedSamples) -> bool:
+    if samples.wordings > 1 and abs(samples.change) > EPSILON:
+        return samples.most_wordings_moved(direction_of(samples.change))
+    return samples.share_moved > 0.5
+
+
+def _has_base_drifted(all_samples: list[PairedSamples]) -> bool:
+    retested = distinct(samples for samples in all_samples if samples.confirming_base and not samples.is_sample)
+    return (
+        total_test((values_of(samples.base), values_of(samples.confirming_base)) for samples in retested).p
+        <= _P_OF_DRIFT
+    )
+
+
+def _set_aside_single_wordings(plain: list[PairedSamples], decision: Decision) -> None:
+    """A case breaks only when its meaning does, so a move of fewer than half its wordings is only listed."""
+
+    def is_the_cases(move: Move) -> bool:
+        return any(samples.most_wordings_moved(move.direction) for samples in move.samples)
+
+    decision.moved = list(filter(is_the_cases, decision.moved))
+    decision.unconfirmed_moves = list(filter(is_the_cases, decision.unconfirmed_moves))
+    reported = {move.finding for move in decision.moved + decision.unconfirmed_moves}
+    for group in by_case(samples for samples in plain if samples.wordings > 1):
+        move = Move(samples=group, direction=Direction.WORSE, confirmed=False)
+        if move.worse_wordings and move.finding not in reported:
+            decision.wording_moves.append(move)
+
+
+def _set_aside_waived(decision: Decision, waived: frozenset[str]) -> None:
+    for move in list(decision.moved):
+        if move.direction is Direction.WORSE and (waiver := move.samples[0].waiver(waived)):
+            decision.moved.remove(move)
+            decision.waived.append(WaivedLoss(waiver, move))
+    for group in list(decision.groups):
+        if group.direction is Direction.WORSE and group.tool and group.tool in waived:
+            decision.groups.remove(group)
+            if group.confirmed:
+                decision.waived.append(WaivedLoss(group.tool, group))
+    decision.cleared |= {
+        (move.case, move.metric) for move in decision.unconfirmed_moves if move.samples[0].waiver(waived)
+    }
+
+
 def _conclude(decision: Decision) -> None:
     directions = {move.direction for move in decision.moved} | {
         total.significant_direction for total in decision.totals
     }
+    directions |= {group.direction for group in decision.groups if group.confirmed}
     open_losses = _open_losses(decision)
     if Direction.WORSE in directions:
         decision.verdict = Verdict.REGRESSED
-    elif open_losses or decision.cut_short or any(map(_looks_worse, decision.totals)):
+    elif open_losses or _is_in_doubt(decision):
         decision.verdict = Verdict.UNDECIDED
         # These are the reason for the verdict, so the report leads with them.
         decision.moved = open_losses + decision.moved
@@ -154,6 +218,11 @@ def _conclude(decision: Decision) -> None:
 def _open_losses(decision: Decision) -> list[Move]:
     losses = [move for move in decision.unconfirmed_moves if move.direction is Direction.WORSE]
     return [move for move in losses if (move.case, move.metric) not in decision.cleared]
+
+
+def _is_in_doubt(decision: Decision) -> bool:
+    has_open_group = any(not group.confirmed for group in decision.groups)
+    return decision.cut_short or has_open_group or any(map(_looks_worse, decision.totals))
 
 
 def _looks_worse(total: Total) -> bool:

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from toolselect.stats.paired import Observation, PairedSamples
+from toolselect.stats.verdict import Decision
 
 
 class Side(Enum):
@@ -48,6 +49,27 @@ def run_procedure(procedure: Procedure[T], observe: Callable[[list[NeededDraw]],
     except StopIteration as finished:
         result: T = finished.value
         return result
+
+
+def draw_pairs(pairs: dict[PairedSamples, int], decision: Decision) -> Procedure[bool]:
+    """One round, of this many more pairs for each of the samples. If any is missing, the decision is unfinished."""
+    needed = []
+    for samples, more in pairs.items():
+        first = len(samples.confirming_head) + 1
+        for number in range(first, first + more):
+            needed += [NeededDraw(samples, side, number) for side in Side]
+    observed = (yield needed) if needed else []
+    drawn = [(draw, observation) for draw, observation in zip(needed, observed, strict=True) if observation]
+    has_begun = decision.asked_base or bool(drawn)
+    decision.asked_base |= any(draw.side is Side.BASE for draw, _ in drawn)
+    # A round counts whole or not at all, since which answers are missing may not be random.
+    if len(drawn) < len(needed):
+        decision.finished = False
+        decision.cut_short |= has_begun
+        return False
+    for draw, observation in drawn:
+        draw.add(observation)
+    return True
 
 
 def in_lockstep(procedures: list[Procedure[T]]) -> Procedure[list[T]]:

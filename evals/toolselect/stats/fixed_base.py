@@ -41,7 +41,7 @@ def retest_head(all_samples: list[PairedSamples], decision: Decision, level: flo
 
 
 def _is_unsteady(group: list[PairedSamples]) -> bool:
-    return any(len({*samples.base, *samples.head}) > 1 for samples in group)
+    return any(len({observation.choice for observation in (*samples.base, *samples.head)}) > 1 for samples in group)
 
 
 def _flag(groups: list[list[PairedSamples]], established: set[Finding]) -> list[_Flagged]:

@@ -1,5 +1,6 @@
 """The data that every test works on: one case's answers on the two sides of a comparison."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -33,6 +34,8 @@ class Observation(NamedTuple):
     value: float
     """From 0 to 1. More is better."""
     choice: str
+    wording: int = 0
+    """Which of the case's wordings was asked, from 0."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -52,6 +55,11 @@ class PairedSamples:
     """Whether a seed or temperature 0 makes the repeats copies of each other."""
     names_comparable: bool = True
     """False where a tool was renamed or merged, and only credit can be compared."""
+    wanted: tuple[str, ...] = ()
+    """The case's expected tools."""
+    is_sample: bool = False
+    """Whether the case only stands for requests like it, and is judged in groups."""
+    wordings: int = 1
     relabelled: bool = False
     """Whether the change also changed the case's labels. Such a case can count as a loss, but never as a gain."""
     confirming_base: list[Observation] = field(default_factory=list)
@@ -94,6 +102,46 @@ class PairedSamples:
         """The share of picks that would have to change to turn one side into the other (total variation distance)."""
         base, head = map(Counter, self.picks)
         return sum(abs(base[pick] / base.total() - head[pick] / head.total()) for pick in base | head) / 2
+
+    @property
+    def has_steady_base(self) -> bool:
+        return len(set(values_of(self.all_base))) == 1
+
+    def waiver(self, waived: frozenset[str]) -> str | None:
+        """The name, of the case or of an expected tool, under which its loss is accepted."""
+        return next((name for name in (self.case, *self.wanted) if name in waived), None)
+
+    def evidence(self, *, retested: bool) -> tuple[list[Observation], list[Observation]]:
+        """The confirming draws, or else the first pass. With a fixed seed or temperature 0 there is only that."""
+        if retested and not self.deterministic:
+            return self.confirming_base, self.confirming_head
+        return self.base, self.head
+
+    def forget_confirming_draws(self) -> None:
+        self.confirming_base.clear()
+        self.confirming_head.clear()
+
+    def in_whole_wordings(self, pairs: int) -> int:
+        """Rounded up, so that each wording is asked equally often."""
+        return math.ceil(pairs / self.wordings) * self.wordings
+
+    def change_by_wording(self) -> dict[int, float]:
+        changes = {}
+        for wording in range(self.wordings):
+            base = [observation for observation in self.all_base if observation.wording == wording]
+            head = [observation for observation in self.all_head if observation.wording == wording]
+            if base and head:
+                changes[wording] = mean(head) - mean(base)
+        return changes
+
+    def most_wordings_moved(self, direction: Direction) -> bool:
+        """Whether at least half of the wordings took part in the move. Otherwise it is theirs, and not the case's."""
+        if self.wordings == 1 or direction is Direction.SIDEWAYS:
+            return True
+        sign = -1 if direction is Direction.WORSE else 1
+        changes = [sign * change for change in self.change_by_wording().values()]
+        enough = max(EPSILON, sum(changes) / len(changes) / 2)
+        return 2 * sum(1 for change in changes if change >= enough) >= len(changes)
 
     def ordered_values(self, direction: Direction, *, confirming_only: bool = False) -> tuple[list[float], list[float]]:
         """The values of the side that is higher if the case moved this way, then those of the other side."""

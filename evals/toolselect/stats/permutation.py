@@ -22,6 +22,9 @@ _NEGLIGIBLE = 1e-14
 _MOST_STATES = 1500
 # Credits become whole thousandths, so that sums are exact.
 _SCALE = 1000
+# Halves, thirds, quarters and fifths of a point are whole numbers of these.
+_STEPS_PER_POINT = 60
+_MOST_SIGNS_COUNTED = 30
 # Past this many steps of standard deviation, the normal approximation is as good as counting and far cheaper.
 _EXACT_UP_TO_STEPS = 8
 
@@ -216,3 +219,17 @@ def _total_null(pool: _Pool) -> Distribution:
     for mix, chance in _hypergeometric(counts, pool.head_size).items():
         totals[sum(taken * value for taken, value in zip(mix, values, strict=True))] += chance
     return totals
+
+
+def sign_flip_p(changes: Sequence[float]) -> float:
+    """The one-sided p of a sum of changes, in the direction that it points, if each sign were a coin toss."""
+    steps = [round(change * _STEPS_PER_POINT) for change in changes]
+    observed = abs(sum(steps))
+    if not observed:
+        return 1.0
+    sizes = [abs(step) for step in steps if step]
+    if len(sizes) > _MOST_SIGNS_COUNTED:
+        # With a continuity correction of half the distance between two sums.
+        return NormalDist().cdf(-(observed - math.gcd(*sizes)) / math.hypot(*sizes))
+    null = _convolve({-size: 0.5, size: 0.5} for size in sizes)
+    return sum(chance for total, chance in null.items() if total >= observed)

@@ -19,11 +19,11 @@ from toolselect.stats.paired import (
     values_of,
 )
 from toolselect.stats.permutation import TotalTest
-from toolselect.stats.sequential_tests import FUTILITY_BOUND, SequentialCaseTest, SequentialTotalTest
+from toolselect.stats.sequential_tests import SequentialCaseTest, SequentialTotalTest
 
 _MOST_SAMPLES_PER_CASE = 8
-# How far above the futility bound a log Bayes factor must start.
-_HEADROOM = 0.7
+# As a log Bayes factor. A missed loss costs more than a missed gain.
+_EVIDENCE_THAT_FLAGS_A_CASE = {Direction.WORSE: 0.7, Direction.BETTER: 1.7, Direction.SIDEWAYS: 1.7}
 # Keeps one very plain move from taking all of the error rate.
 _LARGEST_LOG_WEIGHT = 3
 _P_THAT_FLAGS_A_TOTAL = {Direction.WORSE: 0.3, Direction.BETTER: 0.1, Direction.SIDEWAYS: 0.0}
@@ -51,7 +51,7 @@ def _flagged(group: list[PairedSamples], direction: Direction) -> dict[PairedSam
     for samples in distinct(group):
         if _points_this_way(samples, direction):
             factor = log_bayes_factor(samples, direction)
-            if factor >= FUTILITY_BOUND[direction] + _HEADROOM or samples.moved_by_half(direction):
+            if factor >= _EVIDENCE_THAT_FLAGS_A_CASE[direction] or samples.moved_by_half(direction):
                 evidence[samples] = factor
     strongest = sorted(evidence, key=lambda samples: (-evidence[samples], samples.pair_id))
     return {samples: evidence[samples] for samples in strongest[:_MOST_SAMPLES_PER_CASE]}
@@ -71,7 +71,9 @@ def late_loss_tests(groups: list[list[PairedSamples]], level: float) -> list[Seq
     possible_sets = sum(2 ** min(len(group), 60) - 1 for group in groups)
     tests = []
     for group in groups:
-        losses = [samples for samples in distinct(group) if samples.moved_by_half(Direction.WORSE)]
+        losses = [
+            samples for samples in distinct(group) if samples.confirming_head and samples.moved_by_half(Direction.WORSE)
+        ]
         if losses:
             tests.append(
                 SequentialCaseTest(

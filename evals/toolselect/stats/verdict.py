@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from typing import NamedTuple
 
-from toolselect.stats.paired import Direction, Metric, Observation, PairedSamples, mean
+from toolselect.stats.paired import EPSILON, Direction, Metric, Observation, PairedSamples, mean
 from toolselect.stats.permutation import TotalTest
 
 LEVEL = 0.05
@@ -89,6 +89,14 @@ class Move:
         return mean(self._base), mean(self._head)
 
     @property
+    def worse_wordings(self) -> list[int]:
+        """Those of a case with several that lost half their points or more, from 0."""
+        changes = (samples.change_by_wording() for samples in self.samples if samples.wordings > 1)
+        return sorted(
+            {wording for of_cell in changes for wording, change in of_cell.items() if change <= EPSILON - 0.5}
+        )
+
+    @property
     def gainer(self) -> str:
         """The pick whose share grew most."""
         before, after = self.before, self.after
@@ -121,9 +129,83 @@ class Total:
     @property
     def smallest_visible(self) -> float:
         """The minimum detectable effect: the loss in points that would be seen four times in five."""
-        # The loss adds a variance of its own, which makes this the root of a quadratic.
-        square = _Z_FOR_POWER**2
-        return min(self.possible, square / 2 + math.sqrt(square**2 / 4 + 4 * square * self.test.variance))
+        return min(self.possible, _smallest_visible(self.test.variance))
+
+
+class GroupKind(StrEnum):
+    """Which sample cases a group holds."""
+
+    ALL = "all"
+    WANTED = "wanted"
+    """Those that expect one tool."""
+    TAKEN = "taken"
+    """Those on which either side picked an edited tool that they do not expect."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupMove:
+    """How a group of sample cases changed."""
+
+    kind: GroupKind
+    tool: str | None
+    metric: Metric
+    direction: Direction
+    cases: int
+    before: float
+    """The share of the points that the base earned."""
+    after: float
+    p: float
+    """One-sided, and not corrected for the number of groups."""
+    movers: list[list[PairedSamples]]
+    """The cells of each case that moved this way, the largest move first."""
+    differing: int
+    """How many cases differ between the sides, either way."""
+    confirmed: bool = True
+
+    @property
+    def smallest_visible(self) -> float:
+        """The loss, as a share, that would be seen four times in five."""
+        return min(1.0, _smallest_visible(self.differing / 4) / self.cases)
+
+    def as_unconfirmed(self) -> "GroupMove":
+        return replace(self, confirmed=False)
+
+
+class WaivedLoss(NamedTuple):
+    """A loss that was shown, and that a waiver accepts."""
+
+    waiver: str
+    loss: Move | GroupMove
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarginTest:
+    """Whether a successor's loss is within the margin. All losses are shares of the possible points."""
+
+    model: str
+    margin: float
+    loss: float
+    bound: float
+    """The upper confidence bound of the loss."""
+    answers: int
+    times_the_answers: int | None
+    """How many times as many answers would settle it. None if no number would."""
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.bound <= self.margin + EPSILON
+
+    @property
+    def answers_needed(self) -> int | None:
+        if self.is_ruled_out or self.times_the_answers is None:
+            return None
+        return self.answers * self.times_the_answers
+
+
+def _smallest_visible(variance: float) -> float:
+    # The loss adds a variance of its own, which makes this the root of a quadratic.
+    square = _Z_FOR_POWER**2
+    return square / 2 + math.sqrt(square**2 / 4 + 4 * square * variance)
 
 
 @dataclass
@@ -139,7 +221,21 @@ class Decision:
     finished: bool = True
     """False while more confirming draws are called for."""
     cut_short: bool = False
-    """Whether the draws stopped while a possible loss was being retested."""
+    """Whether the confirming draws began, and stopped before the tests did."""
+    asked_base: bool = False
+    """Whether there is any confirming draw of the base."""
+    base_from_recordings: bool = False
+    """Whether an old model was not asked again, so that only its recorded repeats stand for it."""
+    base_drifted: bool = False
+    """Whether the base's confirming draws differ from its recorded repeats by more than chance."""
+    groups: list[GroupMove] = field(default_factory=list)
+    """The groups of sample cases that moved."""
+    sample_totals: list[GroupMove] = field(default_factory=list)
+    """All sample cases together, for each metric, whether or not they moved."""
+    waived: list[WaivedLoss] = field(default_factory=list)
+    wording_moves: list[Move] = field(default_factory=list)
+    """Cases that lost half their points or more on some wordings, though too few to count."""
+    margins: list[MarginTest] = field(default_factory=list)
     cleared: set[tuple[str, Metric]] = field(default_factory=set)
     """Large losses that chance explains, although the base cannot be asked again to show it."""
     deterministic_models: list[str] = field(default_factory=list)
@@ -151,6 +247,10 @@ class Decision:
     @property
     def findings(self) -> set[Finding]:
         return {move.finding for move in self.moved}
+
+    @property
+    def open_margins(self) -> list[MarginTest]:
+        return [test for test in self.margins if not test.is_ruled_out]
 
     def note_mixed_versions(self) -> None:
         """Only a regression stands while some cells could not be compared."""
@@ -171,6 +271,16 @@ def merge_decisions(decisions: list[Decision]) -> Decision:
         merged.unconfirmed_moves += decision.unconfirmed_moves
         merged.totals += decision.totals
         merged.confirming_draws += decision.confirming_draws
+        merged.groups += decision.groups
+        merged.sample_totals += decision.sample_totals
+        merged.waived += decision.waived
+        merged.wording_moves += decision.wording_moves
+        merged.margins += decision.margins
+        merged.deterministic_models += decision.deterministic_models
+        merged.smallest_case_drop = decision.smallest_case_drop or merged.smallest_case_drop
         merged.finished &= decision.finished
+        merged.cut_short |= decision.cut_short
+        merged.base_from_recordings |= decision.base_from_recordings
+        merged.base_drifted |= decision.base_drifted
         merged.mixed_versions |= decision.mixed_versions
     return merged

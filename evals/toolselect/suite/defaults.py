@@ -26,7 +26,8 @@ class CaseSettings:
     has_tools: bool = False
     """Whether `tools` was written at all, even as an empty list."""
     distractors: Mapping[str, Tools] = field(default_factory=dict)
-    min_score: float = 1.0
+    min_score: float | None = None
+    sample: bool = False
     steps: int | None = None
     results: Mapping[str, tuple[ToolResult, ...]] = field(default_factory=dict)
     never: tuple[str, ...] = ()
@@ -56,6 +57,8 @@ def _override_scoring(settings: CaseSettings, spec: SharedSpec, entry: Entry, pr
     """Numbers replace what is inherited. `never` and `results` add to it."""
     if spec.min_score is not None:
         settings = replace(settings, min_score=spec.min_score)
+    if spec.sample is not None:
+        settings = replace(settings, sample=spec.sample)
     if spec.steps is not None:
         settings = replace(settings, steps=spec.steps)
     if spec.max_same_calls is not None:

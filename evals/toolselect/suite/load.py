@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from toolselect.core.case import Case
+from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.unsent import Unsent, unsent_sentences
@@ -14,8 +14,10 @@ from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings, override
 from toolselect.suite.model_entries import read_models
 from toolselect.suite.parsing import yaml_json
-from toolselect.suite.parsing.located import Entry
+from toolselect.suite.parsing.located import Entry, is_blank
+from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SuiteSpec
+from toolselect.wording import suggest
 
 
 def find_suite(named: str | Path | None) -> Path:
@@ -51,6 +53,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
             problems.add(entry.locate("cases"), _no_cases_message(defaults))
         elif spec.results or spec.never:
             check_never_and_results(entry, _offered_names(cases), problems)
+        _check_waivers(spec.waive, entry, cases, problems)
     problems.raise_if_any(path)
 
     unsent = tuple(dict.fromkeys(context.unsent))
@@ -66,6 +69,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
         repeats=spec.repeats,
         shuffled=spec.order == "shuffled",
         ignore=tuple(spec.ignore),
+        waivers=spec.waive,
         unsent_parts=unsent,
         snapshots=tuple(sorted(context.snapshots)),
         has_old_snapshots=bool(context.snapshots) and not sync,
@@ -82,6 +86,18 @@ def _parse_suite_file(context: LoadContext) -> Entry:
     if not isinstance(raw, dict):
         raise InputError("This is not a suite. A suite is a mapping with tools, models and cases.", location=location)
     return Entry(raw=raw, location=location)
+
+
+def _check_waivers(waivers: dict[str, str], entry: Entry, cases: tuple[Case, ...], problems: Problems) -> None:
+    if not waivers:
+        return
+    known = {case.id for case in cases} | _offered_names(cases) | {NO_TOOL}
+    for name, reason in waivers.items():
+        location = entry.locate("waive", name)
+        if name not in known:
+            problems.add(location, f"waive: {name} names no case and no tool. {suggest(name, sorted(known))}")
+        if not reason.strip() or is_blank(entry.raw["waive"][name]):
+            problems.add(location, f"waive: {name} has no reason. Say why its loss is acceptable.")
 
 
 def _notes(notes: list[str], unsent: tuple[Unsent, ...]) -> tuple[str, ...]:

@@ -31,11 +31,12 @@ def select(suite: Suite, selection: Selection) -> Suite:
     cases = _select_cases(suite, selection)
     conditions = _select_conditions(suite, selection, cases)
     models = _select_models(suite, selection)
-    repeats = selection.repeats or suite.repeats
-    narrowed = (
-        cases != suite.cases or conditions != suite.conditions or models != suite.models or repeats != suite.repeats
-    )
-    return replace(suite, cases=cases, conditions=conditions, models=models, repeats=repeats, narrowed=narrowed)
+    selected = replace(suite, cases=cases, conditions=conditions, models=models)
+    if selection.repeats:
+        selected = replace(selected, repeats=selection.repeats, repeats_for_all=True)
+    has_other_repeats = any(selected.repeats_of(case) != suite.repeats_of(case) for case in cases)
+    narrowed = (cases, conditions, models) != (suite.cases, suite.conditions, suite.models) or has_other_repeats
+    return replace(selected, narrowed=narrowed)
 
 
 def find_models(suite: Suite, name: str) -> list[Model]:

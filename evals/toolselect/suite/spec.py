@@ -20,6 +20,13 @@ def _refuse_cut_text(value: Any) -> Any:
     return value
 
 
+def _as_wordings(value: Any) -> Any:
+    # Unlike a name, an ask may be the word null.
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
 def _as_object(value: Any) -> Any:
     if is_blank(value):
         return {}
@@ -28,6 +35,7 @@ def _as_object(value: Any) -> Any:
 
 Sentence = Annotated[str, BeforeValidator(_refuse_cut_text)]
 Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
+Wordings = Annotated[list[Sentence], BeforeValidator(_as_wordings, json_schema_input_type=str | list[str] | None)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_as_object)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -51,6 +59,9 @@ class SharedSpec(Spec):
         default=None, description="Extra tools, in the same forms as tools, or named sets of them."
     )
     min_score: Share | None = Field(default=None, description="The share below which pytest and JUnit fail a case.")
+    sample: bool | None = Field(
+        default=None, description="A sample case stands for requests like it, and is judged in groups."
+    )
     steps: int | None = Field(default=None, ge=1, le=MAX_STEPS, description="Follow the model for this many turns.")
     results: Any = Field(
         default=None, description="Canned results by tool: a text, JSON, {error: text}, or a list of them."
@@ -68,6 +79,9 @@ class SuiteSpec(SharedSpec):
     )
     models: Any = Field(default=None, description="provider/model strings, or entries with settings.")
     cases: Any = Field(default=None, description="Cases, and files of cases.")
+    waive: dict[str, Sentence] = Field(
+        default={}, description="For a case or a tool, why its loss in this change is accepted."
+    )
     ignore: Names = Field(default=[], description="Findings of check to silence: RULE or RULE:NAME.")
 
 
@@ -75,7 +89,10 @@ class CaseSpec(SharedSpec):
     """One case, under `cases` or in a file of cases."""
 
     id: str | None = Field(default=None, description="The default is derived from the request.")
-    ask: Sentence | None = Field(default=None, description="What the user says.")
+    ask: Wordings = Field(default=[], description="What the user says, or a list of wordings of it.")
+    repeats: int | None = Field(
+        default=None, ge=1, le=MAX_REPEATS, description="In place of the suite's repeats, or of 1 for a sample."
+    )
     expect: Any = Field(default=None, description="The right first tool, a list of equally right ones, or none.")
     accept: Any = Field(default=None, description="Second choices, worth half a point or the weight given.")
     history: Any = Field(default=None, description="Earlier turns: user, assistant, or a call with its result.")
@@ -153,3 +170,5 @@ class CaseFileSpec(Spec):
     answers: str | None = Field(default=None, description="BFCL's answer file, if it is not under possible_answer/.")
     exclude: Names = Field(default=[], description="Leave out the cases whose id or expected tool matches.")
     tags: Names = Field(default=[], description="Tags for every case of the file.")
+    sample: bool | None = Field(default=None, description="Whether its cases are samples, unless they say otherwise.")
+    repeats: int | None = Field(default=None, ge=1, le=MAX_REPEATS, description="For its cases that set none.")

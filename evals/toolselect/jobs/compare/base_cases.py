@@ -52,8 +52,11 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
 
 
 def _is_reworded(former: Case, case: Case) -> bool:
-    same_words = conversation_key(former.messages) == conversation_key(case.messages)
-    return not same_words or former.tool_choice != case.tool_choice
+    still_asked = set(map(conversation_key, case.conversations))
+    return (
+        not still_asked.issuperset(map(conversation_key, former.conversations))
+        or former.tool_choice != case.tool_choice
+    )
 
 
 def _match_cases(base: Suite, head: Suite) -> dict[Case, Case]:

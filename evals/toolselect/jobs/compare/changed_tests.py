@@ -95,7 +95,11 @@ def _distractor_changes(former: Case, case: Case, head: Suite) -> Iterator[Chang
 
 
 def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
-    if case.min_score < former.min_score:
+    if case.sample and not former.sample:
+        yield "it is now a sample"
+    elif former.repeats and (case.repeats or 0) < former.repeats:
+        yield f"its own repeats were {former.repeats}"
+    if case.min_score < former.min_score and case.sample == former.sample:
         yield f"min_score went from {number(former.min_score)} to {number(case.min_score)}"
     if case.tool_choice and not former.tool_choice:
         yield f"tool_choice is now {case.tool_choice}"

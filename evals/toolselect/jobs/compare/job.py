@@ -4,21 +4,31 @@ from dataclasses import replace
 
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
+from toolselect.errors import InputError
 from toolselect.jobs.compare.base import Base, load_base
 from toolselect.jobs.compare.base_cases import Counterparts, find_counterparts
 from toolselect.jobs.compare.base_models import Succession, base_model, predecessor, successions_of
 from toolselect.jobs.compare.changed_tests import find_changed_tests
 from toolselect.jobs.compare.diff import find_edits
 from toolselect.jobs.compare.measure import measure
-from toolselect.jobs.compare.result import Comparison, ComparisonKind, combine
+from toolselect.jobs.compare.result import DEFAULT_MARGIN, Comparison, ComparisonKind, combine
+from toolselect.jobs.compare.waivers import new_waivers
 from toolselect.running.session import Session
 from toolselect.suite.selection import Selection, select
 
 
 def compare(
-    suite: Suite, selection: Selection, session: Session, *, base_name: str | None, confirm: bool = True
+    suite: Suite,
+    selection: Selection,
+    session: Session,
+    *,
+    base_name: str | None,
+    confirm: bool = True,
+    margin: float | None = None,
 ) -> Comparison:
     """`base_name` is a git ref or a suite file. `confirm` lets a live session send confirming draws."""
+    if margin is not None and not 0 < margin <= 100:
+        raise InputError("--margin is a number of points in 100, above 0, such as 10.")
     successions = successions_of(suite, selection)
     if successions and base_name is None:
         base = Base(name="the working tree", suite=suite, store=session.store(suite.recordings))
@@ -29,6 +39,7 @@ def compare(
     else:
         comparisons = [_plan_edit(suite, selection, base)]
     for comparison in comparisons:
+        comparison.margin = margin or DEFAULT_MARGIN
         session.protect_keys([*comparison.base_models, *comparison.base_models.values()])
     measure(comparisons, base, session, confirm=confirm)
     return comparisons[0] if len(comparisons) == 1 else combine(comparisons)
@@ -69,6 +80,8 @@ def _plan(
         files_without_history=base.files_without_history,
         unsent_changes=base.unsent_changes,
         upgrade_notes=base.notes,
+        waivers=new_waivers(base.suite, suite),
+        base_is_the_head=base.suite is suite,
     )
 
 

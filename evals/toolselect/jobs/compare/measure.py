@@ -1,11 +1,9 @@
 """Scores both sides of some comparisons, records what they lack, and decides them."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from toolselect.evaluation.forecast import Outlook, outlook
-from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import Pairing
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
@@ -13,15 +11,14 @@ from toolselect.evaluation.scored_cell import CellPair, score_cells
 from toolselect.evaluation.scorer import Scorer
 from toolselect.evaluation.versions import Alignment, align_versions
 from toolselect.files.git_command import git_line
+from toolselect.jobs.compare.analysis import analyse
 from toolselect.jobs.compare.base import Base
-from toolselect.jobs.compare.result import Comparison, ComparisonKind, without_repeats
+from toolselect.jobs.compare.result import Comparison, without_repeats
 from toolselect.recordings.store import ChainedStores
 from toolselect.running.session import Session
 from toolselect.scoring.tallies import Scores
-from toolselect.stats.decide import decide
 from toolselect.stats.draws import Procedure
-from toolselect.stats.paired import Metric, PairedSamples
-from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
+from toolselect.stats.verdict import LEVEL, Decision, Verdict
 
 _NO_BASE_ANSWERS = (
     "both sides send the same requests, but git lacks the base's answers to them, so a change in the answers "
@@ -52,7 +49,7 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
 def _outlook(measurements: "list[_Measurement]", recorder: Recorder, *, confirm: bool) -> Outlook:
     cells = [scored for measurement in measurements for scored in (*measurement.base, *measurement.head)]
     pairs = [pair for measurement in measurements for pair in measurement.pairs]
-    retested = [pair for pair in pairs if pair.is_edited or pair.base.record_ids != pair.head.record_ids]
+    retested = [pair for pair in pairs if pair.is_edited or pair.was_asked_again]
     return outlook(recorder.missing, cells, retested if confirm else [])
 
 
@@ -69,6 +66,8 @@ class _Measurement:
         self._head_scorer = Scorer(ChainedStores(store, base.store))
         self.recorder = Recorder(session=session, store=store, scorers=[self._base_scorer, self._head_scorer])
         self._base_cells, self._head_cells = _cells(comparison)
+        self._old_models = [old for new, old in comparison.base_models.items() if not old.is_same_as(new)]
+        session.excuse(self._old_models)
         self._alignment: Alignment | None = None
         """None while there is nothing to compare."""
         self.score()
@@ -78,18 +77,18 @@ class _Measurement:
         return list(map(CellPair, self.base, self.head))
 
     def score(self) -> None:
-        repeats = self._comparison.suite.repeats
-        self.base = score_cells(self._base_cells, self._base_scorer, repeats)
-        self.head = score_cells(self._head_cells, self._head_scorer, repeats)
+        self.base = score_cells(self._base_cells, self._base_scorer)
+        self.head = score_cells(self._head_cells, self._head_scorer)
         self._comparison.base = Scores([scored.score for scored in self.base])
         self._comparison.head = Scores([scored.score for scored in self.head])
 
     def pair_up(self) -> None:
         """Lines up the two sides, and asks again where they come from different versions of a model."""
         comparison = self._comparison
-        if self.recorder.missing or comparison.nothing_shared:
+        pairs = self._complete_pairs()
+        if not pairs or comparison.nothing_shared:
             return
-        self._alignment = align_versions(self.pairs, self.recorder)
+        self._alignment = align_versions(pairs, self.recorder)
         comparison.version_changes = self._alignment.changes
         comparison.base = Scores([pair.base.score for pair in self._alignment.pairs])
         comparison.head = Scores([pair.head.score for pair in self._alignment.pairs])
@@ -97,33 +96,48 @@ class _Measurement:
     def decide(self, pairing: Pairing, *, level: float) -> Procedure[Decision]:
         if self._alignment is None:
             return Decision(Verdict.UNRECORDED)
-        comparison = self._comparison
-        edited, asked_again = self._samples(self._alignment.comparable, pairing)
-        drifted = [samples.case for samples in asked_again if Counter(samples.base) != Counter(samples.head)]
-        if edited or self._alignment.unsettled:
-            comparison.drifted_cases = list(dict.fromkeys(drifted))
-            is_edit = comparison.kind is ComparisonKind.EDIT
-            design = ComparisonDesign.OLD_BASE if is_edit else ComparisonDesign.FIXED_BASE
-            decision = yield from decide(edited, design, level)
-            if self._alignment.unsettled:
-                decision.note_mixed_versions()
-            return decision
-        if drifted:
-            comparison.kind = ComparisonKind.DRIFT
-            return (yield from decide(asked_again, ComparisonDesign.FIXED_BASE, level))
-        if self._lacks_base_answers():
-            comparison.nothing_shared = _NO_BASE_ANSWERS
-            return Decision(Verdict.UNRECORDED)
-        return Decision(Verdict.UNCHANGED)
+        decision = yield from analyse(
+            self._comparison,
+            self._alignment.comparable,
+            pairing,
+            level=level,
+            base_is_gone=lambda: bool(self._old_model_failures()),
+        )
+        if self._alignment.unsettled:
+            decision.note_mixed_versions()
+        if decision.verdict is Verdict.UNCHANGED and self._lacks_base_answers():
+            self._comparison.nothing_shared = _NO_BASE_ANSWERS
+            decision.verdict = Verdict.UNRECORDED
+        return decision
 
     def finish(self, decision: Decision, *, confirm: bool) -> None:
         comparison = self._comparison
         comparison.decision = decision
         comparison.base = without_repeats([comparison.base])
+        comparison.old_model_failures = self._old_model_failures()
         comparison.sending = self._session.summary
         comparison.dry_run = self._session.is_dry_run
-        if self.recorder.missing and (confirm or decision.finished):
+        is_waiting = decision.verdict is Verdict.UNRECORDED or decision.mixed_versions
+        is_unfinished = confirm and (comparison.dry_run or not decision.finished)
+        if self.recorder.missing and (is_waiting or is_unfinished):
             comparison.to_record = _outlook([self], self.recorder, confirm=confirm).estimates()
+
+    def _old_model_failures(self) -> list[str]:
+        return [failure for model in self._old_models for failure in self._session.failures_of(model)]
+
+    def _complete_pairs(self) -> list[CellPair]:
+        """The pairs to compare, or none while answers are missing. Those of an old model may be, as it may be gone."""
+        pairs = self.pairs
+        for pair in pairs:
+            if not pair.head.is_complete or (pair.is_same_model and not pair.base.is_complete):
+                return []
+        never_answered = [pair.head.cell.case.id for pair in pairs if not pair.base.answers]
+        answered = [pair for pair in pairs if pair.base.answers]
+        # A model with no answer at all cannot be left out in silence.
+        if {pair.head.cell.model for pair in answered} != {pair.head.cell.model for pair in pairs}:
+            return []
+        self._comparison.never_answered = list(dict.fromkeys(never_answered))
+        return answered
 
     def _lacks_base_answers(self) -> bool:
         """Whether the base's answers are only the working tree's over again, where those could hide a change."""
@@ -138,30 +152,6 @@ class _Measurement:
             if was_asked_again and cell.case.id not in new_cases and not self._base.store.find(*planned.slot):
                 return True
         return False
-
-    def _samples(self, pairs: list[CellPair], pairing: Pairing) -> tuple[list[PairedSamples], list[PairedSamples]]:
-        """Of the cells whose requests differ, and of those whose same requests were asked again."""
-        own_labels = set(self._comparison.cases.own_labels)
-        relabelled_cases = self._comparison.relabelled
-        edited, asked_again = [], []
-        for pair in pairs:
-            case_id = pair.head.cell.case.id
-            relabelled = case_id in relabelled_cases
-            metrics = step_metrics(pair)
-            if pair.base.request_id != pair.head.request_id:
-                edited += pairing.samples_of(
-                    pair,
-                    [Metric.FIRST_TOOL, *metrics],
-                    names_comparable=case_id not in own_labels,
-                    relabelled=relabelled,
-                )
-            elif pair.is_edited:
-                edited += pairing.samples_of(pair, metrics, relabelled=relabelled)
-            elif pair.base.record_ids != pair.head.record_ids:
-                asked_again += pairing.samples_of(
-                    pair, [Metric.FIRST_TOOL, *metrics], relabelled=relabelled, occasion=pair.head.record_ids
-                )
-        return edited, asked_again
 
 
 def _is_ignored_by_git(folder: Path) -> bool:

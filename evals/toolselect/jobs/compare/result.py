@@ -17,6 +17,8 @@ from toolselect.running.session import SendSummary
 from toolselect.scoring.tallies import Scores, Tally
 from toolselect.stats.verdict import Decision, Verdict, merge_decisions
 
+DEFAULT_MARGIN = 10.0
+
 
 class ComparisonKind(StrEnum):
     """What differs between the sides: the suite, the model, or only the time at which they were asked."""
@@ -45,6 +47,15 @@ class Comparison:
     unsent_changes: list[str]
     """Sentences on differences that no request carries, and that so cannot be measured."""
     upgrade_notes: list[str]
+    waivers: dict[str, str]
+    """Those that this change adds or rewords."""
+    margin: float = DEFAULT_MARGIN
+    """The loss that a successor must be shown not to exceed, in points of 100."""
+    base_is_the_head: bool
+    """Whether both sides use the working tree's suite, as for a successor with no --base."""
+    never_answered: list[str] = field(default_factory=list)
+    """Cases that are left out because an old model has no answer to them."""
+    old_model_failures: list[str] = field(default_factory=list)
     dry_run: bool = False
     base: Scores = field(default_factory=lambda: Scores([]))
     head: Scores = field(default_factory=lambda: Scores([]))
@@ -67,6 +78,14 @@ class Comparison:
         tallies = {(tally.model, tally.condition): tally for tally in self.base.tallies}
         names = {new.name: old.name for new, old in self.base_models.items()}
         return [tallies[names[tally.model], tally.condition] for tally in self.head.tallies]
+
+    @property
+    def edited_tools(self) -> frozenset[str]:
+        """Those that the head offers in a new form."""
+        offered = {
+            tool.name for tools in {id(case.tools): case.tools for case in self.suite.cases}.values() for tool in tools
+        }
+        return frozenset(edit.subject for edit in self.edits if edit.subject in offered)
 
     @property
     def relabelled(self) -> set[str]:
@@ -111,6 +130,10 @@ def combine(candidates: list[Comparison]) -> Comparison:
         decision=merge_decisions(decisions),
         to_record=list(dict.fromkeys(chain.from_iterable(candidate.to_record for candidate in candidates))),
         version_changes=list(chain.from_iterable(candidate.version_changes for candidate in candidates)),
+        never_answered=list(dict.fromkeys(chain.from_iterable(candidate.never_answered for candidate in candidates))),
+        old_model_failures=list(
+            dict.fromkeys(chain.from_iterable(candidate.old_model_failures for candidate in candidates))
+        ),
         candidates=candidates,
     )
 

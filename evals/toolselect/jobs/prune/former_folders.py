@@ -31,7 +31,7 @@ def former_files(suite: Suite, orphans: Contents) -> Contents:
 def _was_recorded_for(suite: Suite, store: Store) -> bool:
     """Whether the suite uses one of its answers, or asks most of what it holds, with tools that changed since."""
     recorded = {request.messages for request in store.requests() if not request.follows}
-    asked = {json.dumps(keys.stored_messages(case.messages)) for case in suite.cases}
+    asked = {json.dumps(keys.stored_messages(messages)) for case in suite.cases for messages in case.conversations}
     shared = recorded & asked
     if not shared:
         return False

@@ -36,7 +36,8 @@ def answers_in_use(suite: Suite, store: Store) -> dict[str, Record]:
     """By id: the answers to what a current case asks, whatever their model or draw, and the turns that follow them."""
     cases: defaultdict[str, list[Case]] = defaultdict(list)
     for case in suite.cases:
-        cases[json.dumps(keys.stored_messages(case.messages))].append(case)
+        for messages in case.conversations:
+            cases[json.dumps(keys.stored_messages(messages))].append(case)
     by_request: defaultdict[str, list[Record]] = defaultdict(list)
     for record in store.answers.values():
         by_request[record.request].append(record)

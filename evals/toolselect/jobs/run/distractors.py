@@ -1,13 +1,14 @@
 """Judges what each set of distractors does to the score, with the plain condition as its base."""
 
 from toolselect.core.suite import PLAIN, Suite
-from toolselect.evaluation.pairing import Pairing
+from toolselect.evaluation.pairing import Pairing, schedule_for
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell
 from toolselect.evaluation.versions import have_same_versions
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Procedure
 from toolselect.stats.paired import Metric
+from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
 
 
@@ -37,7 +38,12 @@ def _effect(pairs: list[CellPair], pairing: Pairing, *, level: float) -> Procedu
     for pair in pairs:
         if comparable or not pair.mixes_versions:
             samples += pairing.samples_of(pair, [Metric.FIRST_TOOL])
-    decision = yield from decide(samples, ComparisonDesign.SIDE_BY_SIDE, level)
+    plan = AnalysisPlan(
+        design=ComparisonDesign.SIDE_BY_SIDE,
+        level=level,
+        schedule=schedule_for({pair.head.cell.model for pair in pairs}),
+    )
+    decision = yield from decide(samples, plan)
     if not comparable:
         decision.note_mixed_versions()
     return decision

@@ -45,7 +45,7 @@ def evaluate(
     session.protect_keys(suite.models)
     cells = list(cells_of(suite))
     scorer, recorder = _scorer_and_recorder(suite, cells, session, fresh=fresh)
-    scored = score_cells(cells, scorer, suite.repeats)
+    scored = score_cells(cells, scorer)
     estimates = None
     if session.is_live:
         expected = _outlook(suite, scored, recorder, confirm=confirm)
@@ -54,12 +54,12 @@ def evaluate(
             estimates = expected.estimates()
     # A later turn depends on the answer before it, so recording goes in rounds.
     while recorder.record_missing():
-        scored = score_cells(cells, scorer, suite.repeats)
+        scored = score_cells(cells, scorer)
     may_confirm = confirm and not recorder.missing
     result = RunResult(
         cells=[item.score for item in scored],
         suite=suite,
-        gaps=find_gaps({item.cell: item.score for item in scored}, recorder.store, suite.repeats),
+        gaps=find_gaps({item.cell: item.score for item in scored}, recorder.store),
         distractor_effects=distractor_effects(pairs_by_condition(suite, scored), recorder if may_confirm else None),
         min_score=min_score,
         sending=session.summary,
@@ -80,7 +80,7 @@ def _scorer_and_recorder(suite: Suite, cells: list[Cell], session: Session, *, f
     if not fresh:
         scorer = Scorer(store)
         return scorer, Recorder(session=session, store=store, scorers=[scorer])
-    fresh_pass = begin_fresh_pass(cells, suite.repeats, store)
+    fresh_pass = begin_fresh_pass(cells, store)
     if fresh_pass.is_resumed:
         session.log(f"Resuming the --fresh that began at {fresh_pass.began[:16]} UTC.")
     scorer = Scorer(fresh_pass)

@@ -1,7 +1,7 @@
 """A verdict and its evidence as data, for a comparison and for the effect of distractors."""
 
 from toolselect.core.json_values import Json
-from toolselect.stats.verdict import Decision, Move, Total
+from toolselect.stats.verdict import Decision, GroupMove, Move, Total
 
 
 def decision_data(decision: Decision) -> Json:
@@ -9,6 +9,8 @@ def decision_data(decision: Decision) -> Json:
         "verdict": decision.verdict,
         "moved": [_move_row(move) for move in decision.moved],
         "unconfirmed": [_move_row(move) for move in decision.unconfirmed_moves],
+        "groups": [_group_row(group) for group in decision.groups],
+        "wordings": [_move_row(move) for move in decision.wording_moves],
         "totals": [_total_row(total) for total in decision.totals],
         "confirming_draws": decision.confirming_draws,
         "confirming_finished": decision.finished,
@@ -32,7 +34,23 @@ def _move_row(move: Move) -> Json:
         "conditions": move.conditions,
         "before": {"share": round(share_before, 4), "picks": dict(move.before)},
         "after": {"share": round(share_after, 4), "picks": dict(move.after)},
+        "worse_wordings": [wording + 1 for wording in move.worse_wordings],
         "p": None if move.p is None else rounded_p(move.p),
+    }
+
+
+def _group_row(group: GroupMove) -> Json:
+    return {
+        "tool": group.tool,
+        "direction": group.direction,
+        "before": round(group.before, 4),
+        "after": round(group.after, 4),
+        "kind": group.kind,
+        "measure": group.metric,
+        "confirmed": group.confirmed,
+        "cases": group.cases,
+        "moved": [cells[0].case for cells in group.movers],
+        "p": rounded_p(group.p),
     }
 
 

@@ -130,7 +130,7 @@ def _flat_row(answer: Answer) -> Json:
 
     usage = answer.reply.usage
     row["expected"] = answer.case.wanted
-    row["ask"] = answer.case.ask
+    row["ask"] = answer.case.ask_of(answer.repeat)
     row["text"] = answer.reply.text
     row["input_tokens"] = usage.input
     row["cached_tokens"] = usage.cached

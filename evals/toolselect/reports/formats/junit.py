@@ -12,6 +12,7 @@ from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.verdict import verdict_sentence
+from toolselect.reports.prose.waivers import waived_lines
 from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import Move, Verdict
 from toolselect.wording import printable
@@ -77,7 +78,10 @@ def _comparison_tests(comparison: Comparison) -> list[_Test]:
 
 
 def _tests_of_one_comparison(comparison: Comparison) -> list[_Test]:
-    sentences = [verdict_sentence(comparison), *(line.text for line in caveat_lines(comparison))]
+    sentences = [
+        verdict_sentence(comparison),
+        *(line.text for line in waived_lines(comparison) + caveat_lines(comparison)),
+    ]
     verdict = _Test(
         group="compare",
         name="verdict",
@@ -90,16 +94,16 @@ def _tests_of_one_comparison(comparison: Comparison) -> list[_Test]:
 
     losses = {move.case: move for move in comparison.decision.moved if move.direction is Direction.WORSE}
     for case in comparison.cases.old:
-        tests.append(_compared_case_test(case.id, losses.get(case.id)))
+        tests.append(_compared_case_test(case.id, losses.get(case.id), comparison))
     return tests
 
 
-def _compared_case_test(case_id: str, loss: Move | None) -> _Test:
+def _compared_case_test(case_id: str, loss: Move | None, comparison: Comparison) -> _Test:
     if loss is None:
         return _Test(group="cases", name=case_id)
     return _Test(
         group="cases",
         name=case_id,
         problem="failure" if loss.confirmed else "error",
-        message="\n".join(item_lines(move_item(loss), depth=0)),
+        message="\n".join(item_lines(move_item(loss, comparison.suite.cases_by_id), depth=0)),
     )

@@ -26,6 +26,7 @@ def caveat_lines(comparison: Comparison) -> list[Line]:
     texts += _case_caveats(comparison)
     texts += [_version_change(change) for change in comparison.version_changes]
     texts += _drift_versions(comparison)
+    texts += _old_model_caveats(comparison)
     for sentence in comparison.unsent_changes[:_MOST_NAMES]:
         texts.append(f"Not measured: {span(sentence, SpanKind.UNCHANGED, limit=600)}")
     for sentence in comparison.upgrade_notes:
@@ -46,6 +47,7 @@ def _case_caveats(comparison: Comparison) -> list[str]:
     names_by_heading = {
         "Reworded, so the old wording is no longer tested": cases.reworded,
         "Left out, because the old tools cannot meet their labels": cases.left_out,
+        "Left out, because the old model never answered them": comparison.never_answered,
         "Tools were renamed or merged, so each side uses its own labels": cases.own_labels,
         "Outside the edit, the same requests got other answers (provider drift)": comparison.drifted_cases,
     }
@@ -65,6 +67,14 @@ def _version_change(change: VersionChange) -> str:
         cases = f", and moved {span_list(change.moved_cases)}" if change.moved_cases else ""
         text += f" With no edit, the new version took the base {points}{cases}."
     return text
+
+
+def _old_model_caveats(comparison: Comparison) -> list[str]:
+    failures = [span(failure, SpanKind.UNCHANGED, limit=400) for failure in comparison.old_model_failures[:2]]
+    if comparison.decision.base_from_recordings:
+        text = "Old model not asked again: only its recorded answers stand for it, so one broken case may pass unseen."
+        return [" ".join([text, *failures])]
+    return [f"Old model: {failure}" for failure in failures]
 
 
 def _drift_versions(comparison: Comparison) -> list[str]:

@@ -14,11 +14,14 @@ from toolselect.reports.prose.blocks import (
     span,
     span_list,
 )
+from toolselect.reports.prose.candidates import candidate_blocks
 from toolselect.reports.prose.caveats import caveat_lines
-from toolselect.reports.prose.decision import move_item, sensitivity, tone_of
+from toolselect.reports.prose.decision import move_item, sensitivity, tone_of, wording_items
+from toolselect.reports.prose.groups import moved_items
 from toolselect.reports.prose.provenance import measured_on, unsent_items
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, steps_cells
 from toolselect.reports.prose.verdict import verdict_sentence
+from toolselect.reports.prose.waivers import how_to_waive, waived_lines
 from toolselect.scoring.tallies import StepTally, Tally
 from toolselect.wording import number
 
@@ -31,22 +34,29 @@ def comparison_document(comparison: Comparison) -> list[Section]:
     verdicts = [Line(verdict_sentence(part), tone=tone_of(part.verdict)) for part in comparison.parts]
     edits = Items([_edit_item(edit) for edit in comparison.edits], most=50)
     scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
-    moved = Items([move_item(move) for move in comparison.decision.moved])
-    unconfirmed = Items([move_item(move) for move in comparison.decision.unconfirmed_moves])
+    cases = comparison.suite.cases_by_id
+    moved = Items(moved_items(comparison.decision, cases))
+    wordings = [
+        Item(span(move.case), children=tuple(wording_items(move, cases))) for move in comparison.decision.wording_moves
+    ]
+    unconfirmed = Items([move_item(move, cases) for move in comparison.decision.unconfirmed_moves])
     limits: list[Block] = [
         Line(text) for text in dict.fromkeys(sensitivity(part.decision) for part in comparison.parts)
     ]
     origins = measured_on(comparison.base.provenances, "before") + measured_on(comparison.head.provenances, "after")
     sections = [
-        Section("", [*verdicts, *caveat_lines(comparison)], leads=True),
+        Section("", [*verdicts, *waived_lines(comparison), *caveat_lines(comparison)], leads=True),
         Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
         Section(scores_title, _score_tables(comparison), leads=True),
         Section("Cases that moved", [moved], leads=True),
+        Section("If the loss is intended", how_to_waive(comparison), leads=True),
+        Section("Single wordings that did worse, which decide nothing", [Items(wordings, most=20)]),
         Section("What recording it would cost", estimate_blocks(comparison.to_record), leads=True),
         Section("What this run can show", limits, leads=True),
         Section("Large differences left unconfirmed", [unconfirmed], folded=True),
         Section("Measured on", [Items(origins + unsent_items(comparison.suite), most=50)]),
         Section("Notes", [_notes(comparison)]),
+        Section("Candidates", candidate_blocks(comparison), leads=True),
     ]
     return drop_empty(sections)
 

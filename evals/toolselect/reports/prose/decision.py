@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from toolselect.reports.prose.blocks import Item, Tone, span, span_list
+from toolselect.core.case import Case
+from toolselect.reports.prose.blocks import Item, SpanKind, Tone, span, span_list
 from toolselect.stats.paired import Direction, Metric
 from toolselect.stats.verdict import Decision, Move, Total, Verdict
 from toolselect.wording import count, number
@@ -15,7 +16,7 @@ _TONES = {
     Verdict.IMPROVED: Tone.GOOD,
 }
 # What follows "is worse" or "is better".
-_METRIC_SUFFIXES = {
+METRIC_SUFFIXES = {
     Metric.LOOPS: " at avoiding loops",
     Metric.FORBIDDEN: " at avoiding forbidden calls",
     Metric.FIRST_TOOL: "",
@@ -56,7 +57,7 @@ def move_summary(move: Move) -> str:
         return f"{span(move.case)} moved to {span(move.gainer)}, for much the same credit"
 
     verb = "is" if move.confirmed else "looks"
-    summary = f"{span(move.case)} {verb} {move.direction}{_METRIC_SUFFIXES[move.metric]}"
+    summary = f"{span(move.case)} {verb} {move.direction}{METRIC_SUFFIXES[move.metric]}"
     # A number of turns is no share.
     if move.metric is Metric.TURNS:
         return summary
@@ -64,7 +65,7 @@ def move_summary(move: Move) -> str:
     return f"{summary} ({before:.0%} to {after:.0%})"
 
 
-def move_item(move: Move) -> Item:
+def move_item(move: Move, cases: dict[str, Case]) -> Item:
     """The summary, where it was seen and how surely, with the picks of both sides under it."""
     text = f"{move_summary(move)}, on {span_list(move.models)}, {span_list(move.conditions)}"
     if not move.confirmed:
@@ -72,7 +73,12 @@ def move_item(move: Move) -> Item:
     elif move.p is not None:
         text += f"; {p_value(move.p)}"
     picks = Item(f"from {_commonest_picks(move.before)} to {_commonest_picks(move.after)}")
-    return Item(text, children=(picks,))
+    return Item(text, children=(picks, *wording_items(move, cases)))
+
+
+def wording_items(move: Move, cases: dict[str, Case]) -> list[Item]:
+    wordings = cases[move.case].wordings
+    return [Item(f"Worse: {span(wordings[wording], SpanKind.WORDS)}") for wording in move.worse_wordings]
 
 
 def _commonest_picks(counts: Counter[str]) -> str:
@@ -88,11 +94,16 @@ def sensitivity(decision: Decision) -> str:
     sentences = []
     if decision.totals:
         sentences.append(_smallest_visible_loss(decision))
+    for total in decision.sample_totals[:1]:
+        sentences.append(
+            f"On the {count(total.cases, 'sample case')} together, a loss of about {total.smallest_visible:.0%} of "
+            "the points would have been seen."
+        )
     if decision.confirming_draws:
         sentences.append(f"The verdict uses {count(decision.confirming_draws, 'confirming draw')}.")
     if not decision.finished:
         sentences.append(f"Some differences still call for confirming draws, which {span('compare --live')} records.")
-    elif decision.verdict is Verdict.UNDECIDED and not decision.mixed_versions:
+    elif decision.verdict is Verdict.UNDECIDED and not decision.mixed_versions and not decision.open_margins:
         sentences.append("Only more repeats, on both sides, can settle what is left.")
     if decision.deterministic_models:
         sentences.append(

@@ -3,7 +3,8 @@
 from toolselect.core.suite import DISTRACTORS
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import Block, Items, Line, Tone, span, span_list
-from toolselect.reports.prose.decision import move_item, p_value, tone_of, total_change
+from toolselect.reports.prose.decision import p_value, tone_of, total_change
+from toolselect.reports.prose.groups import group_summary, moved_items
 from toolselect.scoring.rankings import OrderEffect
 from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import Decision, Verdict
@@ -29,7 +30,7 @@ def effect_blocks(result: RunResult) -> list[Block]:
     for condition, decision in result.distractor_effects.items():
         if decision.verdict is not Verdict.UNRECORDED:
             blocks.append(_distractor_line(condition, decision))
-            blocks.append(Items([move_item(move) for move in decision.moved], most=10))
+            blocks.append(Items(moved_items(decision, result.suite.cases_by_id), most=10))
 
     if result.order_effect:
         blocks.append(_position_line(result.order_effect))
@@ -57,6 +58,8 @@ def _distractor_line(condition: str, decision: Decision) -> Line:
         subject += f" {span(condition)}"
 
     sentences = [f"{subject} {_finding(decision)} ({decision.verdict})."]
+    for group in decision.sample_totals:
+        sentences.append(f"With them {group_summary(group)}.")
     for total in decision.totals:
         finding = f"shown to be {total.significant_direction}" if total.significant_direction else "within chance"
         sentences.append(f"With them {total_change(total)}, {finding} ({p_value(total.test.p)}).")

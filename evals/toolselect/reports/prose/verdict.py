@@ -2,12 +2,15 @@
 
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.reports.prose.blocks import span, span_list
+from toolselect.reports.prose.candidates import how_to_settle, margin_clause
 from toolselect.reports.prose.decision import move_summary, total_change
+from toolselect.reports.prose.groups import group_summary
 from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import LEVEL, Decision, Verdict
 from toolselect.wording import count, listing
 
 _MOST_CASES_NAMED = 2
+_MOST_GROUPS_NAMED = 3
 
 
 def verdict_sentence(comparison: Comparison) -> str:
@@ -21,13 +24,13 @@ def verdict_sentence(comparison: Comparison) -> str:
         case Verdict.REGRESSED:
             return f"Regressed: with {cause}, {_regressed(decision)}."
         case Verdict.IMPROVED:
-            return f"Improved: with {cause}, {_improved(decision)}."
+            return f"Improved: with {cause}, {_improved(decision)}.{_margins(comparison)}"
         case Verdict.UNDECIDED if decision.mixed_versions:
             return f"Undecided: {_mixed_versions(comparison)}."
         case Verdict.UNDECIDED:
-            return f"Undecided: with {cause}, {_doubt(decision)}, and confirming draws have not settled it."
+            return f"Undecided: with {cause}, {_doubt(comparison)}.{_margins(comparison)}"
         case Verdict.WITHIN_CHANCE:
-            return f"Within chance: with {cause}, {_within_chance(comparison)}."
+            return f"Within chance: with {cause}, {_within_chance(comparison)}.{_margins(comparison)}"
 
 
 def _cause(comparison: Comparison) -> str:
@@ -85,29 +88,56 @@ def _improved(decision: Decision) -> str:
     return f"{gains}{_total_as_context(decision)}, and nothing is shown to be worse"
 
 
-def _doubt(decision: Decision) -> str:
+def _margins(comparison: Comparison) -> str:
+    text = ""
+    for test in comparison.decision.margins:
+        text += f" On these cases, {margin_clause(test)}."
+        if not test.is_ruled_out:
+            text += f" {how_to_settle(test, max(map(comparison.suite.repeats_of, comparison.suite.cases)))}"
+    return text
+
+
+def _doubt(comparison: Comparison) -> str:
+    decision = comparison.decision
     doubts = [f"{span(move.case)} looks worse" for move in decision.moved if not move.confirmed]
+    doubts += [group_summary(group) for group in decision.groups if not group.confirmed]
     if doubts:
-        return listing(doubts, most=3)
+        return f"{listing(doubts, most=3)}, and confirming draws have not settled it"
     if decision.cut_short:
-        return "a loss is possible"
-    return "the total looks worse"
+        return "a change is possible, and its confirming draws are not all recorded"
+    if decision.open_margins:
+        return _recorded_change(comparison)
+    return "the total looks worse, and confirming draws have not settled it"
+
+
+def _recorded_change(comparison: Comparison) -> str:
+    decision = comparison.decision
+    changes = [group_summary(total) for total in decision.sample_totals[:1]]
+    if decision.totals:
+        changes.insert(0, total_change(min(decision.totals, key=lambda total: total.test.p)))
+    if changes:
+        return listing(changes)
+    if comparison.relabelled or comparison.waivers:
+        return "no other case gained or lost credit"
+    return "no case's usual pick gained or lost credit"
 
 
 def _within_chance(comparison: Comparison) -> str:
     decision = comparison.decision
-    if not decision.totals and comparison.relabelled:
-        return "no case that kept its labels gained or lost credit"
-    if not decision.totals:
-        return "no case's usual pick gained or lost credit"
-    strongest = min(decision.totals, key=lambda total: total.test.p)
-    change = total_change(strongest)
-    looks_significant = strongest.test.p <= LEVEL
+    change = _recorded_change(comparison)
+    if comparison.waivers:
+        change = f"apart from what is waived, {change}"
+    p_values = [total.test.p for total in decision.totals] + [2 * total.p for total in decision.sample_totals]
+    if not p_values:
+        return change
+    looks_significant = min(p_values) <= LEVEL
     if not decision.finished and (looks_significant or decision.unconfirmed_moves):
         return f"{change}, but nothing counts as shown until confirming draws are recorded"
+    if decision.base_drifted:
+        return f"{change}, but the base now does about the same, so the provider may have changed since it was recorded"
     if looks_significant and decision.confirming_draws:
-        return f"{change}, but fresh draws do not bear that out, so the provider may have changed since the base"
-    return f"{change}, as repeats alone could do"
+        return f"{change}, but fresh draws do not bear that out"
+    return f"{change}, as {'chance' if decision.sample_totals else 'repeats'} alone could do"
 
 
 def _shown_changes(decision: Decision, direction: Direction) -> str:
@@ -117,6 +147,10 @@ def _shown_changes(decision: Decision, direction: Direction) -> str:
     if len(moves) > _MOST_CASES_NAMED:
         more_cases_are = count(len(moves) - _MOST_CASES_NAMED, "more case is", "more cases are")
         changes.append(f"{more_cases_are} {direction}")
+    groups = [group for group in decision.groups if group.confirmed and group.direction is direction]
+    # A tool's name says more than the whole suite does.
+    groups.sort(key=lambda group: (group.tool is None, group.p))
+    changes += [group_summary(group) for group in groups[:_MOST_GROUPS_NAMED]]
     for total in decision.totals:
         if total.significant_direction is direction:
             changes.append(total_change(total))

@@ -63,19 +63,41 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         steps=_steps(spec, settings, labels),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
-        min_score=settings.min_score,
+        min_score=_min_score(settings),
+        wordings=tuple(spec.ask) if len(spec.ask) > 1 else (),
+        sample=settings.sample,
+        repeats=spec.repeats,
     )
 
 
 def _read_messages(spec: CaseSpec, entry: Entry, problems: Problems) -> list[Message]:
     """The history, and then the ask."""
     messages = read_history(spec.history, entry.locate("history"), problems)
-    if not spec.ask or not spec.ask.strip():
+    if len(spec.ask) > 1:
+        _check_wordings(spec.ask, entry, problems)
+    if not spec.ask or not spec.ask[0].strip():
         return messages
     # After a history, `ask: null` means no ask. With none, it can only be the word itself.
     if messages and is_blank(entry.raw["ask"]):
         return messages
-    return [*messages, Message(role="user", text=spec.ask)]
+    return [*messages, Message(role="user", text=spec.ask[0])]
+
+
+def _check_wordings(wordings: list[str], entry: Entry, problems: Problems) -> None:
+    seen = set()
+    for index, wording in enumerate(wordings):
+        if not wording.strip():
+            problems.add(entry.locate("ask", index), "This wording is blank. Write it, or remove it.")
+        elif wording in seen:
+            problems.add(entry.locate("ask", index), "This wording is repeated. Keep one, or set repeats.")
+        seen.add(wording)
+
+
+def _min_score(settings: CaseSettings) -> float:
+    if settings.min_score is not None:
+        return settings.min_score
+    # A sample case never decides anything alone.
+    return 0.0 if settings.sample else 1.0
 
 
 def _awaits_reply(messages: list[Message]) -> bool:

@@ -11,7 +11,7 @@ from toolselect.suite.cases.columns import Columns
 from toolselect.suite.cases.csv_rows import read_csv
 from toolselect.suite.context import LoadContext, matches
 from toolselect.suite.parsing import yaml_json
-from toolselect.suite.parsing.located import Entry, LocatedDict, as_list, located_items
+from toolselect.suite.parsing.located import Entry, LocatedDict, as_list, is_blank, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseFileSpec, CaseSpec
 from toolselect.wording import excerpt, suggest
@@ -52,6 +52,9 @@ def _read_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
         for entry in entries:
             if spec.exclude and _is_excluded(entry, spec.exclude):
                 continue
+            for key, default in (("sample", spec.sample), ("repeats", spec.repeats)):
+                if default is not None and is_blank(entry.raw.get(key)):
+                    entry.raw[key] = default
             if spec.tags:
                 entry.raw["tags"] = as_list(entry.raw.get("tags")) + spec.tags
             yield entry

@@ -1,0 +1,79 @@
+"""Turns a comparison's pairs of cells into samples, and chooses the analysis that fits them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from toolselect.evaluation.observations import step_metrics
+from toolselect.evaluation.pairing import Pairing, schedule_for
+from toolselect.evaluation.scored_cell import CellPair
+from toolselect.jobs.compare.result import Comparison, ComparisonKind
+from toolselect.stats.decide import decide
+from toolselect.stats.draws import Procedure, in_lockstep
+from toolselect.stats.paired import Metric, PairedSamples
+from toolselect.stats.plan import AnalysisPlan
+from toolselect.stats.succession import decide_succession
+from toolselect.stats.verdict import ComparisonDesign, Decision, Verdict, merge_decisions
+
+
+def analyse(
+    comparison: Comparison,
+    pairs: list[CellPair],
+    pairing: Pairing,
+    *,
+    level: float,
+    base_is_gone: Callable[[], bool],
+) -> Procedure[Decision]:
+    plan = AnalysisPlan(
+        design=ComparisonDesign.OLD_BASE,
+        level=level,
+        edited_tools=comparison.edited_tools,
+        waived=frozenset(comparison.waivers),
+        schedule=schedule_for(comparison.suite.models),
+    )
+    edited = _samples(comparison, [pair for pair in pairs if pair.is_edited and pair.is_same_model], pairing)
+    succeeded = _samples(comparison, [pair for pair in pairs if not pair.is_same_model], pairing)
+    asked_again = _samples(comparison, [pair for pair in pairs if pair.was_asked_again], pairing)
+    drifted = [samples.case for samples in asked_again if Counter(samples.base) != Counter(samples.head)]
+    if edited or succeeded or comparison.version_changes:
+        comparison.drifted_cases = list(dict.fromkeys(drifted))
+        return (yield from _judge_change(edited, succeeded, plan, comparison.margin, base_is_gone))
+    if drifted:
+        comparison.kind = ComparisonKind.DRIFT
+        return (yield from decide(asked_again, replace(plan, design=ComparisonDesign.FIXED_BASE)))
+    return Decision(Verdict.UNCHANGED)
+
+
+def _judge_change(
+    edited: list[PairedSamples],
+    succeeded: list[PairedSamples],
+    plan: AnalysisPlan,
+    margin: float,
+    base_is_gone: Callable[[], bool],
+) -> Procedure[Decision]:
+    if not succeeded:
+        return (yield from decide(edited, plan))
+    if edited:
+        plan = replace(plan, level=plan.level / 2)
+    succession = decide_succession(succeeded, plan, margin=margin / 100, base_is_gone=base_is_gone)
+    return merge_decisions((yield from in_lockstep([decide(edited, plan), succession])))
+
+
+def _samples(comparison: Comparison, pairs: list[CellPair], pairing: Pairing) -> list[PairedSamples]:
+    own_labels = set(comparison.cases.own_labels)
+    relabelled = comparison.relabelled
+    all_samples = []
+    for pair in pairs:
+        case_id = pair.head.cell.case.id
+        metrics = step_metrics(pair)
+        # An edit to canned results alone leaves the first tool as it was.
+        if pair.base.request_id != pair.head.request_id or pair.was_asked_again:
+            metrics.insert(0, Metric.FIRST_TOOL)
+        all_samples += pairing.samples_of(
+            pair,
+            metrics,
+            names_comparable=case_id not in own_labels,
+            relabelled=case_id in relabelled,
+            occasion=pair.head.record_ids if pair.was_asked_again else "",
+        )
+    return all_samples
