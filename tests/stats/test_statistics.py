@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from tests.benchmarks.verdicts import DRIFTED, EDITS, HARMLESS, SHAPES, simulate
+from tests.benchmarks import sample_verdicts
+from tests.benchmarks.verdicts import AT_THE_MARGIN, BROKEN, DRIFTED, EDITS, HARMLESS, SHAPES, Use, simulate
 from toolselect.scoring.tallies import interval
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
-from toolselect.stats.verdict import ComparisonDesign
 
 
 def shuffles(strata):
@@ -53,8 +53,12 @@ def test_the_verdict_meets_its_targets():
     assert halved["regressed, named"] >= 0.8
     assert mended["improved, named"] >= 0.9
     assert spread["regressed"] >= 0.8
-    assert max(rates["requests"] for rates in (harmless, broken, halved, mended)) <= 240
-    assert spread["requests"] <= 350
+    assert max(rates["requests"] for rates in (harmless, broken, halved, mended)) <= 245
+    assert spread["requests"] <= 385
+    # Three more rounds come before these: the head's first request, its others, and the base's first.
+    assert max(rates["rounds"] for rates in (harmless, broken)) <= 3
+    assert max(rates["most rounds"] for rates in (harmless, drifted, broken, halved, mended, spread)) <= 9
+    assert max(rates["base drifted"] for rates in (harmless, broken, halved, mended, spread)) <= 0.02
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda shape: shape.name)
@@ -64,8 +68,31 @@ def test_false_alarms_stay_rare_on_other_shapes(shape):
     assert rates["undecided"] <= 0.02
 
 
-@pytest.mark.parametrize("design", [ComparisonDesign.SIDE_BY_SIDE, ComparisonDesign.FIXED_BASE])
-def test_false_alarms_stay_rare_for_distractors_and_successors(design):
+@pytest.mark.parametrize("use", [Use.DISTRACTORS, Use.DRIFT, Use.LOCAL_EDIT])
+def test_false_alarms_stay_rare_in_other_comparisons(use):
     for shape in SHAPES[:2]:
-        rates = simulate(shape, HARMLESS, 200, design)
+        rates = simulate(shape, HARMLESS, 200, use)
         assert max(rates["regressed"], rates["improved"], rates["undecided"]) <= 0.05
+
+
+@pytest.mark.parametrize("use", [Use.SUCCESSOR, Use.SUCCESSOR_OF_A_GONE_MODEL])
+def test_an_equal_successor_passes_and_one_at_the_margin_does_not(use):
+    equal, worse = (simulate(SHAPES[0], edit, 200, use) for edit in (HARMLESS, AT_THE_MARGIN))
+    assert equal["within_chance"] + equal["improved"] >= 0.9
+    assert worse["within_chance"] + worse["improved"] <= 0.05
+
+
+def test_a_case_that_a_successor_breaks_is_named():
+    assert simulate(SHAPES[0], BROKEN, 200, Use.SUCCESSOR)["regressed, named"] >= 0.95
+
+
+@pytest.mark.parametrize("scenario", sample_verdicts.REWORDINGS[1::2], ids=lambda scenario: scenario.name)
+def test_rewording_seldom_moves_the_verdict_on_sample_cases(shared, scenario):
+    rates = sample_verdicts.simulate(shared, scenario, 60)
+    assert max(rates["regressed"], rates["improved"]) <= 0.05
+    assert rates["most requests"] <= 650
+
+
+def test_sample_cases_name_a_tool_that_was_made_vague_or_mended(shared):
+    assert sample_verdicts.simulate(shared, sample_verdicts.VAGUE, 40)["regressed, named"] >= 0.95
+    assert sample_verdicts.simulate(shared, sample_verdicts.MENDED, 40)["improved, named"] >= 0.9

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from toolselect.stats import fixed_base
 from toolselect.stats.confirmation import Confirmation
+from toolselect.stats.deterministic import changed_picks
 from toolselect.stats.draws import Procedure, in_lockstep
 from toolselect.stats.groups import judge_groups
 from toolselect.stats.paired import (
@@ -49,7 +50,8 @@ def _judge_cases(plain: list[PairedSamples], decision: Decision, plan: AnalysisP
     if sampled:
         yield from _test(sampled, decision, plan)
     decision.deterministic_models = list(dict.fromkeys(samples.model for samples in deterministic))
-    decision.moved += _changed_picks(deterministic)
+    moves = yield from changed_picks(deterministic, decision, plan)
+    decision.moved += moves
 
 
 def _test(sampled: list[PairedSamples], decision: Decision, plan: AnalysisPlan) -> Procedure[None]:
@@ -144,28 +146,10 @@ def _count_confirming_draws(all_samples: list[PairedSamples]) -> int:
     return sum(len(samples.confirming_base) + len(samples.confirming_head) for samples in most_drawn)
 
 
-def _changed_picks(deterministic: list[PairedSamples]) -> list[Move]:
-    """With a fixed seed or temperature 0 there is no chance to weigh: the usual pick changed, or it did not."""
-    changed = [samples for samples in deterministic if _usual_pick_changed(samples)]
-    moves = []
-    for direction in Direction:
-        this_way = [samples for samples in changed if direction_of(samples.change) is direction]
-        moves += [Move(samples=group, direction=direction) for group in by_case(this_way)]
-    return moves
-
-
-def _usual_pick_changed(samples: PairedSamples) -> bool:
-    if samples.wordings > 1 and abs(samples.change) > EPSILON:
-        return samples.most_wordings_moved(direction_of(samples.change))
-    return samples.share_moved > 0.5
-
-
 def _has_base_drifted(all_samples: list[PairedSamples]) -> bool:
     retested = distinct(samples for samples in all_samples if samples.confirming_base and not samples.is_sample)
-    return (
-        total_test((values_of(samples.base), values_of(samples.confirming_base)) for samples in retested).p
-        <= _P_OF_DRIFT
-    )
+    then_and_now = [(values_of(samples.base), values_of(samples.confirming_base)) for samples in retested]
+    return total_test(then_and_now).p <= _P_OF_DRIFT
 
 
 def _set_aside_single_wordings(plain: list[PairedSamples], decision: Decision) -> None:

@@ -17,10 +17,11 @@ class Round(NamedTuple):
 Schedule = tuple[Round, ...]
 
 HOSTED: Schedule = (
-    Round(pairs_for_a_case=2, pairs_for_a_new_case=2, pairs_for_a_total=40),
-    Round(pairs_for_a_case=4, pairs_for_a_new_case=2, pairs_for_a_total=30),
-    Round(pairs_for_a_case=8, pairs_for_a_new_case=8, pairs_for_a_total=30),
-    Round(pairs_for_a_case=12, pairs_for_a_new_case=12, pairs_for_a_total=40),
+    Round(pairs_for_a_case=2, pairs_for_a_new_case=2, pairs_for_a_total=30),
+    Round(pairs_for_a_case=3, pairs_for_a_new_case=2, pairs_for_a_total=26),
+    Round(pairs_for_a_case=6, pairs_for_a_new_case=4, pairs_for_a_total=28),
+    Round(pairs_for_a_case=8, pairs_for_a_new_case=6, pairs_for_a_total=30),
+    Round(pairs_for_a_case=12, pairs_for_a_new_case=10, pairs_for_a_total=30),
 )
 # A local server reads a tool list anew in every round, which takes as long as many answers.
 LOCAL: Schedule = (
