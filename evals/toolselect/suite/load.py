@@ -42,7 +42,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
     spec = problems.validate(SuiteSpec, entry.raw, entry.location)
 
     # Models come first, because their keys must be hidden from the servers that list the tools.
-    models = read_models(spec.models, entry.locate("models"), problems)
+    models = read_models(spec.models, entry.locate("models"), problems, is_history=files is not DISK)
     context.key_variables = frozenset(model.api_key_env for model in models if model.api_key_env)
     defaults = override(CaseSettings(), spec, entry, context)
     cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from toolselect.core.hosts import HOSTS
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at
 from toolselect.core.key_owners import belongs_elsewhere
 from toolselect.core.location import Location
 from toolselect.core.model import Model, Price
@@ -44,11 +44,12 @@ def split_model(string: str) -> tuple[str, str]:
     return provider, model_id
 
 
-def read_models(value: Any, location: Location, problems: Problems) -> tuple[Model, ...]:
+def read_models(value: Any, location: Location, problems: Problems, *, is_history: bool) -> tuple[Model, ...]:
+    """An earlier commit cannot be corrected, so there the settings that cost money or leak a key are dropped."""
     models: dict[str, Model] = {}
     for raw, model_location in located_items(value, location):
         with problems.catching(model_location):
-            model = _read_model(raw, model_location, problems)
+            model = _read_model(raw, model_location, problems, is_history=is_history)
             if model.name in models:
                 problems.add(model_location, f"Two models are called {model.name}. Give one of them another name.")
             else:
@@ -56,10 +57,12 @@ def read_models(value: Any, location: Location, problems: Problems) -> tuple[Mod
     return tuple(models.values())
 
 
-def _read_model(raw: Any, location: Location, problems: Problems) -> Model:
+def _read_model(raw: Any, location: Location, problems: Problems, *, is_history: bool) -> Model:
     if isinstance(raw, str):
         raw = {"model": raw}
     spec = problems.validate(ModelSpec, raw, location)
+    if is_history:
+        _drop_refused_settings(spec)
     for key in sorted(_RESERVED_PARAMS.intersection(spec.params)):
         problems.add(locate(raw, location, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
     for path in _reply_counts(spec.params):
@@ -85,6 +88,18 @@ def _read_model(raw: Any, location: Location, problems: Problems) -> Model:
         price=_read_price(spec.price, locate(raw, location, "price"), problems),
         location=location,
     )
+
+
+def _drop_refused_settings(spec: ModelSpec) -> None:
+    for *groups, key in list(_reply_counts(spec.params)):
+        del at(spec.params, *groups)[key]
+    if _is_another_services_key(spec):
+        spec.api_key_env = None
+
+
+def _is_another_services_key(spec: ModelSpec) -> bool:
+    provider = spec.model.partition("/")[0]
+    return spec.api_key_env is not None and provider in HOSTS and belongs_elsewhere(spec.api_key_env, provider)
 
 
 def _reply_counts(params: Json) -> Iterator[tuple[str, ...]]:
@@ -125,7 +140,7 @@ def _check_key_variable(spec: ModelSpec, location: Location, problems: Problems)
             f"Beside a base_url, api_key_env must start with {OWN_KEY_PREFIX}, so that an edit to a suite cannot "
             "send your other keys elsewhere. Copy the key to such a variable.",
         )
-    elif provider in HOSTS and belongs_elsewhere(spec.api_key_env, provider):
+    elif _is_another_services_key(spec):
         problems.add(
             location,
             f"{spec.api_key_env} looks like another service's secret, so it is never sent to {provider}. "
