@@ -1,9 +1,10 @@
 import shutil
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.project import tool
+from tests.support.project import BAD, GOOD, always_right, tool
 from tests.support.provider import call
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -81,3 +82,75 @@ def test_the_matrix_stays_small_with_180_tools(project, provider, open_page):
     expect(page.locator("#matrix tbody tr")).to_have_count(48)
     page.get_by_role("button", name="Show more cases").click()
     expect(page.locator("#grid tbody tr")).to_have_count(180)
+
+
+def priced(model, dollars, **entry):
+    """At 1,000 tokens a request, 1,000 requests cost `dollars`."""
+    return {"model": f"openai-chat/{model}", "name": model, "price": {"input": dollars, "output": 0}} | entry
+
+
+def overlap(first, second):
+    across = first["x"] < second["x"] + second["width"] and second["x"] < first["x"] + first["width"]
+    return across and abs(first["y"] - second["y"]) < 12
+
+
+def test_score_is_plotted_against_cost(project, provider, open_page, tmp_path):
+    def script(seen):
+        say = call("unknown") if seen.model == "bad" else always_right(seen)
+        say.input_tokens = 1000
+        return say
+
+    provider.script = script
+    markup = "<img src=x>"
+    long = "a-very-long-model-name-2027-01-02"
+    models = [priced("old", 4), priced("bad", 0.5, name=markup), priced(long, 1), priced("twin", 1), "openai-chat/new"]
+    project.suite(models=models, cases=[{"ask": f"Where is {number}?", "expect": "get_order"} for number in range(30)])
+    run = open_page(project("run", "--format", "html").out)
+    expect(run.locator(".plot .marker.model")).to_have_count(4)
+    assert 'id="cost"' not in project("replay", "--model", "old", "--model", "openai-chat/new", "--format", "html").out
+
+    options = [f"--model=old={name}" for name in (markup, long, "twin", "openai-chat/new")]
+    html = project("compare", "--live", *options, "--format", "html", code=1).out
+    page = open_page(html, viewport={"width": 390, "height": 800}, color_scheme="dark")
+    expect(page.locator(".key li")).to_have_text(
+        [
+            "old: 100%, $4.00, old model",
+            f"{markup}: 0%, $0.5000, regressed against old",
+            f"{long}: 100%, $1.00, within chance against old",
+            "twin: 100%, $1.00, within chance against old",
+        ]
+    )
+    expect(page.locator("#cost ul")).to_contain_text("openai-chat/new: 100%")
+    expect(page.locator("img")).to_have_count(0)
+    points = page.locator(".point").all()
+    places = [(point.get_attribute("x"), point.get_attribute("y")) for point in points]
+    assert places == [("100.0%", "0.0"), ("12.5%", "240.0"), ("25.0%", "0.0"), ("25.0%", "0.0")]
+    shapes = [point.locator(".marker").evaluate("marker => marker.tagName") for point in points]
+    assert shapes == ["rect", "path", "circle", "circle"]
+    boxes = [label.bounding_box() for label in page.locator(".plot text").all()]
+    assert all(box["x"] >= 0 and box["x"] + box["width"] <= 390 for box in boxes)
+    assert not any(overlap(first, second) for first, second in combinations(boxes, 2))
+
+
+def test_a_comparison_shows_groups_waivers_and_wordings(project, provider, open_page):
+    def script(seen):
+        if BAD in seen.tools.values() and not seen.ask.startswith("Where"):
+            return call("refund_order")
+        return call("get_order")
+
+    provider.script = script
+    samples = [{"ask": f"Find order {number}.", "expect": "get_order", "sample": True} for number in range(20)]
+    worded = {"id": "where", "ask": ["Where is 7?", "Track <b>7</b>.", "Trace 7."], "expect": "get_order", "repeats": 6}
+    waived = {"id": "old", "ask": "Look up 7.", "expect": "get_order"}
+    project.suite(cases=[worded, waived, *samples])
+    project("run")
+    project.commit()
+    project.suite(cases=[worded, waived, *samples], waive={"old": "Nobody asks so."})
+    project.edit(GOOD, BAD)
+    page = open_page(project("compare", "--live", "--format", "html", code=1).out)
+    for words in ("fell from 100% to 0%", "Waived: old, because Nobody asks so.", "Worse: Track <b>7</b>."):
+        expect(page.locator("main")).to_contain_text(words)
+    page.locator("[name=text]").fill("trace 7")
+    page.locator("#grid button").last.click()
+    for words in ("✓ 2 of 2 Where is 7?", "✕ 0 of 2 Track <b>7</b>.", "repeat 5, wording 2, credit 0"):
+        expect(page.locator("dialog")).to_contain_text(words)

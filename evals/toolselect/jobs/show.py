@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from toolselect.core.suite import Suite
-from toolselect.evaluation.plan import cells_of
+from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.request import Request
 from toolselect.recordings.draws import Draw
@@ -18,19 +18,33 @@ class Exchange:
     condition: str
     request: Request
     answers: list[Answer]
+    wording: int | None = None
+    """Which wording it asks, from 0, if the case has several."""
 
 
 def exchanges_of(suite: Suite, repeat: int) -> list[Exchange]:
-    """`repeat` chooses the order of the tools in a shuffled suite."""
+    """The first is the request of `repeat`, with its wording and, in a shuffled suite, its order of the tools."""
     store = open_store(suite.recordings)
     scorer = Scorer(store)
     exchanges = []
     for cell in cells_of(suite):
-        exchanges.append(
-            Exchange(
-                condition=cell.condition,
-                request=cell.request(Draw(number=repeat)).request,
-                answers=scorer.score_cell(cell).answers,
-            )
-        )
+        answers = scorer.score_cell(cell).answers
+        if cell.case.wordings:
+            exchanges += _one_for_each_request(cell, answers, first=repeat)
+        else:
+            request = cell.request(Draw(number=repeat)).request
+            exchanges.append(Exchange(condition=cell.condition, request=request, answers=answers))
     return exchanges
+
+
+def _one_for_each_request(cell: Cell, answers: list[Answer], *, first: int) -> list[Exchange]:
+    by_request: dict[str, Exchange] = {}
+    for number in [first, *range(1, cell.repeats + 1)]:
+        planned = cell.request(Draw(number=number))
+        by_request[planned.key.id] = Exchange(
+            condition=cell.condition, request=planned.request, answers=[], wording=cell.case.wording_of(number)
+        )
+    for answer in answers:
+        planned = cell.request(Draw(number=answer.repeat))
+        by_request[planned.key.id].answers.append(answer)
+    return list(by_request.values())

@@ -26,6 +26,8 @@ class Loss:
     points: float
     words: list[str]
     """What the model wrote when it called nothing, each text once."""
+    wordings: dict[int, int]
+    """How many of the answers each wording got, counted from 0. Empty for a case with one wording."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class FailedPath:
     lacking: str | None
     """The tool that needs a canned result."""
     count: int
+    wordings: dict[int, int]
+    """As for a Loss."""
 
 
 def losses_of(cell: CellScore) -> list[Loss]:
@@ -69,6 +73,7 @@ def losses_of(cell: CellScore) -> list[Loss]:
             count=len(answers),
             points=round(math.fsum(1 - answer.credit for answer in answers), 9),
             words=[] if picked else _distinct_texts(answers),
+            wordings=_count_wordings(answers),
         )
         losses.append(loss)
     return sorted(losses, key=lambda loss: loss.points, reverse=True)
@@ -77,6 +82,14 @@ def losses_of(cell: CellScore) -> list[Loss]:
 def _distinct_texts(answers: list[Answer]) -> list[str]:
     texts = [answer.reply.text for answer in answers if answer.reply.text]
     return list(dict.fromkeys(texts))
+
+
+def _count_wordings(answers: list[Answer]) -> dict[int, int]:
+    """The answers are all to one case."""
+    case = answers[0].case
+    if not case.wordings:
+        return {}
+    return dict(Counter(sorted(case.wording_of(answer.repeat) for answer in answers)))
 
 
 def lost_points(cells: Iterable[CellScore]) -> list[CaseLosses]:
@@ -97,16 +110,25 @@ def lost_points(cells: Iterable[CellScore]) -> list[CaseLosses]:
 
 def failed_paths(answers: Iterable[Answer]) -> list[FailedPath]:
     """The attempts that failed, with like ones counted together."""
-    counts: Counter[tuple[str, str, str, tuple[str, ...], StepsOutcome, str | None]] = Counter()
+    groups: dict[tuple[str, str, str, tuple[str, ...], StepsOutcome, str | None], list[Answer]] = {}
     for answer in answers:
         attempt = answer.attempt
         if attempt and attempt.end not in _NOT_FAILED:
             key = (answer.case.id, answer.model, answer.condition, tuple(attempt.path), attempt.end, attempt.lacking)
-            counts[key] += 1
+            groups.setdefault(key, []).append(answer)
 
     paths = []
-    for (case, model, condition, path, end, lacking), count in counts.items():
+    for (case, model, condition, path, end, lacking), alike in groups.items():
         paths.append(
-            FailedPath(case=case, model=model, condition=condition, path=path, end=end, lacking=lacking, count=count)
+            FailedPath(
+                case=case,
+                model=model,
+                condition=condition,
+                path=path,
+                end=end,
+                lacking=lacking,
+                count=len(alike),
+                wordings=_count_wordings(alike),
+            )
         )
     return paths

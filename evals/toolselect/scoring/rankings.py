@@ -87,9 +87,9 @@ def order_effect(cells: list[CellScore]) -> OrderEffect | None:
     """
     strata = []
     for cell in cells:
-        late, early = _credits_by_position(cell)
-        if late and early:
-            strata.append((late, early))
+        for late, early in _credits_by_position(cell):
+            if late and early:
+                strata.append((late, early))
     if not strata:
         return None
 
@@ -99,15 +99,16 @@ def order_effect(cells: list[CellScore]) -> OrderEffect | None:
     return OrderEffect(early=round(early_share, 4), late=round(late_share, 4), p=p, mattered=p <= LEVEL)
 
 
-def _credits_by_position(cell: CellScore) -> _Stratum:
-    late = []
-    early = []
+def _credits_by_position(cell: CellScore) -> list[_Stratum]:
+    """One stratum a wording. A repeat's number sets both its order and its wording, which must not be confused."""
+    strata: list[_Stratum] = [([], []) for _ in cell.case.conversations]
     for answer in cell.answers:
+        late, early = strata[cell.case.wording_of(answer.repeat)]
         if _first_half(answer.toolset).isdisjoint(cell.case.expected):
             late.append(answer.credit)
         else:
             early.append(answer.credit)
-    return late, early
+    return strata
 
 
 @lru_cache(maxsize=1 << 12)

@@ -47,12 +47,18 @@ def spending_of(answers: list[Answer]) -> Spending:
         cached_tokens=sum(usage.cached for usage in usages),
         output_tokens=sum(usage.output for usage in usages),
         cost=cost,
-        cost_per_1000=round(1000 * cost / len(distinct), 6) if distinct and cost is not None else None,
+        cost_per_1000=_cost_per_1000(cost, requests=len(distinct)),
         p95_latency=_p95_latency(call_stats),
         median_latency=_median_latency(call_stats),
         tool_list_tokens=_tool_list_tokens(distinct, shares),
         tool_list_cost=_tool_list_cost(distinct, shares),
     )
+
+
+def _cost_per_1000(cost: float | None, *, requests: int) -> float | None:
+    if cost is None or not requests:
+        return None
+    return round(1000 * cost / requests, 6)
 
 
 def _later_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:

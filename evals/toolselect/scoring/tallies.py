@@ -131,7 +131,7 @@ def is_below(score: float, possible: float, share: float) -> bool:
     return score < share * possible - _ROUNDING_ERROR
 
 
-def interval(share: float, cases: int) -> tuple[float, float]:
+def interval(share: float, cases: float) -> tuple[float, float]:
     """The 95% Wilson score interval, with the cases as the sample. Repeats of a case say nothing of other requests."""
     denominator = 1 + _Z**2 / cases
     centre = (share + _Z**2 / (2 * cases)) / denominator
@@ -139,6 +139,12 @@ def interval(share: float, cases: int) -> tuple[float, float]:
     low = max(0.0, centre - half_width)
     high = min(1.0, centre + half_width)
     return round(low, 4), round(high, 4)
+
+
+def _effective_cases(cells: list[CellScore]) -> float:
+    """Kish's effective sample size. Cases with more repeats weigh more in a share, which then rests on fewer."""
+    weights = [len(cell.answers) + cell.unanswered for cell in cells]
+    return sum(weights) ** 2 / sum(weight**2 for weight in weights)
 
 
 def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
@@ -153,7 +159,7 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
         score=score,
         possible=len(answers),
         unanswered=sum(cell.unanswered for cell in cells),
-        interval=interval(score / len(answers), len(answered)) if answers else None,
+        interval=interval(score / len(answers), _effective_cases(answered)) if answers else None,
         cases=len(answered),
         cases_always_passed=_count_always_passed(answered),
         answers_with_argument_problems=sum(1 for answer in answers if answer.argument_problems),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from toolselect.core.case import NO_TOOL, Case
-from toolselect.core.messages import conversation_key
+from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.jobs.check.findings import Finding
 
@@ -20,7 +20,9 @@ def lint_cases(suite: Suite) -> Iterator[Finding]:
 def _repeated_requests(suite: Suite) -> Iterator[Finding]:
     cases_by_request: defaultdict[object, list[Case]] = defaultdict(list)
     for case in suite.cases:
-        cases_by_request[_request_identity(case)].append(case)
+        # A case may well try two wordings that differ only in letter case.
+        for identity in dict.fromkeys(_request_identity(case, messages) for messages in case.conversations):
+            cases_by_request[identity].append(case)
     for cases in cases_by_request.values():
         if len(cases) > 1:
             labels_agree = all(case.expected == cases[0].expected for case in cases)
@@ -32,9 +34,9 @@ def _repeated_requests(suite: Suite) -> Iterator[Finding]:
             )
 
 
-def _request_identity(case: Case) -> object:
+def _request_identity(case: Case, messages: tuple[Message, ...]) -> object:
     """Equal for two cases that show the model the same, apart from letter case and spacing in the conversation."""
-    conversation = " ".join(conversation_key(case.messages).casefold().split())
+    conversation = " ".join(conversation_key(messages).casefold().split())
     results = tuple(sorted(case.steps.results.items())) if case.steps else None
     return conversation, case.system, case.tools, case.tool_choice, results
 

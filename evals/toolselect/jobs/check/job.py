@@ -14,6 +14,7 @@ from toolselect.jobs.check.tool_lints import lint_tools
 from toolselect.jobs.run.job import evaluate
 from toolselect.providers import limits
 from toolselect.providers.endpoint import endpoint_for
+from toolselect.recordings.draws import repeat_draws
 from toolselect.running import preflight
 from toolselect.running.session import Session
 from toolselect.suite.load import load_suite
@@ -50,7 +51,10 @@ def _check_tools_only(path: Path, error: InputError) -> Findings:
 
 
 def _limit_findings(suite: Suite) -> Iterator[Finding]:
-    requests = (cell.request() for cell in cells_of(suite))
+    requests = []
+    for cell in cells_of(suite):
+        for draw in repeat_draws(len(cell.case.conversations)):
+            requests.append(cell.request(draw))
     violations = preflight.limit_violations(requests)
     for model in suite.models:
         violations.extend(limits.model_violations(model))

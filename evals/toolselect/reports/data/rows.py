@@ -101,6 +101,8 @@ def answer_row(answer: Answer) -> Json:
         "argument_problems": [_violation_row(violation) for violation in answer.argument_problems],
         "calls": [call.name for call in answer.reply.calls],
     }
+    if answer.case.wordings:
+        row["wording"] = answer.case.ask_of(answer.repeat)
     attempt = answer.attempt
     if attempt:
         row["reached"] = attempt.reached
@@ -121,6 +123,8 @@ def flat_rows(scores: Scores) -> list[Json]:
 
 def _flat_row(answer: Answer) -> Json:
     row = answer_row(answer)
+    # A table has it under `ask`.
+    row.pop("wording", None)
 
     # A cell of a table cannot hold a list.
     row["argument_problems"] = "; ".join(map(str, answer.argument_problems))

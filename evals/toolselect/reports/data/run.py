@@ -1,5 +1,6 @@
 """The report of `replay` and `run`, as data."""
 
+from toolselect.core.case import Case
 from toolselect.core.json_values import Json
 from toolselect.evaluation.missing import Gap
 from toolselect.jobs.run.result import RunResult
@@ -41,13 +42,13 @@ def _lost_points(result: RunResult) -> list[Json]:
     rows = []
     for entry in result.lost_points:
         for loss in entry.losses:
-            rows.append(_loss_row(entry.case.id, loss))
+            rows.append(_loss_row(entry.case, loss))
     return rows
 
 
-def _loss_row(case_id: str, loss: Loss) -> Json:
-    return {
-        "case": case_id,
+def _loss_row(case: Case, loss: Loss) -> Json:
+    row: Json = {
+        "case": case.id,
         "model": loss.model,
         "condition": loss.condition,
         "picked": loss.picked,
@@ -56,6 +57,11 @@ def _loss_row(case_id: str, loss: Loss) -> Json:
         "points": loss.points,
         "words": loss.words,
     }
+    if loss.wordings:
+        row["wordings"] = [
+            {"wording": case.wordings[wording], "count": count} for wording, count in loss.wordings.items()
+        ]
+    return row
 
 
 def _gap_row(gap: Gap) -> Json:

@@ -9,9 +9,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from toolselect.jobs.run.result import RunResult
+from toolselect.reports.formats.cost_plot import cost_plot
+from toolselect.reports.formats.cost_points import cost_points
 from toolselect.reports.formats.html_data import chart_rows, page_data
 from toolselect.reports.prose.blocks import Items, Line, SpanKind, render_spans
 from toolselect.reports.prose.document import Report, build_document
+from toolselect.wording import dollars, printable
 
 _SPAN_TEMPLATES = {
     SpanKind.NAME: "<code>{}</code>",
@@ -29,6 +32,7 @@ def render(report: Report) -> str:
         is_run=isinstance(report, RunResult),
         sections=build_document(report),
         chart=chart_rows(report),
+        plot=cost_plot(cost_points(report)),
         style=Markup(_read_asset("page.css")),
         script=Markup(script),
         script_hash=_content_security_hash(script),
@@ -43,6 +47,8 @@ def _read_asset(name: str) -> str:
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["prose"] = _prose
+    environment.filters["dollars"] = dollars
+    environment.filters["printable"] = printable
     environment.tests["line"] = lambda block: isinstance(block, Line)
     environment.tests["items"] = lambda block: isinstance(block, Items)
     return environment.from_string(_read_asset("page.html"))

@@ -177,12 +177,17 @@ def _answer_row(answer: Answer, texts: _Index[str]) -> list[float]:
     pick = texts[answer.choice]
     outcome = texts[answer.outcome.replace("_", " ")]
     transcript = texts["\n".join(lines)]
-    return [answer.repeat, pick, outcome, answer.credit, transcript]
+    row = [answer.repeat, pick, outcome, answer.credit, transcript]
+    if answer.case.wordings:
+        row.append(answer.case.wording_of(answer.repeat))
+    return row
 
 
 def _case_row(case: Case) -> Json:
     turns: list[tuple[str, str]] = []
-    for message in case.messages:
+    # The page draws wordings by itself, each with its score.
+    messages = case.messages[:-1] if case.wordings else case.messages
+    for message in messages:
         if message.text:
             turns.append((message.role, printable(message.text)))
         for call in message.calls:
@@ -192,6 +197,7 @@ def _case_row(case: Case) -> Json:
     return {
         "id": printable(case.id),
         "ask": printable(case.ask),
+        "wordings": [printable(wording) for wording in case.wordings],
         "turns": turns,
         "tags": case.tags,
         "note": case.note,

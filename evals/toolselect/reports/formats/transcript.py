@@ -53,7 +53,10 @@ def later_turn_lines(answer: Answer) -> list[str]:
 
 def _exchange_lines(exchange: Exchange) -> list[str]:
     path, body = wires.build(exchange.request)
-    lines = [f"== {exchange.request.model.name}, {exchange.condition}", "", f"POST {path}", readable_json(body), ""]
+    heading = f"== {exchange.request.model.name}, {exchange.condition}"
+    if exchange.wording is not None:
+        heading += f", wording {exchange.wording + 1}"
+    lines = [heading, "", f"POST {path}", readable_json(body), ""]
     for answer in exchange.answers:
         reply_body = json.dumps(answer.record.body(), ensure_ascii=False)
         lines += _answer_lines(answer)

@@ -32,20 +32,39 @@ def lost_points_list(entries: list[CaseLosses]) -> Items:
         details = [loss_item(loss, case) for loss in entry.losses]
         if case.note:
             details.append(Item(f"Note: {span(case.note, SpanKind.UNCHANGED)}"))
-        heading = f"{span(case.id)} lost {number(entry.points)} of {entry.possible}: {span(case.ask, SpanKind.WORDS)}"
+        heading = f"{span(case.id)} lost {number(entry.points)} of {entry.possible}{_what_was_asked(entry)}"
         items.append(Item(heading, children=tuple(details)))
     return Items(items)
 
 
+def _what_was_asked(entry: CaseLosses) -> str:
+    case = entry.case
+    if not case.wordings:
+        return f": {span(case.ask, SpanKind.WORDS)}"
+    failed: set[int] = set()
+    for loss in entry.losses:
+        failed.update(loss.wordings)
+    return f", in {len(failed)} of its {len(case.wordings)} wordings:"
+
+
+def _wording_items(counts: dict[int, int], case: Case) -> tuple[Item, ...]:
+    items = []
+    for wording, times in counts.items():
+        items.append(Item(f"Wording {wording + 1} x{times}: {span(case.wordings[wording], SpanKind.WORDS)}"))
+    return tuple(items)
+
+
 def loss_item(loss: Loss, case: Case) -> Item:
-    """Such as "-3 gpt, plain: search x3, the wrong tool; wanted read", with any text answers under it."""
+    """Such as "-3 gpt, plain: search x3, the wrong tool; wanted read", with wordings and text answers under it."""
     where = f"{span(loss.model)}, {span(loss.condition)}"
     text = f"-{number(loss.points)} {where}: {_what_was_picked(loss)} x{loss.count}"
     if loss.outcome in _FAULTS_OF_A_PICK:
         text += f", {_FAULTS_OF_A_PICK[loss.outcome]}"
     wanted = " or ".join(_label_text(label) for label in case.labels if label.expected)
-    quotes = tuple(Item(span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
-    return Item(f"{text}; wanted {wanted}", children=quotes)
+    # Beside a wording, a bare quotation could be taken for another.
+    label = "Reply: " if case.wordings else ""
+    quotes = tuple(Item(label + span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
+    return Item(f"{text}; wanted {wanted}", children=_wording_items(loss.wordings, case) + quotes)
 
 
 def _what_was_picked(loss: Loss) -> str:
@@ -60,11 +79,11 @@ def _label_text(label: Label) -> str:
     return span(label.written)
 
 
-def failed_paths_list(paths: list[FailedPath]) -> Items:
+def failed_paths_list(paths: list[FailedPath], cases: dict[str, Case]) -> Items:
     """Each case that has failed attempts, with their paths under it."""
     paths_by_case: defaultdict[str, list[Item]] = defaultdict(list)
     for path in paths:
-        paths_by_case[path.case].append(_path_item(path))
+        paths_by_case[path.case].append(_path_item(path, cases[path.case]))
 
     items = []
     for case, path_items in paths_by_case.items():
@@ -72,10 +91,10 @@ def failed_paths_list(paths: list[FailedPath]) -> Items:
     return Items(items)
 
 
-def _path_item(failed: FailedPath) -> Item:
+def _path_item(failed: FailedPath, case: Case) -> Item:
     end = failed.end.replace("_", " ")
     steps = span(" > ".join([*failed.path, end]), limit=600)
     text = f"{span(failed.model)}, {span(failed.condition)}: {steps} x{failed.count}"
     if failed.lacking:
         text += f"; add a canned result for {span(failed.lacking)} under results"
-    return Item(text)
+    return Item(text, children=_wording_items(failed.wordings, case))

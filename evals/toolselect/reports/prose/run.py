@@ -1,5 +1,6 @@
 """The report of `replay` and `run`, in words."""
 
+from toolselect.core.suite import Suite
 from toolselect.evaluation.missing import Gap
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import (
@@ -29,20 +30,28 @@ _MOST_GAPS = 20
 
 def run_document(result: RunResult) -> list[Section]:
     suite = result.suite
-    title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {count(suite.repeats, 'repeat')}"
+    title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {_repeats(suite)}"
     if result.estimates is not None:
         return drop_empty([Section(title, _dry_run_blocks(result.estimates), leads=True)])
 
+    failed_paths = failed_paths_list(result.failed_paths, suite.cases_by_id)
     sections = [
         Section(title, [_score_table(result), *_warnings(result), *effect_blocks(result)], leads=True),
         risky_section(result.diagnosis),
         Section("Lost points", [lost_points_list(result.lost_points)]),
-        Section("Past the first call", [_steps_table(result.tallies), failed_paths_list(result.failed_paths)]),
+        Section("Past the first call", [_steps_table(result.tallies), failed_paths]),
         *diagnosis_sections(result),
         Section("Measured on", [Items(measured_on(result.provenances) + source_items(suite))]),
         Section("Tokens and cost", [_cost_table(result.tallies)], folded=True),
     ]
     return drop_empty(sections)
+
+
+def _repeats(suite: Suite) -> str:
+    """Such as "3 repeats", or "1 to 3 repeats" where the cases differ."""
+    repeats = {suite.repeats_of(case) for case in suite.cases} or {suite.repeats}
+    most = count(max(repeats), "repeat")
+    return most if len(repeats) == 1 else f"{min(repeats):,} to {most}"
 
 
 def _dry_run_blocks(estimates: list[Estimate]) -> list[Block]:

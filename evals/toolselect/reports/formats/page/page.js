@@ -30,7 +30,8 @@ function visibleCells() {
   const { model, condition, tag, text } = Object.fromEntries(new FormData(filters));
   const words = text.trim().toLowerCase();
   const mentions = (cell) =>
-    [cases[cell.case].id, cases[cell.case].ask, texts[cell.wanted], ...cell.answers.map((answer) => texts[answer[1]])]
+    [cases[cell.case].id, cases[cell.case].ask, ...cases[cell.case].wordings, texts[cell.wanted],
+      ...cell.answers.map((answer) => texts[answer[1]])]
       .some((value) => value.toLowerCase().includes(words));
   const chosen = cells.filter((cell) =>
     (!model || columns[cell.column].model === model) &&
@@ -61,9 +62,10 @@ function drawGrid(visible) {
   const heading = ({ model, condition, side }) =>
     element("th", { scope: "col" }, element("b", {}, model), side ? `${condition}, ${side}` : condition);
   const body = rows.slice(0, caseLimit).map((row) => {
-    const { id, ask } = cases[row[0].case];
+    const { id, ask, wordings } = cases[row[0].case];
+    const summary = wordings.length ? `${wordings.length} wordings: ${ask}` : ask;
     const own = shown.map((column) => row.find((cell) => cell.column === column));
-    return element("tr", {}, element("th", { scope: "row", title: ask }, id, element("small", {}, ask)),
+    return element("tr", {}, element("th", { scope: "row", title: ask }, id, element("small", {}, summary)),
       own.map((cell) => element("td", {}, cell ? gridButton(cell, row) : null)));
   });
   const header = element("tr", {}, element("th", { scope: "col" }, "Case"), shown.map((index) => heading(columns[index])));
@@ -128,13 +130,21 @@ function moveFocus(event) {
 }
 
 function panes(cell) {
-  const { id, turns, note } = cases[cell.case];
+  const { id, turns, wordings, note } = cases[cell.case];
   const piece = (label, ...content) => element("div", { class: "piece" }, element("small", {}, label), ...content);
   const system = texts[cell.system];
-  const replies = cell.answers.map(([repeat, , outcome, credit, words]) => {
+  const asks = wordings.map((text, index) => {
+    const credits = cell.answers.filter(([, , , , , wording]) => wording === index).map(([, , , credit]) => credit);
+    const score = credits.reduce((sum, credit) => sum + credit, 0);
+    const [tone, symbol] = grade(score, credits.length);
+    const badge = element("span", { class: `badge ${tone}` }, `${symbol} ${number(score)} of ${credits.length}`);
+    return piece(`user, wording ${index + 1}`, badge, ` ${text}`);
+  });
+  const replies = cell.answers.map(([repeat, , outcome, credit, words, wording]) => {
+    const asked = wordings.length ? `, wording ${wording + 1}` : "";
     const [tone, symbol] = grade(credit, 1);
     return element("div", { class: "piece" }, element("span", { class: `badge ${tone}` }, `${symbol} ${texts[outcome]}`),
-      ` repeat ${repeat}, credit ${number(credit)}`, element("pre", {}, texts[words]));
+      ` repeat ${repeat}${asked}, credit ${number(credit)}`, element("pre", {}, texts[words]));
   });
   const descriptions = cell.tools.map((index) => {
     const { name, description, place, readOnly } = tools[index];
@@ -146,7 +156,8 @@ function panes(cell) {
   return element("div", { class: "panes" },
     element("div", {}, element("h3", {}, `Request: ${id}`),
       system && element("details", { class: "piece" }, element("summary", {}, "system prompt"), system),
-      turns.map(([role, text]) => piece(role, text)), piece("wanted", texts[cell.wanted]), note && piece("note", note)),
+      turns.map(([role, text]) => piece(role, text)), asks,
+      piece("wanted", texts[cell.wanted]), note && piece("note", note)),
     element("div", {}, element("h3", {}, `Replies: ${columnName(columns[cell.column])}`), replies,
       cell.unanswered ? piece("unanswered", `${cell.unanswered} not recorded`) : null),
     element("div", {}, element("h3", {}, "Descriptions"), descriptions));
