@@ -2,7 +2,7 @@
 
 from toolselect.stats import screening
 from toolselect.stats.draws import Procedure, draw_pairs
-from toolselect.stats.paired import Direction, Metric, PairedSamples, by_case
+from toolselect.stats.paired import EPSILON, Direction, Metric, PairedSamples, by_case
 from toolselect.stats.permutation import TotalTest
 from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.schedule import MOST_ROUNDS
@@ -117,7 +117,7 @@ class Confirmation:
         if number >= len(self._plan.schedule):
             return total.direction is Direction.WORSE and total.first_p <= SUGGESTIVE_P and total.passes_z_test
         # One large move may be all there is to a faint change of the total.
-        if number == 0 and total.first_p > SUGGESTIVE_P:
+        if number == 0 and total.first_p >= SUGGESTIVE_P - EPSILON:
             return not any(case.direction is total.direction and case.is_large for case in self.cases)
         return True
 

@@ -7,7 +7,7 @@ from toolselect.reports.prose.decision import p_value, tone_of, total_change
 from toolselect.reports.prose.groups import group_summary, moved_items
 from toolselect.scoring.rankings import OrderEffect
 from toolselect.stats.paired import Direction
-from toolselect.stats.verdict import Decision, Verdict
+from toolselect.stats.verdict import Decision, Total, Verdict
 
 _DISTRACTOR_VERDICTS = {
     Verdict.REGRESSED: "cost points",
@@ -61,8 +61,7 @@ def _distractor_line(condition: str, decision: Decision) -> Line:
     for group in decision.sample_totals:
         sentences.append(f"With them {group_summary(group)}.")
     for total in decision.totals:
-        finding = f"shown to be {total.significant_direction}" if total.significant_direction else "within chance"
-        sentences.append(f"With them {total_change(total)}, {finding} ({p_value(total.test.p)}).")
+        sentences.append(f"With them {total_change(total)}, {_total_finding(total, decision)}.")
     if decision.mixed_versions:
         sentences.append(f"Some cases were answered by two versions of the model, so use {span('run --fresh')}.")
     if decision.verdict is Verdict.UNDECIDED and not decision.finished:
@@ -70,6 +69,15 @@ def _distractor_line(condition: str, decision: Decision) -> Line:
     if decision.deterministic_models:
         sentences.append("With a fixed seed or temperature 0, changed picks are reported and no error rate is claimed.")
     return Line(" ".join(sentences), tone=tone_of(decision.verdict))
+
+
+def _total_finding(total: Total, decision: Decision) -> str:
+    if total.significant_direction is None:
+        return f"within chance ({p_value(total.test.p)})"
+    # The p is that of the repeats alone.
+    if decision.confirming_draws:
+        return f"shown to be {total.significant_direction}"
+    return f"shown to be {total.significant_direction} ({p_value(total.test.p)})"
 
 
 def _finding(decision: Decision) -> str:

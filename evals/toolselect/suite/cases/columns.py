@@ -11,10 +11,10 @@ from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseSpec
 from toolselect.wording import TYPO_CUTOFF, nearest
 
-# In a file with its own column names, System or Steps may mean anything, and must not reach the model.
 # A table may well have a column with one of these names that means something else.
 _KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats"})
-_KEYS_READ_BESIDE_A_MAPPING = ("ask", "expect", "accept", "id", "note", "tags")
+# In a file with its own column names, System or Steps may mean anything, and must not reach the model.
+_KEYS_READ_BESIDE_A_MAPPING = {"ask", "expect", "accept", "id", "note", "tags"}
 # A misspelling of one of these would change the score. Any other unknown column is the user's own.
 _KEYS_CHECKED_FOR_TYPOS = frozenset({"accept", "history", "system", "tool_choice"})
 
@@ -35,9 +35,9 @@ class Columns:
         columns_by_key = {"ask": "ask", "expect": "expect"} | mapping
         self.required = list(columns_by_key.values())
 
-        keys_read_by_name = (
-            _KEYS_READ_BESIDE_A_MAPPING if mapping else CaseSpec.model_fields.keys() - _KEYS_READ_ONLY_IF_MAPPED
-        )
+        keys_read_by_name = CaseSpec.model_fields.keys() - _KEYS_READ_ONLY_IF_MAPPED
+        if mapping.keys() - _KEYS_READ_ONLY_IF_MAPPED:
+            keys_read_by_name = _KEYS_READ_BESIDE_A_MAPPING
         self._keys_by_column = {key: key for key in keys_read_by_name if key not in mapping}
         for key, column in mapping.items():
             self._keys_by_column[normalize_column(column)] = key
