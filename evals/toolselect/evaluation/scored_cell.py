@@ -7,11 +7,14 @@ from typing import NamedTuple, Self
 from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
+from toolselect.providers.reply import FinishReason
 from toolselect.recordings.draws import repeat_draws
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.provenance import count_versions
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
+
+UNNAMED_VERSION = "(not named)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,13 @@ class ScoredCell:
         """The model versions that its replies name."""
         return versions_of(self.answers)
 
+    @property
+    def versions_or_none(self) -> frozenset[str]:
+        """Replies that name no version may come from any. A rejected call never names one, and so says nothing."""
+        if not self.versions and any(map(_is_ordinary, self.answers)):
+            return frozenset({UNNAMED_VERSION})
+        return self.versions
+
     def times_ended(self, outcome: StepsOutcome) -> int:
         return sum(1 for answer in self.answers if answer.attempt and answer.attempt.end is outcome)
 
@@ -59,6 +69,10 @@ class ScoredCell:
 
 def score_cells(cells: list[Cell], scorer: Scorer) -> list[ScoredCell]:
     return [ScoredCell(cell=cell, scorer=scorer, score=scorer.score_cell(cell)) for cell in cells]
+
+
+def _is_ordinary(answer: Answer) -> bool:
+    return answer.reply.finish_reason is FinishReason.FINISHED
 
 
 def versions_of(answers: list[Answer]) -> frozenset[str]:
@@ -88,4 +102,4 @@ class CellPair(NamedTuple):
 
     @property
     def mixes_versions(self) -> bool:
-        return self.is_same_model and len(self.base.versions | self.head.versions) > 1
+        return self.is_same_model and len(self.base.versions_or_none | self.head.versions_or_none) > 1

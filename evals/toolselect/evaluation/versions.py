@@ -54,7 +54,9 @@ def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
     for model, positions in by_model.items():
         after = [asked_again[position] for position in positions]
         settled = _are_comparable(after)
-        alignment.changes.append(_describe(model, [pairs[position] for position in positions], after, settled=settled))
+        change = _describe(model, [pairs[position] for position in positions], after, settled=settled)
+        if not settled or change.base_versions != change.head_versions:
+            alignment.changes.append(change)
         if not settled:
             alignment.unsettled.update(positions)
             continue
@@ -89,8 +91,8 @@ def have_same_versions(pairs: list[CellPair]) -> bool:
     head_versions: set[str] = set()
     for pair in pairs:
         if pair.mixes_versions:
-            base_versions |= pair.base.versions
-            head_versions |= pair.head.versions
+            base_versions |= pair.base.versions_or_none
+            head_versions |= pair.head.versions_or_none
     return base_versions == head_versions
 
 
@@ -101,8 +103,8 @@ def _describe(model: str, before: list[CellPair], after: list[CellPair], *, sett
             moved.append(old.base.cell.case.id)
     return VersionChange(
         model=model,
-        base_versions=sorted(frozenset[str]().union(*(pair.base.versions for pair in before))),
-        head_versions=sorted(frozenset[str]().union(*(pair.head.versions for pair in before))),
+        base_versions=sorted(frozenset[str]().union(*(pair.base.versions_or_none for pair in before))),
+        head_versions=sorted(frozenset[str]().union(*(pair.head.versions_or_none for pair in before))),
         settled=settled,
         points_before=sum(pair.base.score.score for pair in before),
         points_after=sum(pair.base.score.score for pair in (after if settled else before)),

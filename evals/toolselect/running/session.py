@@ -1,7 +1,7 @@
 """The one way to send a request."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -142,6 +142,9 @@ class Session:
             return False
         batch = Forecast(requests=untried)
         forecast = self._forecast or batch
+        if not forecast.requests:
+            # The job had all its repeats, and only they could show that it needs these.
+            forecast = replace(forecast, requests=untried)
         self._budget.require_prices(forecast.models + batch.models)
         if self._options.dry_run:
             return False

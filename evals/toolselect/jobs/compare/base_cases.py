@@ -1,5 +1,6 @@
 """Builds the base's cases: the head's requests and labels, asked against the base's tools and prompt."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -67,6 +68,7 @@ def _match_cases(base: Suite, head: Suite) -> dict[Case, Case]:
         lambda case: (conversation_key(case.messages), case.system),
         lambda case: (conversation_key(case.messages), case.expected),
         lambda case: conversation_key(case.messages),
+        lambda case: tuple(tuple(re.findall(r"\w+", message.text.casefold())) for message in case.messages),
     ]
     matches: dict[Case, Case] = {}
     for identity in identities:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain
 
 from toolselect.core.case import Case, Label, Steps
 from toolselect.core.suite import PLAIN, Suite
@@ -47,7 +48,7 @@ def find_changed_tests(base: Suite, head: Suite, cases: Counterparts, selection:
             detail = f"from {_labels(former.labels)} to {_labels(case.labels)}"
             changes.append(ChangedTest(kind=ChangeKind.RELABELLED, name=case.id, detail=detail))
         changes += _distractor_changes(former, case, head)
-        for detail in _weakenings(former, case, tools):
+        for detail in chain(_withheld_tools(former, case, head), _weakenings(former, case, tools)):
             changes.append(ChangedTest(kind=ChangeKind.WEAKENED, name=case.id, detail=detail))
     return sorted(dict.fromkeys(changes), key=lambda change: list(ChangeKind).index(change.kind))
 
@@ -69,6 +70,12 @@ def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
     for model in base.models:
         if model not in still_asked:
             yield ChangedTest(kind=ChangeKind.REMOVED_MODEL, name=model.name)
+    for model in head.models:
+        former = former_entry(model, base, head)
+        if former and not any(former.is_same_as(other) for other in head.models):
+            yield ChangedTest(
+                kind=ChangeKind.REMOVED_MODEL, name=former.string, detail=f"{model.name} is another model"
+            )
     for condition in base.conditions:
         if condition != PLAIN and condition not in head.conditions:
             yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition)
@@ -92,6 +99,15 @@ def _distractor_changes(former: Case, case: Case, head: Suite) -> Iterator[Chang
             is_shared = new is head.distractors.get(condition)
             name = condition if is_shared else case.id
             yield ChangedTest(kind=ChangeKind.WEAKENED, name=name, detail=f"{listing(gone)} left the distractors")
+
+
+def _withheld_tools(former: Case, case: Case, head: Suite) -> Iterator[str]:
+    """A case gets easier when it is no longer offered tools that the suite still has."""
+    if case.tools is head.tools:
+        return
+    still_in_suite = {tool.name for tool in head.tools} - {tool.name for tool in case.tools}
+    if withheld := [tool.name for tool in former.tools if tool.name in still_in_suite]:
+        yield f"it is no longer offered {listing(withheld)}"
 
 
 def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
