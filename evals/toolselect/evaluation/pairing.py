@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from toolselect.core.model import Model
 from toolselect.evaluation.observations import observations_of, observe
+from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell, versions_of
 from toolselect.providers.endpoint import is_on_a_local_servers_port
@@ -28,7 +29,9 @@ def schedule_for(models: Iterable[Model]) -> Schedule:
 class Pairing:
     """Makes paired samples, and remembers the cells behind each so that it can draw more from them."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, series: str = "") -> None:
+        """Paired draws are recorded under `series`, apart from those that other stopping rules drew."""
+        self._series = series
         self._cells: dict[PairedSamples, CellPair] = {}
         self._draws_ids: dict[PairedSamples, str] = {}
 
@@ -83,10 +86,20 @@ class Pairing:
 
         return run_procedure(in_lockstep(procedures), draw_round)
 
+    def has_draws_outside_the_series(self, cells: Iterable[Cell]) -> bool:
+        """Whether any of these cells of the head has a confirming draw that is unpaired, or from version 0.1.0."""
+        wanted = set(cells)
+        for samples, (_, head) in self._cells.items():
+            if head.cell in wanted and head.scorer.is_recorded(head.cell, Draw(number=1, pair=self._draws_id(samples))):
+                return True
+        return False
+
     def _observe(self, needed: NeededDraw, *, is_paired: bool) -> Observation | None:
         samples = needed.samples
         pair = self._cells[samples]
         draw = Draw(number=needed.number, pair=self._draws_id(samples))
+        if is_paired and self._series:
+            draw = draw._replace(pair=digest([self._series, samples.pair_id, sorted(pair.head.versions)]))
         if is_paired and pair.is_same_model:
             draw = _on_one_version(pair, draw, samples.metric)
         answer = _answer(pair.base if needed.side is Side.BASE else pair.head, draw, samples.metric)

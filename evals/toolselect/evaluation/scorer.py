@@ -69,6 +69,10 @@ class Scorer:
         found = find_reply(self._answers, planned.request, *planned.slot)
         return found.reply.served_by if found else None
 
+    def is_recorded(self, cell: Cell, draw: Draw) -> bool:
+        """Asking this does not make the draw missing."""
+        return self._answers.find(*cell.request(draw).slot) is not None
+
     def _find(self, planned: PlannedRequest) -> RecordedReply | None:
         found = find_reply(self._answers, planned.request, planned.key.id, planned.draw)
         if found is None:

@@ -31,9 +31,7 @@ def analyse(
         waived=frozenset(comparison.waivers),
         schedule=schedule_for(comparison.suite.models),
     )
-    edited = _samples(comparison, [pair for pair in pairs if pair.is_edited and pair.is_same_model], pairing)
-    succeeded = _samples(comparison, [pair for pair in pairs if not pair.is_same_model], pairing)
-    asked_again = _samples(comparison, [pair for pair in pairs if pair.was_asked_again], pairing)
+    edited, succeeded, asked_again = _sort_samples(comparison, pairs, pairing)
     drifted = [samples.case for samples in asked_again if Counter(samples.base) != Counter(samples.head)]
     if edited or succeeded or comparison.version_changes:
         comparison.drifted_cases = list(dict.fromkeys(drifted))
@@ -42,6 +40,16 @@ def analyse(
         comparison.kind = ComparisonKind.DRIFT
         return (yield from decide(asked_again, replace(plan, design=ComparisonDesign.FIXED_BASE)))
     return Decision(Verdict.UNCHANGED)
+
+
+def _sort_samples(
+    comparison: Comparison, pairs: list[CellPair], pairing: Pairing
+) -> tuple[list[PairedSamples], list[PairedSamples], list[PairedSamples]]:
+    """Those of an edit, those of a change of model, and those whose unchanged requests were asked again."""
+    edited = _samples(comparison, [pair for pair in pairs if pair.is_edited and pair.is_same_model], pairing)
+    succeeded = _samples(comparison, [pair for pair in pairs if not pair.is_same_model], pairing)
+    asked_again = _samples(comparison, [pair for pair in pairs if pair.was_asked_again], pairing)
+    return edited, succeeded, asked_again
 
 
 def _judge_change(

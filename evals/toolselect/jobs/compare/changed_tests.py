@@ -111,18 +111,22 @@ def _withheld_tools(former: Case, case: Case, head: Suite) -> Iterator[str]:
 
 
 def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
-    if case.sample and not former.sample:
-        yield "it is now a sample"
-    elif former.repeats and (case.repeats or 0) < former.repeats:
-        yield f"its own repeats were {former.repeats}"
-    if case.min_score < former.min_score and case.sample == former.sample:
-        yield f"min_score went from {number(former.min_score)} to {number(case.min_score)}"
+    yield from _evidence_weakenings(former, case)
     if case.tool_choice and not former.tool_choice:
         yield f"tool_choice is now {case.tool_choice}"
     if former.steps and not case.steps:
         yield "it is no longer followed past its first call"
     if former.steps and case.steps:
         yield from _step_weakenings(former.steps, case.steps, tools)
+
+
+def _evidence_weakenings(former: Case, case: Case) -> Iterator[str]:
+    if case.sample and not former.sample:
+        yield "it is now a sample"
+    elif former.repeats and (case.repeats or 0) < former.repeats:
+        yield f"its own repeats were {former.repeats}"
+    if case.min_score < former.min_score and case.sample == former.sample:
+        yield f"min_score went from {number(former.min_score)} to {number(case.min_score)}"
 
 
 def _step_weakenings(old: Steps, new: Steps, tools: ToolChanges) -> Iterator[str]:

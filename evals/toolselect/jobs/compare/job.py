@@ -27,22 +27,27 @@ def compare(
     margin: float | None = None,
 ) -> Comparison:
     """`base_name` is a git ref or a suite file. `confirm` lets a live session send confirming draws."""
-    if margin is not None and not 0 < margin <= 100:
+    if margin is None:
+        margin = DEFAULT_MARGIN
+    if not 0 < margin <= 100:
         raise InputError("--margin is a number of points in 100, above 0, such as 10.")
     successions = successions_of(suite, selection)
     if successions and base_name is None:
         base = Base(name="the working tree", suite=suite, store=session.store(suite.recordings))
     else:
         base = load_base(suite, base_name or "HEAD", session)
-    if successions:
-        comparisons = [_plan_succession(suite, selection, base, succession) for succession in successions]
-    else:
-        comparisons = [_plan_edit(suite, selection, base)]
+    comparisons = _plan_all(suite, selection, base, successions)
     for comparison in comparisons:
-        comparison.margin = margin or DEFAULT_MARGIN
+        comparison.margin = margin
         session.protect_keys([*comparison.base_models, *comparison.base_models.values()])
     measure(comparisons, base, session, confirm=confirm)
     return comparisons[0] if len(comparisons) == 1 else combine(comparisons)
+
+
+def _plan_all(suite: Suite, selection: Selection, base: Base, successions: list[Succession]) -> list[Comparison]:
+    if successions:
+        return [_plan_succession(suite, selection, base, succession) for succession in successions]
+    return [_plan_edit(suite, selection, base)]
 
 
 def _plan_edit(suite: Suite, selection: Selection, base: Base) -> Comparison:

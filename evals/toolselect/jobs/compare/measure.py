@@ -18,19 +18,24 @@ from toolselect.recordings.store import ChainedStores
 from toolselect.running.session import Session
 from toolselect.scoring.tallies import Scores
 from toolselect.stats.draws import Procedure
-from toolselect.stats.verdict import LEVEL, Decision, Verdict
+from toolselect.stats.verdict import LEVEL, Decision, Verdict, worst
 
 _NO_BASE_ANSWERS = (
     "both sides send the same requests, but git lacks the base's answers to them, so a change in the answers "
     "cannot be seen. Commit recordings/ there, and check that git does not ignore it"
+)
+# Today's rounds would stop at other points in the draws of version 0.1.0, and so could reverse their verdict.
+_SERIES = "growing rounds"
+_EARLIER_DRAWS = (
+    "The recorded confirming draws were made by an earlier toolselect, under other stopping rules, so they are not "
+    "used. Run compare --live to record new ones."
 )
 
 
 def measure(comparisons: list[Comparison], base: Base, session: Session, *, confirm: bool) -> None:
     """Fills in each comparison's scores and decision. Their requests go out together, and they share one 5%."""
     measurements = [_Measurement(comparison, base, session) for comparison in comparisons]
-    scorers = [scorer for measurement in measurements for scorer in measurement.recorder.scorers]
-    recorder = replace(measurements[0].recorder, scorers=scorers)
+    recorder = _joint_recorder(measurements)
     if session.is_live:
         _outlook(measurements, recorder, confirm=confirm).announce(session)
     # A later turn depends on the answer before it, so recording goes in rounds.
@@ -39,11 +44,16 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
             measurement.score()
     for measurement in measurements:
         measurement.pair_up()
-    pairing = Pairing()
+    pairing = Pairing(series=_SERIES)
     procedures = [measurement.decide(pairing, level=LEVEL / len(comparisons)) for measurement in measurements]
     decisions = pairing.run(procedures, recorder if confirm else None)
     for measurement, decision in zip(measurements, decisions, strict=True):
         measurement.finish(decision, confirm=confirm)
+
+
+def _joint_recorder(measurements: "list[_Measurement]") -> Recorder:
+    scorers = [scorer for measurement in measurements for scorer in measurement.recorder.scorers]
+    return replace(measurements[0].recorder, scorers=scorers)
 
 
 def _outlook(measurements: "list[_Measurement]", recorder: Recorder, *, confirm: bool) -> Outlook:
@@ -101,10 +111,16 @@ class _Measurement:
             self._alignment.comparable,
             pairing,
             level=level,
-            base_is_gone=lambda: bool(self._old_model_failures()),
+            base_is_gone=lambda: self._is_old_model_gone(pairing),
         )
         if self._alignment.unsettled:
             decision.note_mixed_versions()
+        edited = [pair.head.cell for pair in self._alignment.comparable if pair.is_same_model and pair.is_edited]
+        if not decision.finished and pairing.has_draws_outside_the_series(edited):
+            # They may have shown a regression.
+            decision.cut_short = True
+            decision.verdict = worst([decision.verdict, Verdict.UNDECIDED])
+            self._comparison.upgrade_notes = [*self._comparison.upgrade_notes, _EARLIER_DRAWS]
         if decision.verdict is Verdict.UNCHANGED and self._lacks_base_answers():
             self._comparison.nothing_shared = _NO_BASE_ANSWERS
             decision.verdict = Verdict.UNRECORDED
@@ -122,15 +138,19 @@ class _Measurement:
         if self.recorder.missing and (is_waiting or is_unfinished):
             comparison.to_record = _outlook([self], self.recorder, confirm=confirm).estimates()
 
+    def _is_old_model_gone(self, pairing: Pairing) -> bool:
+        """A replay sees no failure, but a successor is asked alone only after one."""
+        successors = [pair.head.cell for pair in self.pairs if not pair.is_same_model]
+        return bool(self._old_model_failures()) or pairing.has_draws_outside_the_series(successors)
+
     def _old_model_failures(self) -> list[str]:
         return [failure for model in self._old_models for failure in self._session.failures_of(model)]
 
     def _complete_pairs(self) -> list[CellPair]:
         """The pairs to compare, or none while answers are missing. Those of an old model may be, as it may be gone."""
         pairs = self.pairs
-        for pair in pairs:
-            if not pair.head.is_complete or (pair.is_same_model and not pair.base.is_complete):
-                return []
+        if any(map(_lacks_needed_answers, pairs)):
+            return []
         never_answered = [pair.head.cell.case.id for pair in pairs if not pair.base.answers]
         answered = [pair for pair in pairs if pair.base.answers]
         # A model with no answer at all cannot be left out in silence.
@@ -152,6 +172,10 @@ class _Measurement:
             if was_asked_again and cell.case.id not in new_cases and not self._base.store.find(*planned.slot):
                 return True
         return False
+
+
+def _lacks_needed_answers(pair: CellPair) -> bool:
+    return not pair.head.is_complete or (pair.is_same_model and not pair.base.is_complete)
 
 
 def _is_ignored_by_git(folder: Path) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import chain
+from typing import TypeVar
 
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
@@ -18,6 +19,7 @@ from toolselect.scoring.tallies import Scores, Tally
 from toolselect.stats.verdict import Decision, Verdict, merge_decisions
 
 DEFAULT_MARGIN = 10.0
+T = TypeVar("T")
 
 
 class ComparisonKind(StrEnum):
@@ -120,22 +122,28 @@ class Comparison:
 def combine(candidates: list[Comparison]) -> Comparison:
     """One comparison that holds several, with the worst of their verdicts."""
     decisions = [candidate.decision for candidate in candidates]
-    models = {model.name: model for candidate in candidates for model in candidate.suite.models}
     return replace(
         candidates[0],
-        suite=replace(candidates[0].suite, models=tuple(models.values())),
-        edits=list(dict.fromkeys(chain.from_iterable(candidate.edits for candidate in candidates))),
+        suite=replace(candidates[0].suite, models=_models_of(candidates)),
+        edits=_union(candidate.edits for candidate in candidates),
         base=without_repeats(candidate.base for candidate in candidates),
         head=without_repeats(candidate.head for candidate in candidates),
         decision=merge_decisions(decisions),
-        to_record=list(dict.fromkeys(chain.from_iterable(candidate.to_record for candidate in candidates))),
+        to_record=_union(candidate.to_record for candidate in candidates),
         version_changes=list(chain.from_iterable(candidate.version_changes for candidate in candidates)),
-        never_answered=list(dict.fromkeys(chain.from_iterable(candidate.never_answered for candidate in candidates))),
-        old_model_failures=list(
-            dict.fromkeys(chain.from_iterable(candidate.old_model_failures for candidate in candidates))
-        ),
+        never_answered=_union(candidate.never_answered for candidate in candidates),
+        old_model_failures=_union(candidate.old_model_failures for candidate in candidates),
         candidates=candidates,
     )
+
+
+def _models_of(candidates: list[Comparison]) -> tuple[Model, ...]:
+    by_name = {model.name: model for candidate in candidates for model in candidate.suite.models}
+    return tuple(by_name.values())
+
+
+def _union(lists: Iterable[list[T]]) -> list[T]:
+    return list(dict.fromkeys(chain.from_iterable(lists)))
 
 
 def without_repeats(sides: Iterable[Scores]) -> Scores:

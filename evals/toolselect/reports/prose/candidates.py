@@ -53,7 +53,10 @@ def margin_clause(test: MarginTest) -> str:
 def how_to_settle(test: MarginTest, repeats: int) -> str:
     """`repeats` is the most that any case has now."""
     if test.times_the_answers is None:
-        return f"No number of new answers would settle that, so choose another {span('--margin')} or add cases."
-    option = span(f"--repeats {test.times_the_answers * repeats}")
+        return (
+            "The old model's recorded answers are too few to settle that. If it still answers, "
+            f"{span('compare --live')} asks it again. Otherwise, choose another {span('--margin')} or add cases."
+        )
+    option = span(f"--live --repeats {test.times_the_answers * repeats}")
     needed = count(test.answers_needed or 0, "answer")
     return f"About {needed} a model would settle that, in place of {test.answers}: use {option}."

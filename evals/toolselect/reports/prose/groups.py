@@ -36,12 +36,14 @@ def _verb(group: GroupMove) -> str:
     return "went"
 
 
-def group_item(group: GroupMove, cases: dict[str, Case]) -> Item:
-    """The summary and its evidence, with a few of the requests that moved most under it."""
+def _group_item(group: GroupMove, cases: dict[str, Case], *, with_quotes: bool) -> Item:
+    """The summary and its evidence, and under it a few of the requests that moved most."""
     evidence = p_value(group.p) if group.confirmed else "not confirmed"
     text = (
         f"{group_summary(group)}: {len(group.movers)} of {count(group.cases, 'case')} got {group.direction}; {evidence}"
     )
+    if not with_quotes:
+        return Item(text)
     quotes = [_quote(cells, cases[cells[0].case]) for cells in group.movers[:_MOST_QUOTED]]
     return Item(text, children=tuple(quotes))
 
@@ -58,4 +60,9 @@ def _commonest(picks: Counter[str]) -> str:
 
 def moved_items(decision: Decision, cases: dict[str, Case]) -> list[Item]:
     """The plain cases that moved, and then the groups of sample cases."""
-    return [move_item(move, cases) for move in decision.moved] + [group_item(group, cases) for group in decision.groups]
+    items = [move_item(move, cases) for move in decision.moved]
+    of_tools = [group for group in decision.groups if group.tool]
+    items += [_group_item(group, cases, with_quotes=True) for group in of_tools]
+    # The whole suite would only quote the tools' requests again.
+    items += [_group_item(group, cases, with_quotes=not of_tools) for group in decision.groups if not group.tool]
+    return items

@@ -130,14 +130,19 @@ def _within_chance(comparison: Comparison) -> str:
     p_values = [total.test.p for total in decision.totals] + [2 * total.p for total in decision.sample_totals]
     if not p_values:
         return change
-    looks_significant = min(p_values) <= LEVEL
+    return change + _why_it_does_not_count(decision, looks_significant=min(p_values) <= LEVEL)
+
+
+def _why_it_does_not_count(decision: Decision, *, looks_significant: bool) -> str:
     if not decision.finished and (looks_significant or decision.unconfirmed_moves):
-        return f"{change}, but nothing counts as shown until confirming draws are recorded"
+        return ", but nothing counts as shown until confirming draws are recorded"
     if decision.base_drifted:
-        return f"{change}, but the base now does about the same, so the provider may have changed since it was recorded"
+        return ", but the base now does about the same, so the provider may have changed since it was recorded"
+    if decision.wording_moves:
+        return "; some wordings did worse, but no case as a whole is shown to be"
     if looks_significant and decision.confirming_draws:
-        return f"{change}, but fresh draws do not bear that out"
-    return f"{change}, as {'chance' if decision.sample_totals else 'repeats'} alone could do"
+        return ", but fresh draws do not bear that out"
+    return f", as {'chance' if decision.sample_totals else 'repeats'} alone could do"
 
 
 def _shown_changes(decision: Decision, direction: Direction) -> str:
@@ -147,14 +152,18 @@ def _shown_changes(decision: Decision, direction: Direction) -> str:
     if len(moves) > _MOST_CASES_NAMED:
         more_cases_are = count(len(moves) - _MOST_CASES_NAMED, "more case is", "more cases are")
         changes.append(f"{more_cases_are} {direction}")
-    groups = [group for group in decision.groups if group.confirmed and group.direction is direction]
-    # A tool's name says more than the whole suite does.
-    groups.sort(key=lambda group: (group.tool is None, group.p))
-    changes += [group_summary(group) for group in groups[:_MOST_GROUPS_NAMED]]
+    changes += _shown_groups(decision, direction)
     for total in decision.totals:
         if total.significant_direction is direction:
             changes.append(total_change(total))
     return listing(changes)
+
+
+def _shown_groups(decision: Decision, direction: Direction) -> list[str]:
+    groups = [group for group in decision.groups if group.confirmed and group.direction is direction]
+    # A tool's name says more than the whole suite does.
+    groups.sort(key=lambda group: (group.tool is None, group.p))
+    return [group_summary(group) for group in groups[:_MOST_GROUPS_NAMED]]
 
 
 def _total_as_context(decision: Decision) -> str:

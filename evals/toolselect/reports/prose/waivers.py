@@ -67,4 +67,8 @@ def _tools_that_lost_most(comparison: Comparison) -> list[str]:
 
 
 def _as_yaml_key(name: str) -> str:
-    return name if re.fullmatch(r"\w[\w.-]*", name) else json.dumps(name, ensure_ascii=False)
+    if re.fullmatch(r"\w[\w.-]*", name):
+        return name
+    # A report joins runs of white space into one space, so any other is written as an escape.
+    quoted = json.dumps(name, ensure_ascii=False)
+    return re.sub(r"(?<= ) |[^\S ]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
