@@ -20,7 +20,7 @@ def models(project, provider):
 
 
 def test_one_model_against_two_candidates(models):
-    report = models.json("compare", "--live", *pairs("m=good", "m=bad"), code=1).json
+    report = models.json("compare", "--live", *pairs("m=good", "m=bad"), "--margin", 50, code=1).json
     assert report["verdict"] == "regressed"
     assert [comparison["verdict"] for comparison in report["comparisons"]] == ["within_chance", "regressed"]
     assert [(tally["model"], tally["possible"]) for tally in report["base"]["tallies"]] == [("openai-chat/m", 9)]

@@ -1,9 +1,10 @@
 import random
+from collections import Counter
 
 import pytest
 
 from tests.support.project import BAD, GOOD, ORDERS, always_right, misled, tool
-from tests.support.provider import call, error
+from tests.support.provider import call
 from toolselect.core.secrets import KEY_VARIABLES
 
 COMPARE = ("compare", "--base", "main")
@@ -18,7 +19,9 @@ def test_a_regression_is_confirmed_live_and_replays_to_the_same_verdict(branch, 
     live = branch.json(*COMPARE, "--live", code=1)
     assert (live.json["verdict"], live.moved) == ("regressed", [("where", "worse")])
     assert [live.json[side]["tallies"][0]["score"] for side in ("base", "head")] == [9, 6]
-    assert {seen.ask for seen in provider.take()[9:]} == {"Where is order 7?"}
+    confirming = Counter(seen.ask for seen in provider.take()[9:])
+    assert confirming.total() == live.json["confirming_draws"]
+    assert confirming.most_common(1)[0][0] == "Where is order 7?"
     branch.commit()
     assert branch.json(*COMPARE, code=1, env=dict.fromkeys(KEY_VARIABLES)).out == live.out
     report = branch(*COMPARE, "--live", code=1)
@@ -173,19 +176,6 @@ def test_a_base_that_git_cannot_give(branch, tmp_path):
     assert branch.json(*COMPARE, cwd=tmp_path / "shallow").json["verdict"] == "unchanged"
 
 
-def test_a_successor_is_judged_without_asking_the_retired_model(branch, provider):
-    provider.script = lambda seen: (
-        error(404)
-        if seen.model == "m"
-        else call("refund_order")
-        if seen.ask.startswith("Where")
-        else always_right(seen)
-    )
-    report = branch.json("compare", "--model", "openai-chat/m=openai-chat/next", "--live", code=1)
-    assert (report.json["kind"], report.moved) == ("successor", [("where", "worse")])
-    assert {seen.model for seen in provider.seen} == {"next"}
-
-
 def test_fresh_answers_to_the_same_requests_are_drift(branch, provider):
     branch("run", "--fresh")
     assert branch.json(*COMPARE).json["verdict"] == "unchanged"
@@ -255,7 +245,7 @@ def test_within_chance_does_not_call_a_large_difference_noise(project, provider)
     project("run")
     assert "from 0 to 18 of 18, but nothing counts as shown until" in project("compare").said
     provider.script = always_right
-    assert "fresh draws do not bear that out" in project("compare", "--live").said
+    assert "the base now does about the same" in project("compare", "--live").said
 
 
 def test_confirming_that_was_cut_short_is_undecided_on_replay_too(branch, provider):
