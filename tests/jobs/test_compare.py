@@ -19,9 +19,7 @@ def test_a_regression_is_confirmed_live_and_replays_to_the_same_verdict(branch, 
     live = branch.json(*COMPARE, "--live", code=1)
     assert (live.json["verdict"], live.moved) == ("regressed", [("where", "worse")])
     assert [live.json[side]["tallies"][0]["score"] for side in ("base", "head")] == [9, 6]
-    confirming = Counter(seen.ask for seen in provider.take()[9:])
-    assert confirming.total() == live.json["confirming_draws"]
-    assert confirming.most_common(1)[0][0] == "Where is order 7?"
+    assert Counter(seen.ask for seen in provider.take()[9:]) == {"Where is order 7?": live.json["confirming_draws"]}
     branch.commit()
     assert branch.json(*COMPARE, code=1, env=dict.fromkeys(KEY_VARIABLES)).out == live.out
     report = branch(*COMPARE, "--live", code=1)
@@ -195,23 +193,26 @@ def test_fixed_sampling_reports_changed_picks_and_claims_no_error_rate(project, 
     project.edit(GOOD, BAD)
     report = project.json(*COMPARE, "--live", code=1)
     assert (report.moved, report.json["moved"][0]["p"], report.json["totals"]) == ([("where", "worse")], None, [])
-    assert len(provider.seen) == 18
+    assert len(provider.seen) == 18 + 6
     assert "no error rate is claimed" in project(*COMPARE, code=1).said
 
 
 @pytest.mark.parametrize("kind", ["successor", "drift"])
-def test_fixed_sampling_is_judged_against_a_base_that_cannot_be_asked_again(project, provider, kind):
+def test_fixed_sampling_is_judged_for_a_successor_and_for_drift(project, provider, kind):
     provider.script = always_right
     project.suite(models=[{"model": "openai-chat/m", "params": {"temperature": 0}}])
     project("run")
     project.commit()
-    provider.script = lambda seen: call("refund_order") if seen.ask.startswith("Where") else always_right(seen)
+    worse = "m" if kind == "drift" else "next"
+    provider.script = lambda seen: (
+        call("refund_order") if seen.model == worse and seen.ask.startswith("Where") else always_right(seen)
+    )
     if kind == "drift":
         project("run", "--fresh")
     command = COMPARE if kind == "drift" else ("compare", "--model", "openai-chat/m=openai-chat/next")
     report = project.json(*command, "--live", code=1)
     assert (report.json["kind"], report.moved, report.json["totals"]) == (kind, [("where", "worse")], [])
-    assert len(provider.seen) == 18
+    assert len(provider.seen) == (18 if kind == "drift" else 18 + 6)
 
 
 def test_a_dry_run_sends_nothing(branch, provider):

@@ -64,3 +64,12 @@ def test_an_edit_to_a_file_outside_the_repository_is_not_called_unchanged(projec
     project.edit(GOOD, BAD, outside)
     report = project("compare", "--live", code=3)
     assert "Move it into the repository" in report.said
+
+
+def test_one_stray_reply_at_temperature_0_is_retested_and_fails_nothing(project, provider):
+    recorded(project, always_right, repeats=1, models=[{"model": "openai-chat/m", "params": {"temperature": 0}}])
+    project.edit(GOOD, "Return the money.")
+    strays = [call("refund_order")]
+    provider.script = lambda seen: strays.pop() if strays and seen.ask.startswith("Where") else always_right(seen)
+    report = project.json("compare", "--live")
+    assert (report.json["verdict"], report.json["confirming_draws"], strays) == ("within_chance", 6, [])

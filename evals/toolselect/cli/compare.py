@@ -56,7 +56,9 @@ def command(
         comparison = compare(head, selection, session, base_name=base, confirm=confirm, margin=margin)
     advice = None
     if not live and (comparison.to_record or not comparison.decision.finished):
-        base_option = ["--base", base] if base else []
-        advice = f"To record what is missing: {output.command_line('compare', head, selection, *base_option, '--live')}"
+        same = ["--base", base] if base else []
+        if margin:
+            same += ["--margin", f"{margin:g}"]
+        advice = f"To record what is missing: {output.command_line('compare', head, selection, *same, '--live')}"
     output.present(comparison, output_format, save=save and not comparison.dry_run, advice=advice)
     return comparison.exit_code

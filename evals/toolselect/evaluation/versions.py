@@ -29,6 +29,11 @@ class VersionChange:
     moved_cases: list[str]
     """The cases whose base score moved by half or more, which is the version's doing."""
 
+    @property
+    def is_one_mix(self) -> bool:
+        """Whether both sides met the same versions all along, as behind some gateways."""
+        return self.settled and self.base_versions == self.head_versions
+
 
 class Alignment(NamedTuple):
     """The pairs of a comparison, each on one version where that could be had."""
@@ -55,7 +60,7 @@ def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
         after = [asked_again[position] for position in positions]
         settled = _are_comparable(after)
         change = _describe(model, [pairs[position] for position in positions], after, settled=settled)
-        if not settled or change.base_versions != change.head_versions:
+        if not change.is_one_mix:
             alignment.changes.append(change)
         if not settled:
             alignment.unsettled.update(positions)

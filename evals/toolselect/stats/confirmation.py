@@ -51,16 +51,19 @@ class Confirmation:
                 break
             if not (yield from draw_pairs(pairs, self._decision)):
                 return
-            for test in self._tests:
-                if not pairs.keys().isdisjoint(test.samples):
-                    test.update()
-            self._add_late_losses()
+            self._take_in(pairs)
         for total in self.totals.values():
             total.futile = not total.significant and (total.futile or not total.passes_z_test)
 
     @property
     def _tests(self) -> list[SequentialTest]:
         return [*self.cases, *self.totals.values()]
+
+    def _take_in(self, drawn: _Pairs) -> None:
+        for test in self._tests:
+            if not drawn.keys().isdisjoint(test.samples):
+                test.update()
+        self._add_late_losses()
 
     def _add_tests(self, direction: Direction, first_pass: dict[Metric, TotalTest]) -> None:
         # A case already established in this direction needs no test. For sideways, nor does any established case.

@@ -19,10 +19,13 @@ def changed_picks(all_samples: list[PairedSamples], decision: Decision, plan: An
     if plan.design is ComparisonDesign.OLD_BASE:
         retested = [samples for samples in changed if abs(samples.change) > EPSILON]
         yield from draw_pairs({samples: samples.in_whole_wordings(_PAIRS) for samples in retested}, decision)
-    standing = [samples for samples in changed if not _is_refuted(samples)]
+    return _moves([samples for samples in changed if not _is_refuted(samples)])
+
+
+def _moves(changed: list[PairedSamples]) -> list[Move]:
     moves = []
     for direction in Direction:
-        this_way = [samples for samples in standing if direction_of(samples.first_change) is direction]
+        this_way = [samples for samples in changed if direction_of(samples.first_change) is direction]
         moves += [Move(samples=group, direction=direction) for group in by_case(this_way)]
     return moves
 

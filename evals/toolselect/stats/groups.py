@@ -88,10 +88,16 @@ def judge_groups(all_samples: list[PairedSamples], decision: Decision, plan: Ana
     _share_level(groups, plan.level)
     decision.sample_totals = [_move(group, retested=False) for group in groups if group.kind is GroupKind.ALL]
     first_pass = {group: _move(group, retested=False) for group in groups if group.level and group.differing}
-    if plan.design is not ComparisonDesign.OLD_BASE:
+    if plan.design is ComparisonDesign.OLD_BASE:
+        yield from _retest(first_pass, groups, all_samples, decision)
+    else:
         decision.groups += [move for group, move in first_pass.items() if _is_significant(group, move, retested=False)]
-        return
-    # The base's answers may be old, so they only choose what to retest.
+
+
+def _retest(
+    first_pass: dict[_Group, GroupMove], groups: list[_Group], all_samples: list[PairedSamples], decision: Decision
+) -> Procedure[None]:
+    """The base's answers may be old, so they only choose what to retest."""
     flagged = [group for group, move in first_pass.items() if move.p <= _highest_p_retested(group)]
     if not (yield from draw_pairs(_pairs(flagged, groups, all_samples), decision)):
         decision.groups += [

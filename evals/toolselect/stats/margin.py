@@ -24,10 +24,9 @@ def margin_test(all_samples: list[PairedSamples], *, margin: float, level: float
         base_variance += weight * of_base
         head_variance += weight * of_head
     # Steady repeats do not show that no miss can occur. At the margin, the rest of the loss would be misses too.
-    sampled = sum(len(samples.head) for samples in all_samples if not samples.deterministic)
-    head_variance += max(0.0, margin - loss) * sampled / answers**2
+    head_variance += max(0.0, margin - loss) / answers
     z = NormalDist().inv_cdf(1 - level)
-    continuity = 0.25 * sampled / answers**2
+    continuity = 0.25 / answers
     bound = loss + continuity + z * math.sqrt(base_variance + head_variance)
 
     # More answers settle it either way: by ruling the margin out, or by showing a loss.
@@ -48,8 +47,6 @@ def margin_test(all_samples: list[PairedSamples], *, margin: float, level: float
 
 
 def _variances_of_means(samples: PairedSamples) -> tuple[float, float]:
-    if samples.deterministic:
-        return 0.0, 0.0
     base, head = values_of(samples.base), values_of(samples.head)
     if len(base) > 1 and len(head) > 1:
         return _variance_of_mean(base), _variance_of_mean(head)

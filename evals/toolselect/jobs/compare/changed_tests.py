@@ -65,17 +65,18 @@ def _labels(labels: tuple[Label, ...]) -> str:
     return text
 
 
-def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
-    still_asked = {former_entry(model, base, head) for model in head.models}
+def _removed_models(base: Suite, head: Suite) -> Iterator[ChangedTest]:
+    successors = {former_entry(model, base, head): model for model in head.models}
     for model in base.models:
-        if model not in still_asked:
+        if model not in successors:
             yield ChangedTest(kind=ChangeKind.REMOVED_MODEL, name=model.name)
-    for model in head.models:
-        former = former_entry(model, base, head)
-        if former and not any(former.is_same_as(other) for other in head.models):
-            yield ChangedTest(
-                kind=ChangeKind.REMOVED_MODEL, name=former.string, detail=f"{model.name} is another model"
-            )
+        elif not any(model.is_same_as(other) for other in head.models):
+            detail = f"{successors[model].name} is now another model"
+            yield ChangedTest(kind=ChangeKind.REMOVED_MODEL, name=model.string, detail=detail)
+
+
+def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
+    yield from _removed_models(base, head)
     for condition in base.conditions:
         if condition != PLAIN and condition not in head.conditions:
             yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition)

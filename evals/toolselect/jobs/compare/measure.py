@@ -14,12 +14,17 @@ from toolselect.files.git_command import git_line
 from toolselect.jobs.compare.analysis import analyse
 from toolselect.jobs.compare.base import Base
 from toolselect.jobs.compare.result import Comparison, without_repeats
+from toolselect.recordings.draws import repeat_draws
 from toolselect.recordings.store import ChainedStores
 from toolselect.running.session import Session
 from toolselect.scoring.tallies import Scores
 from toolselect.stats.draws import Procedure
 from toolselect.stats.verdict import LEVEL, Decision, Verdict, worst
 
+_OUTSIDE_EDIT = (
+    "a file outside the repository seems to have changed since the base was recorded, and git has no copy of it as it "
+    "was. Move it into the repository, and record the base"
+)
 _NO_BASE_ANSWERS = (
     "both sides send the same requests, but git lacks the base's answers to them, so a change in the answers "
     "cannot be seen. Commit recordings/ there, and check that git does not ignore it"
@@ -121,8 +126,8 @@ class _Measurement:
             decision.cut_short = True
             decision.verdict = worst([decision.verdict, Verdict.UNDECIDED])
             self._comparison.upgrade_notes = [*self._comparison.upgrade_notes, _EARLIER_DRAWS]
-        if decision.verdict is Verdict.UNCHANGED and self._lacks_base_answers():
-            self._comparison.nothing_shared = _NO_BASE_ANSWERS
+        if reason := self._reason_to_distrust(decision.verdict):
+            self._comparison.nothing_shared = reason
             decision.verdict = Verdict.UNRECORDED
         return decision
 
@@ -159,6 +164,13 @@ class _Measurement:
         self._comparison.never_answered = list(dict.fromkeys(never_answered))
         return answered
 
+    def _reason_to_distrust(self, verdict: Verdict) -> str | None:
+        if verdict is Verdict.UNCHANGED and self._lacks_base_answers():
+            return _NO_BASE_ANSWERS
+        if verdict is not Verdict.REGRESSED and self._may_hide_an_outside_edit():
+            return _OUTSIDE_EDIT
+        return None
+
     def _lacks_base_answers(self) -> bool:
         """Whether the base's answers are only the working tree's over again, where those could hide a change."""
         if not self._base.is_commit:
@@ -167,11 +179,17 @@ class _Measurement:
             return True
         new_cases = {*self._comparison.cases.added, *self._comparison.cases.reworded}
         for cell in self._base_cells:
-            planned = cell.request()
-            was_asked_again = planned.key.id in self.recorder.store.asked_again
-            if was_asked_again and cell.case.id not in new_cases and not self._base.store.find(*planned.slot):
-                return True
+            for planned in map(cell.request, repeat_draws(len(cell.case.conversations))):
+                was_asked_again = planned.key.id in self.recorder.store.asked_again
+                if was_asked_again and cell.case.id not in new_cases and not self._base.store.find(*planned.slot):
+                    return True
         return False
+
+    def _may_hide_an_outside_edit(self) -> bool:
+        """Whether the base reads today's copy of a file, and none of its recorded answers fits that copy."""
+        if not self._base.files_without_history or not self._base.store.answers:
+            return False
+        return not any(self._base.store.find(*cell.request().slot) for cell in self._base_cells)
 
 
 def _lacks_needed_answers(pair: CellPair) -> bool:

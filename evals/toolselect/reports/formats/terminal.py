@@ -38,8 +38,11 @@ def plain(text: str) -> str:
 
 def item_lines(item: Item, depth: int) -> Iterator[str]:
     """An item and its children, each wrapped and indented."""
-    # Wrapped lines go two levels in, so that they cannot be taken for children.
-    yield _wrap(item.text, first_indent=_INDENT * depth, later_indent=_INDENT * (depth + 2))
+    if item.is_for_pasting:
+        yield _INDENT * depth + plain(item.text)
+    else:
+        # Wrapped lines go two levels in, so that they cannot be taken for children.
+        yield _wrap(item.text, first_indent=_INDENT * depth, later_indent=_INDENT * (depth + 2))
     for child in item.children:
         yield from item_lines(child, depth + 1)
 

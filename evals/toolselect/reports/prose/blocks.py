@@ -72,6 +72,8 @@ class Item(NamedTuple):
 
     text: str
     children: "tuple[Item, ...]" = ()
+    is_for_pasting: bool = False
+    """Whether it must stay on one line."""
 
 
 @dataclass

@@ -42,8 +42,9 @@ def how_to_waive(comparison: Comparison) -> list[Block]:
         text += " A waiver that the base has already counts only if you reword it."
     if comparison.base_is_the_head:
         text += f" A waiver counts against a base that lacks it, so also pass {span('--base HEAD')}."
-    lines = [Item(span(f"{_as_yaml_key(name)}: Why this loss is acceptable.", limit=1000)) for name in names]
-    return [Line(text), Items(lines, most=_MOST_LINES)] if names else []
+    lines = [span(f"{_as_yaml_key(name)}: Why this loss is acceptable.", limit=1000) for name in names]
+    items = [Item(line, is_for_pasting=True) for line in lines]
+    return [Line(text), Items(items, most=_MOST_LINES)] if names else []
 
 
 def _names_of_losses(comparison: Comparison) -> list[str]:
