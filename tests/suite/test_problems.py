@@ -64,7 +64,7 @@ cases:
         ("{expect: none}", "has no ask"),
         ("{ask: Hi, expect: []}", "expect is blank"),
         ("{ask: Hi, there, expect: none}", "The key there has no value"),
-        ("{ask: [a], expect: none}", "must be text"),
+        ("{ask: {a: b}, expect: none}", "must be text"),
         ("{ask: Hi, expect: get_order, accept: [get_order]}", "labelled twice"),
         ("{ask: Hi, expect: none, tool_choice: get_ordr}", "Did you mean get_order?"),
         ("{ask: Hi, expect: none, results: {get_order: x}}", "no effect without steps"),
