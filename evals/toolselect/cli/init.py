@@ -9,6 +9,7 @@ from toolselect.errors import Exit
 @click.command(
     "init",
     epilog=options.example(
+        'toolselect init --agent "python app.py {ask}"',
         "toolselect init tools.json --model ollama/qwen3",
         'toolselect init --mcp "uvx mcp-server-git" --name git',
         "toolselect init --python myagent.tools:TOOLS",
@@ -16,6 +17,7 @@ from toolselect.errors import Exit
     ),
 )
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--agent", metavar="COMMAND|FILE", help="Your own program, or a request that it sent.")
 @click.option("--mcp", multiple=True, metavar="COMMAND|URL", help="An MCP server.")
 @click.option("--python", multiple=True, metavar="MODULE:ATTRIBUTE", help="Typed functions or pydantic models.")
 @click.option("--server", metavar="NAME", help="Which server of a client's mcpServers file.")
@@ -25,6 +27,7 @@ from toolselect.errors import Exit
 def command(
     *,
     sources: Sequence[str],
+    agent: str | None,
     mcp: Sequence[str],
     python: Sequence[str],
     server: str | None,
@@ -51,7 +54,7 @@ def command(
     entries = [init.source_of(text, server) for text in sources]
     entries += [{"mcp": text} for text in mcp]
     entries += [{"python": text} for text in python]
-    suite = init.write_suite(Path.cwd(), entries, name, models)
+    suite = init.write_suite(Path.cwd(), entries, name, models, agent=agent)
     for note in suite.notes:
         output.log(note)
     path = shlex.quote(display_path(suite.path))

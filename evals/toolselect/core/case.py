@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
-from toolselect.core.messages import Message, ToolResult
+from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.tools import ToolChoice, Tools
 
 NO_TOOL = "none"
@@ -66,6 +67,7 @@ class Case:
     """Whether it only stands for requests like it. A plain case is a promise, like a unit test."""
     repeats: int | None = None
     """Its own number of repeats, if it sets one."""
+    context: AgentContext = NO_CONTEXT
 
     @cached_property
     def conversations(self) -> tuple[tuple[Message, ...], ...]:
@@ -84,7 +86,7 @@ class Case:
     @cached_property
     def ask(self) -> str:
         """What the user said last."""
-        return next(message.text for message in reversed(self.messages) if message.role == "user")
+        return last_words(self.messages)
 
     @cached_property
     def expected(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Reads JSON whose shape cannot be trusted."""
 
+from collections.abc import Callable
 from typing import Any
 
 Json = dict[str, Any]
@@ -17,3 +18,12 @@ def at(value: Any, *keys: str) -> Any:
 def text_of(value: Any) -> str:
     """The value if it is text, and otherwise an empty string."""
     return value if isinstance(value, str) else ""
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON with each of its texts changed. Keys stay."""
+    if isinstance(value, dict):
+        return {key: map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

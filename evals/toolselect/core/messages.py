@@ -1,7 +1,7 @@
 """The turns of a conversation."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -38,6 +38,11 @@ class Message:
     role: Role
     text: str
     calls: tuple[PastCall, ...] = ()
+
+
+def last_words(messages: Sequence[Message]) -> str:
+    """What the user said last."""
+    return next(message.text for message in reversed(messages) if message.role == "user")
 
 
 def conversation_key(messages: Iterable[Message]) -> str:

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
+from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
@@ -32,6 +33,7 @@ class Suite:
     """PLAIN, then the name of each set of distractors."""
     repeats: int
     shuffled: bool
+    context: AgentContext = NO_CONTEXT
     ignore: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was skipped while reading, for standard error."""

@@ -64,3 +64,14 @@ class NamedTool:
 
 # `auto` is the providers' default, and is written as None. str() of a choice gives it as a suite spells it.
 ToolChoice = Literal["required", "none"] | NamedTool
+
+
+def tool_choice_named(written: str | None) -> ToolChoice | None:
+    match written:
+        case None | "" | "auto":
+            return None
+        case "required":
+            return "required"
+        case "none":
+            return "none"
+    return NamedTool(written)

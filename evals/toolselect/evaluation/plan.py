@@ -37,7 +37,8 @@ class Cell:
                 system=self.case.system,
                 toolset=toolset_for(self.case, self.condition, shuffle),
                 messages=self.case.conversations[wording],
-                tool_choice=self.case.tool_choice,
+                tool_choice=self.case.tool_choice or self.case.context.tool_choice,
+                context=self.case.context,
             )
             self._requests[shuffle, wording] = request, keys.first_turn(request)
         request, key = self._requests[shuffle, wording]

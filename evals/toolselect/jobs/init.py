@@ -17,6 +17,8 @@ from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save, unwritable
 from toolselect.files.disk import DISK
+from toolselect.suite.agent.read import saved_snapshot
+from toolselect.suite.agent.snapshot import AgentSnapshot
 from toolselect.suite.editor_schema import editor_schema
 from toolselect.suite.load import load_suite
 from toolselect.suite.model_entries import split_model
@@ -30,11 +32,7 @@ _SCHEMA_FILE = "suite.schema.json"
 _SUITE_TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 
-# The system prompt that your agent really uses. For a long one, write system_file: prompt.md
-# system: You help a developer with their work.
-
-tools:
-{tools}
+{sources}
 # Tools that may sit beside yours, in the same forms. Each case is then asked with and without them.
 # distractors: other-tools.json
 
@@ -49,6 +47,12 @@ cases:
   # - ask: Something that needs no tool
   #   expect: none
 """
+_SYSTEM_COMMENT = """\
+# The system prompt that your agent really uses. For a long one, write system_file: prompt.md
+# system: You help a developer with their work.
+
+"""
+_AGENT_COMMENT = "# Your program gives the prompt, the context and the tools. Each case takes the place of {ask}.\n"
 _EXAMPLE_MODELS = """\
   # - ollama/qwen3
   # - anthropic/claude-haiku-5-5
@@ -84,11 +88,16 @@ def _is_mcp_config(text: str) -> bool:
     return bool(servers_in(yaml_json.parse_json(DISK.text(path), Location(path))))
 
 
-def write_suite(folder: Path, sources: list[Json], name: str | None, models: Sequence[str]) -> Suite:
-    """Write cases/NAME.yaml with no cases yet. If its tools cannot be read, leave nothing behind."""
-    if not sources:
+def write_suite(
+    folder: Path, sources: list[Json], name: str | None, models: Sequence[str], *, agent: str | None = None
+) -> Suite:
+    """Write cases/NAME.yaml with no cases yet. If its tools cannot be read, leave nothing behind.
+
+    `agent` is a command or a saved request.
+    """
+    if not sources and not agent:
         raise InputError("Name where your tools are, as in: toolselect init tools.json. For more, see --help.")
-    name = name or _default_name(sources[0])
+    name = name or ("agent" if agent else _default_name(sources[0]))
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise InputError(f"{name} cannot name a suite. Use letters, digits, - and _.")
     for model in models:
@@ -97,10 +106,11 @@ def write_suite(folder: Path, sources: list[Json], name: str | None, models: Seq
     _refuse_to_overwrite(path)
 
     # The example case names real tools, and only loading the suite finds them. So it is written twice.
-    tools = [_tools_entry(source, path.parent) for source in sources]
-    save(path, _suite_text(tools, models, cases=""))
+    sources_text = _sources_text(sources, agent, path.parent)
+    save(path, _suite_text(sources_text, _models_text(models, None), cases=""))
     suite = _load_or_remove(path)
-    save(path, _suite_text(tools, models, cases=_example_case(suite)))
+    models_text = _models_text(models, saved_snapshot(path) if agent else None)
+    save(path, _suite_text(sources_text, models_text, cases=_example_case(suite)))
 
     schema_path = path.parent / _SCHEMA_FILE
     if not schema_path.exists():
@@ -139,14 +149,31 @@ def _tools_entry(source: Json, cases_folder: Path) -> Json | str:
     return entry.get("file") or entry
 
 
-def _suite_text(tools: Sequence[Json | str], models: Sequence[str], *, cases: str) -> str:
-    unique_models = list(dict.fromkeys(models))
-    return _SUITE_TEMPLATE.format(
-        schema=_SCHEMA_FILE,
-        tools=_yaml_list(tools),
-        models=_yaml_list(unique_models) if models else _EXAMPLE_MODELS,
-        cases=cases,
-    )
+def _sources_text(sources: list[Json], agent: str | None, cases_folder: Path) -> str:
+    text = _SYSTEM_COMMENT
+    if agent:
+        entry = {"command": agent}
+        if agent.lower().endswith(".json") and Path(agent[:255]).is_file():
+            entry = {"file": str(_tools_entry({"file": agent}, cases_folder))}
+        text = _AGENT_COMMENT + yaml.safe_dump({"agent": entry}, allow_unicode=True, width=10_000)
+    if sources:
+        text += "tools:\n" + _yaml_list([_tools_entry(source, cases_folder) for source in sources])
+    return text
+
+
+def _models_text(named: Sequence[str], agent: AgentSnapshot | None) -> str:
+    """The agent's own model is listed if no other is named, and is otherwise left as a comment."""
+    text = _yaml_list(list(dict.fromkeys(named))) if named else ""
+    if agent is None or not agent.model:
+        return text or _EXAMPLE_MODELS
+    seen = _yaml_list([{"model": agent.model, "params": agent.params} if agent.params else agent.model])
+    if named:
+        seen = re.sub(r"(?m)^  ", "  # ", seen)
+    return f"{text}  # What the agent uses:\n{seen}"
+
+
+def _suite_text(sources: str, models: str, *, cases: str) -> str:
+    return _SUITE_TEMPLATE.format(schema=_SCHEMA_FILE, sources=sources, models=models, cases=cases)
 
 
 def _example_case(suite: Suite) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from toolselect.core.agent_context import NO_CONTEXT
 from toolselect.core.json_values import at
 from toolselect.core.tools import Toolset
 from toolselect.providers import token_estimates
@@ -103,9 +104,9 @@ def _most_tokens_of_an_old_turn(request: Request) -> int:
 def _lost_first_turn(request: Request, read: int, context: int, count_tokens: CountTokens) -> bool:
     # Only the prompt matters. Responses takes no lower limit than this.
     model = replace(request.model, params=request.model.params | {"max_tokens": 16})
-    first, *later = request.messages
+    first, *later = request.conversation
     padded = replace(first, text=first.text + _PADDING)
-    padded_count = count_tokens(replace(request, model=model, messages=(padded, *later)))
+    padded_count = count_tokens(replace(request, model=model, messages=(padded, *later), context=NO_CONTEXT))
     if not padded_count:
         return token_estimates.likely_tokens(request) > context
     if padded_count != read:

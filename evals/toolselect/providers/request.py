@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from toolselect.core.agent_context import ASK_MARK, NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json
-from toolselect.core.messages import Message, ToolResult
+from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.model import Model
 from toolselect.core.tools import ToolChoice, Toolset
 from toolselect.providers.reply import Reply
@@ -32,13 +33,27 @@ class Request:
     """The model's own turns so far, which follow `messages`."""
     reply_schema: Json | None = None
     """Asks for JSON of this shape, through the wire format's structured output."""
+    context: AgentContext = NO_CONTEXT
+
+    @property
+    def conversation(self) -> tuple[Message, ...]:
+        """The messages as they are sent, with what an agent puts around them."""
+        return self.context.around(self.messages)
+
+    @property
+    def repeats_the_ask(self) -> bool:
+        """Whether an agent puts the user's words in the system prompt too."""
+        return self.context is not NO_CONTEXT and ASK_MARK in self.system
 
     @property
     def prompt(self) -> str:
         """The system prompt as it is sent: the suite's, then the instructions of the tools' servers."""
-        if self.system and self.toolset.instructions:
-            return f"{self.system}\n\n{self.toolset.instructions}"
-        return self.system or self.toolset.instructions
+        system = self.system
+        if self.repeats_the_ask:
+            system = system.replace(ASK_MARK, last_words(self.messages))
+        if system and self.toolset.instructions:
+            return f"{system}\n\n{self.toolset.instructions}"
+        return system or self.toolset.instructions
 
     @property
     def choice(self) -> ToolChoice | None:

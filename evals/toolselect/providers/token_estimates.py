@@ -50,7 +50,7 @@ def toolset_tokens(toolset: Toolset) -> int:
 def tools_share(toolset: Toolset, case: Case) -> float:
     """How much of a first request is the tool list."""
     other_bytes = len(case.system.encode())
-    for message in case.messages:
+    for message in case.context.around(case.messages):
         other_bytes += len(message.text.encode())
     tools = toolset_tokens(toolset)
     return tools / (tools + other_bytes / _BYTES_PER_TOKEN + _REQUEST_OVERHEAD)
@@ -72,6 +72,8 @@ def most_tokens(model: Model, size: int) -> int:
 def most_tokens_after_prefix(request: Request) -> int:
     """A ceiling for all of the prompt but the tools and the system prompt."""
     total = len(json.dumps(request.reply_schema))
+    if request.repeats_the_ask:
+        total += len(json.dumps(request.prompt))
     for text in _conversation_texts(request):
         total += len(json.dumps(text)) + _MOST_MESSAGE_OVERHEAD
     # The model's own turns go back with their reasoning.

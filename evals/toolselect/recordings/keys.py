@@ -110,6 +110,7 @@ def first_turn(request: Request) -> Blob:
         system=request.system and system_blob(request.system).id,
         tools=request.toolset.tools and toolset_blob(request.toolset).id,
         instructions=request.toolset.instructions and system_blob(request.toolset.instructions).id,
+        context=request.context.key and system_blob(request.context.key).id,
     )
     return _blob("request", _model_fields(request.model) | fields)
 
@@ -130,6 +131,8 @@ def shared_blobs(request: Request) -> Iterator[Blob]:
             yield completeness_mark(toolset_blob(request.toolset).id)
     if request.toolset.instructions:
         yield system_blob(request.toolset.instructions)
+    if request.context.key:
+        yield system_blob(request.context.key)
 
 
 def has_newer_fields(tool: Tool) -> bool:

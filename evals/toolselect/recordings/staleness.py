@@ -93,6 +93,7 @@ class StalenessIndex:
             "the model's params changed": old.params != new.params,
             "the base_url changed": old.base_url != new.base_url,
             "the system prompt changed": old.system != new.system,
+            "the agent's context changed": old.context != new.context,
             "the tool_choice changed": old.tool_choice != new.tool_choice,
         }
         differences = [_Difference(1, text) for text, changed in settings.items() if changed]
@@ -121,7 +122,7 @@ class StalenessIndex:
 
 
 def _settings(request: StoredRequest) -> tuple[object, ...]:
-    return request.params, request.base_url, request.system, request.tool_choice
+    return request.params, request.base_url, request.system, request.context, request.tool_choice
 
 
 def _stale_because(differences: list[_Difference]) -> Explanation:

@@ -26,6 +26,8 @@ class StoredRequest:
     """The id of the tool list's blob."""
     instructions: str | None
     """The id of the blob that holds the servers' instructions."""
+    context: str | None
+    """The id of the blob that holds an agent's messages."""
     follows: str | None
     """The id of the request of the turn before."""
     asks_for_json: bool
@@ -44,6 +46,7 @@ class StoredRequest:
             system=fields.get("system"),
             tools=fields.get("tools"),
             instructions=fields.get("instructions"),
+            context=fields.get("context"),
             follows=fields.get("follows"),
             asks_for_json="reply_schema" in fields,
         )

@@ -9,6 +9,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from toolselect.core.agent_context import AgentContext
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
 from toolselect.core.model import Model
@@ -41,7 +42,7 @@ class Writer:
         self._lines_written = 0
         self._server_id = cache(server_id)
         self._requests: set[str] = set()
-        self._prefixes: set[tuple[str, Toolset]] = set()
+        self._prefixes: set[tuple[str, Toolset, AgentContext]] = set()
 
     def open(self) -> FileIO:
         """Called before the first request too, so that no answer is paid for which cannot be kept."""
@@ -64,7 +65,7 @@ class Writer:
         self._append(b"".join([*map(file_format.encode_blob, blobs), line]))
         self._lines_written = line_number
         self._requests.add(key.id)
-        self._prefixes.add((request.system, request.toolset))
+        self._prefixes.add((request.system, request.toolset, request.context))
         for item in (*blobs, record):
             if item:
                 self._store.add(item)
@@ -78,7 +79,7 @@ class Writer:
 
     def _unwritten_blobs(self, request: Request, key: Blob) -> list[Blob]:
         blobs = {}
-        if (request.system, request.toolset) not in self._prefixes:
+        if (request.system, request.toolset, request.context) not in self._prefixes:
             blobs = {blob.id: blob for blob in keys.shared_blobs(request) if blob.id not in self._store.blobs}
         # Each file describes its own requests, so pruning on another branch cannot orphan its answers.
         if key.id not in self._requests:

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
+from toolselect.suite.agent.read import Agent
 from toolselect.suite.cases.history import read_results
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing.located import Entry, is_blank
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SharedSpec
-from toolselect.suite.tools.sources import read_distractors, read_tools
+from toolselect.suite.tools.sources import read_distractors, read_tools, without_repeated_names
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,24 @@ class CaseSettings:
     results: Mapping[str, tuple[ToolResult, ...]] = field(default_factory=dict)
     never: tuple[str, ...] = ()
     max_same_calls: int = 3
+    context: AgentContext = NO_CONTEXT
 
     def all_distractors(self) -> Iterable[Tool]:
         return chain.from_iterable(self.distractors.values())
+
+
+def with_agent(settings: CaseSettings, agent: Agent | None, problems: Problems) -> CaseSettings:
+    """The agent's tools come before the suite's own. `agent` is None if it could not be read."""
+    if agent is None:
+        return replace(settings, tools_by_name=None, has_tools=True)
+    tools = without_repeated_names([*agent.tools, *settings.tools], problems)
+    is_unread = settings.has_tools and settings.tools_by_name is None
+    tools_by_name = None if is_unread else {tool.name: tool for tool in tools}
+    settings = replace(
+        settings, system=agent.system, context=agent.context, tools=tools, tools_by_name=tools_by_name, has_tools=True
+    )
+    _check_distractor_names(replace(settings, tools_by_name={tool.name: tool for tool in agent.tools}), problems)
+    return settings
 
 
 def override(inherited: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:

@@ -9,6 +9,7 @@ from toolselect.suite import spec
 
 _SPECS = (
     spec.SuiteSpec,
+    spec.AgentSpec,
     spec.CaseSpec,
     spec.CaseFileSpec,
     spec.LabelSpec,
@@ -45,6 +46,8 @@ _FORMS_BY_KEY: dict[str, Json] = {
     "accept": _one_or_many(_TEXT, _ref("LabelSpec"), _CREDITS_BY_TOOL),
     "history": _one_or_many(_ref("TurnSpec"), _CHAT_MESSAGE),
     "calls": _one_or_many(_ref("TurnSpec")),
+    "agent": _ref("AgentSpec"),
+    "command": _one_or_many(_TEXT),
     "price": _ref("PriceSpec"),
     "mcp": _one_or_many(_TEXT),
     "results": {"type": "object"},

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.location import Location, display_path
+from toolselect.core.model import Model
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files
+from toolselect.suite.agent.read import read_agent
 from toolselect.suite.cases.build import check_never_and_results, read_cases
 from toolselect.suite.cases.files import case_entries
 from toolselect.suite.context import LoadContext
-from toolselect.suite.defaults import CaseSettings, override
+from toolselect.suite.defaults import CaseSettings, override, with_agent
 from toolselect.suite.model_entries import read_models
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import Entry, is_blank
@@ -44,7 +46,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
     # Models come first, because their keys must be hidden from the servers that list the tools.
     models = read_models(spec.models, entry.locate("models"), problems, is_history=files is not DISK)
     context.key_variables = frozenset(model.api_key_env for model in models if model.api_key_env)
-    defaults = override(CaseSettings(), spec, entry, context)
+    defaults = _defaults(spec, entry, models, context)
     cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)
 
     # After any other problem, cases or tools may be missing only because they could not be read.
@@ -60,6 +62,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
     return Suite(
         path=path,
         system=defaults.system,
+        context=defaults.context,
         tools=defaults.tools,
         distractors=defaults.distractors,
         results=defaults.results,
@@ -86,6 +89,16 @@ def _parse_suite_file(context: LoadContext) -> Entry:
     if not isinstance(raw, dict):
         raise InputError("This is not a suite. A suite is a mapping with tools, models and cases.", location=location)
     return Entry(raw=raw, location=location)
+
+
+def _defaults(spec: SuiteSpec, entry: Entry, models: tuple[Model, ...], context: LoadContext) -> CaseSettings:
+    defaults = override(CaseSettings(), spec, entry, context)
+    if is_blank(spec.agent):
+        return defaults
+    if defaults.system:
+        key = "system_file" if spec.system_file else "system"
+        context.problems.add(entry.locate(key), f"The agent gives the system prompt. Remove {key}.")
+    return with_agent(defaults, read_agent(spec.agent, entry.locate("agent"), models, context), context.problems)
 
 
 def _check_waivers(waivers: dict[str, str], entry: Entry, cases: tuple[Case, ...], problems: Problems) -> None:

@@ -73,6 +73,7 @@ class SharedSpec(Spec):
 class SuiteSpec(SharedSpec):
     """The top level of a suite file."""
 
+    agent: Any = Field(default=None, description="Your own program, which gives the prompt, context and tools.")
     repeats: int = Field(default=3, ge=1, le=MAX_REPEATS, description="How often each case goes to each model.")
     order: Literal["listed", "shuffled"] = Field(
         default="listed", description="shuffled gives each repeat its own order."
@@ -83,6 +84,17 @@ class SuiteSpec(SharedSpec):
         default={}, description="For a case or a tool, why its loss in this change is accepted."
     )
     ignore: Names = Field(default=[], description="Findings of check to silence: RULE or RULE:NAME.")
+
+
+class AgentSpec(Spec):
+    """A suite's `agent`."""
+
+    command: Any = Field(default=None, description="Asks the agent one question, which stands in place of {ask}.")
+    file: str | None = Field(default=None, description="A saved request, in place of a command.")
+    ask: str | None = Field(default=None, description="The user's words in that request, if other text is beside them.")
+    env: dict[str, str] = Field(default={}, description="More variables. ${NAME}, {ask} and {url} are expanded.")
+    allow: Names = Field(default=[], description="Hosts that the program may reach while it starts.")
+    timeout: float = Field(default=120, gt=0, le=3600, description="Seconds to wait for its request.")
 
 
 class CaseSpec(SharedSpec):

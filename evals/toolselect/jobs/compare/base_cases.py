@@ -94,7 +94,9 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
     for name, extra in case.distractors.items():
         distractors[name] = _base_distractors(name, case, former, base, head) or _without(extra, tools)
     steps = case.steps and _with_base_results(case.steps, case, former, base, head)
-    return replace(case, tools=tools, system=system, distractors=distractors, steps=steps)
+    # A case has a context of its own only where it overrides the agent's tool choice.
+    context = base.context if case.context is head.context else replace(base.context, tool_choice=None)
+    return replace(case, tools=tools, system=system, context=context, distractors=distractors, steps=steps)
 
 
 def _base_distractors(name: str, case: Case, former: Case | None, base: Suite, head: Suite) -> Tools | None:

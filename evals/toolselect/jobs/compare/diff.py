@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from toolselect.core.agent_context import AgentContext
 from toolselect.core.case import Case, Steps
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
@@ -39,6 +40,8 @@ def find_edits(base_cases: dict[Case, Case], base_models: dict[Model, Model], co
     tool_lists: dict[tuple[Tools, Tools], None] = {}
     for new, old in base_cases.items():
         edits.append(Edit(subject="", what="system prompt", before=old.system, after=new.system))
+        if old.context is not new.context:
+            edits += _context_edits(old.context, new.context)
         if old.steps and new.steps:
             edits += _result_edits(old.steps, new.steps)
         tool_lists |= dict.fromkeys(_tool_lists(old, new, conditions))
@@ -78,6 +81,15 @@ def _tool_lists(old: Case, new: Case, conditions: Sequence[str]) -> Iterator[tup
     for condition in conditions:
         if condition in new.distractors:
             yield old.distractors[condition], new.distractors[condition]
+
+
+def _context_edits(old: AgentContext, new: AgentContext) -> list[Edit]:
+    return [
+        Edit(subject="", what="context", before=old.written, after=new.written),
+        Edit(
+            subject="", what="tool_choice", before=str(old.tool_choice or "auto"), after=str(new.tool_choice or "auto")
+        ),
+    ]
 
 
 def _model_edits(old: Model, new: Model) -> list[Edit]:

@@ -33,7 +33,7 @@ def turns_of(request: Request, rule: NameRule) -> Iterator[Turn]:
     """The messages written in the case, and then the model's own recorded turns."""
     # Nine letters and digits is the one form of id that every host accepts.
     new_ids = (f"call{number:05}" for number in count(1))
-    for message in request.messages:
+    for message in request.conversation:
         yield _written_turn(message, rule, new_ids)
     for recorded in request.recorded_turns:
         yield _recorded_turn(recorded, new_ids)

@@ -1,12 +1,14 @@
 """Builds cases from their entries."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from toolselect.core.agent_context import AgentContext
 from toolselect.core.case import Case, Label, Steps
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
-from toolselect.core.tools import NamedTool, ToolChoice
+from toolselect.core.tools import tool_choice_named
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.ids import check_repeated_ids, with_derived_ids
 from toolselect.suite.cases.labels import read_labels
@@ -59,7 +61,8 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         tools=settings.tools,
         distractors=settings.distractors,
         location=entry.locate("id"),
-        tool_choice=_tool_choice(spec.tool_choice),
+        tool_choice=tool_choice_named(spec.tool_choice),
+        context=_agent_context(spec, settings),
         steps=_steps(spec, settings, labels),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
@@ -107,15 +110,10 @@ def _awaits_reply(messages: list[Message]) -> bool:
     return messages[-1].role == "user" or bool(messages[-1].calls)
 
 
-def _tool_choice(written: str | None) -> ToolChoice | None:
-    match written:
-        case None | "" | "auto":
-            return None
-        case "required":
-            return "required"
-        case "none":
-            return "none"
-    return NamedTool(written)
+def _agent_context(spec: CaseSpec, settings: CaseSettings) -> AgentContext:
+    if spec.tool_choice == "auto" and settings.context.tool_choice:
+        return replace(settings.context, tool_choice=None)
+    return settings.context
 
 
 def _steps(spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...]) -> Steps | None:

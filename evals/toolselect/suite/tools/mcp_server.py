@@ -19,6 +19,10 @@ from toolselect.suite.tools.mcp_config import server_entry
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 # Beyond the SDK's own short list, what launchers such as uvx and npx need to find their packages.
 _INHERITED = re.compile(r"(?i)\w*_proxy|ssl_cert_\w+|\w*_ca_(bundle|certs)|(uv|pip|npm_config|xdg|lc)_\w+|lang|tmpdir")
+_NO_COMMAND = {
+    "mcp": "An MCP server needs a command or a URL, as in mcp: uvx mcp-server-git",
+    "agent": "The agent's command must be text, as in command: python app.py {ask}",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class McpServer:
         return self.command[0] if is_url(self.command[0]) else None
 
 
-class _VariableExpander:
+class VariableExpander:
     """Expands `${NAME}`, and remembers the values that could be secrets."""
 
     def __init__(self, variables: dict[str, str]) -> None:
@@ -76,10 +80,10 @@ def resolve_server(spec: SourceSpec, context: LoadContext, environment: dict[str
         path = context.resolve(spec.mcp_config)
         config = server_entry(context.files.text(path), path, spec.server)
         target = config.get("url") or config.get("serverUrl") or [config.get("command"), *config.get("args", [])]
-    words = _split_command(target)
+    words = split_command(target, of="mcp")
 
     root = root_of(context.path)
-    expander = _VariableExpander(environment | {"workspaceFolder": str(root)})
+    expander = VariableExpander(environment | {"workspaceFolder": str(root)})
     command = [expander.expand(word) for word in words]
     env = expander.expand_values(config.get("env", {}) | spec.env)
     headers = expander.expand_values(config.get("headers", {}) | spec.headers)
@@ -99,13 +103,14 @@ def resolve_server(spec: SourceSpec, context: LoadContext, environment: dict[str
     )
 
 
-def _split_command(target: Any) -> list[str]:
+def split_command(target: Any, *, of: str) -> list[str]:
+    """`of` is the key of the suite that gives it."""
     words = target
     if isinstance(target, str):
         try:
             words = shlex.split(target, posix=sys.platform != "win32")
         except ValueError as error:
-            raise InputError(f"The mcp command cannot be split into words ({error}). Write it as a list.") from error
+            raise InputError(f"The {of} command cannot be split into words ({error}). Write it as a list.") from error
     if not isinstance(words, list) or not words or not all(isinstance(word, str) for word in words):
-        raise InputError("An MCP server needs a command or a URL, as in mcp: uvx mcp-server-git")
+        raise InputError(_NO_COMMAND[of])
     return words

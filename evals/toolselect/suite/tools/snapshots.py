@@ -64,7 +64,7 @@ def _file_name(spec: SourceSpec) -> str:
 def _list_tools(spec: SourceSpec, context: LoadContext) -> Json:
     """The content of the snapshot."""
     # The imports are here because a replay needs neither, and the MCP SDK is optional.
-    environment = _environment_without_keys(context)
+    environment = environment_without_keys(context)
     if spec.python:
         from toolselect.suite.tools.python import list_python_tools
 
@@ -76,7 +76,7 @@ def _list_tools(spec: SourceSpec, context: LoadContext) -> Json:
     return list_mcp_tools(spec, context, environment)
 
 
-def _environment_without_keys(context: LoadContext) -> dict[str, str]:
+def environment_without_keys(context: LoadContext) -> dict[str, str]:
     """This process's environment without the providers' keys, even those copied to another variable."""
     key_variables = secret_variables(context.key_variables)
     keys = secret_values(key_variables)

@@ -39,7 +39,7 @@ def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
                 inline = ToolReader(problems).read(item, item_location)
                 tools.extend(inline.tools)
                 context.unsent.extend(inline.unsent)
-    unique = _without_repeated_names(tools, problems)
+    unique = without_repeated_names(tools, problems)
     # Cases that name the same files then share one list, and with it every cache.
     return context.tool_lists.setdefault(unique, unique)
 
@@ -64,7 +64,7 @@ def _is_source(item: Any) -> bool:
     return isinstance(item, dict) and "name" not in item and not item.keys().isdisjoint(_SOURCE_KINDS)
 
 
-def _without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
+def without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
     by_name: dict[str, Tool] = {}
     for tool in tools:
         first = by_name.get(tool.name)

@@ -1,0 +1,1 @@
+"""Reads what other programs send to models, and masks the private details in it."""

@@ -1,0 +1,178 @@
+"""Replaces secrets and personal details with stand-ins of the same shape.
+
+Stand-ins are numbered in the order in which the details are met. So one detail always gets one stand-in, and nothing
+of it can be worked out from that.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from toolselect.wording import count, listing
+
+NOT_DETECTED = "names, postal addresses, or secrets that look like ordinary words"
+
+_KNOWN_SECRET = re.compile(
+    r"""
+      -----BEGIN[ A-Z]*PRIVATE[ ]KEY-----[^-]*(?:-----END[ A-Z]*PRIVATE[ ]KEY-----)?
+    | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*                                 # a JSON web token
+    | \b(?:sk|pk|rk|gsk|xai|csk|hf|npm|pypi|whsec|glpat|gh[pousr]|github_pat|xox[a-z])[-_](?=[\w-]{0,99}\d)[\w-]{16,}
+    | \b(?:AKIA|ASIA)[A-Z0-9]{16}\b
+    | \bAIza[\w-]{30,}
+    | \bya29\.[\w.-]{20,}
+    """,
+    re.VERBOSE,
+)
+_NAMED_SECRET = re.compile(
+    r"""(?P<lead>
+        \b(?:Bearer|Basic)[ ]
+      | ://[^\s/:@]{1,99}:(?=[^\s/@]{1,200}@)
+      | (?:password|passwd|secret|token|api[ _-]?key|access[ _-]?key)\\?["']?[ ]?(?:[:=]|[ ]is)[ ]?\\?["']?
+    )(?P<value>[^\s"'\\,;&@<>{}()]{6,})""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SECRET_KEY = re.compile(r"(?i)(password|passwd|secret|(api|access|private|auth|refresh)[_-]?(key|token))$")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b")
+_EXAMPLE_ADDRESS = re.compile(r"(?i)[@.](example\.(com|org|net)|example|invalid|test)$")
+_CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
+_DIGITS_OF_A_PHONE = re.compile(r"\d(?:[\s().-]{0,3}\d){6}")
+_ID = re.compile(r"(?i)(?<![0-9a-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,})(?![0-9a-z])")
+_HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w.-]*\w")
+_PLURALS = {"e-mail address": "e-mail addresses"}
+# Numbers with no country code are tried as those of these countries.
+_PHONE_REGIONS = ("US", "GB", "DE", "FR")
+
+
+class Masker:
+    """Masks many texts consistently, and counts what it found."""
+
+    def __init__(self, *, secrets: Iterable[str] = (), is_source_text: bool = False) -> None:
+        """`secrets` are values that are known to be secret, whatever they look like.
+
+        In the texts of a program, addresses at example.com stay, and ids go. In a log, a case may depend on an id.
+        """
+        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._is_source_text = is_source_text
+        self._stand_ins: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._made: set[str] = set()
+
+    @property
+    def found(self) -> Counter[str]:
+        """How many different details of each kind were masked."""
+        return Counter({kind: len(stand_ins) for kind, stand_ins in self._stand_ins.items()})
+
+    @property
+    def summary(self) -> str:
+        """A sentence or two for the user."""
+        kinds = [count(number, kind, _PLURALS.get(kind)) for kind, number in self.found.items()]
+        masked = f"Masked {listing(kinds)}." if kinds else "Found nothing to mask."
+        return f"{masked} toolselect cannot detect {NOT_DETECTED}."
+
+    def value(self, value: Any, key: str = "") -> Any:
+        """JSON with every text in it masked. `key` is the one under which it stands."""
+        if isinstance(value, dict):
+            return {self._key(name): self.value(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.value(item, key) for item in value]
+        if isinstance(value, str):
+            return self._secret(value) if value and _SECRET_KEY.search(key) else self.text(value)
+        if isinstance(value, int) and _CARD.fullmatch(str(value)):
+            return int(self.text(str(value)))
+        return value
+
+    def text(self, text: str) -> str:
+        for secret in self._secrets:
+            if secret in text:
+                text = text.replace(secret, self._secret(secret))
+        text = _KNOWN_SECRET.sub(lambda match: self._secret(match[0]), text)
+        text = _NAMED_SECRET.sub(self._named_secret, text)
+        if "@" in text:
+            text = _EMAIL.sub(self._email, text)
+        text = _HOME.sub("/home/user", text)
+        if self._is_source_text:
+            text = _ID.sub(self._id, text)
+        if _DIGITS_OF_A_PHONE.search(text):
+            text = self._phones(_CARD.sub(self._card, text))
+        return text
+
+    def _key(self, name: str) -> str:
+        return _EMAIL.sub(self._email, name)
+
+    def _stand_in(self, kind: str, detail: str, make: Callable[[int], str]) -> str:
+        if detail in self._made:
+            return detail
+        stand_ins = self._stand_ins[kind]
+        if detail not in stand_ins:
+            stand_ins[detail] = make(len(stand_ins) + 1)
+            self._made.add(stand_ins[detail])
+        return stand_ins[detail]
+
+    def _secret(self, secret: str) -> str:
+        return self._stand_in("secret", secret, "masked-secret-{}".format)
+
+    def _named_secret(self, match: re.Match[str]) -> str:
+        value = match["value"].rstrip(".")
+        # In prose, as in "a token is required", a word follows.
+        is_word = re.fullmatch(r"[A-Za-z][a-z-]*|\$?[A-Z_]+", value) and "://" not in match["lead"]
+        if is_word:
+            return match[0]
+        return match[0].replace(value, self._secret(value))
+
+    def _email(self, match: re.Match[str]) -> str:
+        if _EXAMPLE_ADDRESS.search(match[0]) and self._is_source_text:
+            return match[0]
+        return self._stand_in("e-mail address", match[0].casefold(), "person{}@example.com".format)
+
+    def _id(self, match: re.Match[str]) -> str:
+        form = "00000000-0000-4000-8000-{:012}" if "-" in match[0] else f"{{:0{len(match[0])}}}"
+        return self._stand_in("id", match[0], lambda number: "a" + form.format(number)[1:])
+
+    def _card(self, match: re.Match[str]) -> str:
+        digits = re.sub(r"\D", "", match[0])
+        if _luhn_sum(digits) % 10:
+            return match[0]
+        return self._stand_in("card number", digits, _card_number)
+
+    def _phones(self, text: str) -> str:
+        # Its tables take a while to load, and most texts have no number.
+        import phonenumbers
+
+        for region in _PHONE_REGIONS:
+            for match in reversed(list(phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.POSSIBLE))):
+                before = text[max(0, match.start - 40) : match.start]
+                if _is_written_as_a_phone(
+                    match.raw_string, before, is_valid=phonenumbers.is_valid_number(match.number)
+                ):
+                    number = phonenumbers.format_number(match.number, phonenumbers.PhoneNumberFormat.E164)
+                    stand_in = self._stand_in("phone number", number, _phone_number)
+                    text = text[: match.start] + stand_in + text[match.end :]
+        return text
+
+
+def _is_written_as_a_phone(written: str, before: str, *, is_valid: bool) -> bool:
+    """Order numbers and dates are runs of digits too, and a case may depend on them."""
+    if written.startswith("+") or re.fullmatch(r"(1[ .-]?)?(\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}", written):
+        return True
+    if re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}( .*)?", written):
+        return False
+    if re.search(r"(?i)(phone|mobile|cell|tel|fax|call|text|whatsapp)\w*\W{0,5}(\w+\W{1,3}){0,2}$", before):
+        return len(re.sub(r"\D", "", written)) >= 7 and "order" not in before[-20:].casefold()
+    return is_valid and written.startswith(("0", "(0")) and " " in written
+
+
+def _phone_number(number: int) -> str:
+    """In North America, 555-0100 to 555-0199 belong to no one."""
+    return f"+1{201 + number // 100}55501{number % 100:02}"
+
+
+def _card_number(number: int) -> str:
+    start = f"400000{number:09}"
+    return f"{start}{-_luhn_sum(start + '0') % 10}"
+
+
+def _luhn_sum(digits: str) -> int:
+    total = 0
+    for position, digit in enumerate(reversed(digits)):
+        total += sum(divmod(int(digit) * (1 + position % 2), 10))
+    return total

@@ -1,0 +1,182 @@
+"""Reads the messages of any wire format as one kind of turn.
+
+The formats differ in their keys, and no key means two things. So each block is read by its own shape.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.messages import Message, PastCall, ToolResult
+
+_ROLES = {"developer": "system", "model": "assistant", "function": "tool"}
+# The model's own reasoning, and marks for the provider's cache.
+_PASSED_OVER = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoningContent", "cachePoint"})
+
+
+class SeenCall(NamedTuple):
+    """A call that a model made."""
+
+    id: str
+    name: str
+    arguments: Json
+
+
+class SeenResult(NamedTuple):
+    """The result that a call was given."""
+
+    call: str
+    """The call's id or, in formats that have none, its tool's name."""
+    result: ToolResult
+
+
+@dataclass(kw_only=True)
+class SeenTurn:
+    """One message, with its blocks sorted by kind."""
+
+    role: str
+    """system, user, assistant or tool."""
+    texts: list[str] = field(default_factory=list)
+    calls: list[SeenCall] = field(default_factory=list)
+    results: list[SeenResult] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """The kinds of its other blocks, such as images."""
+
+
+def read_turns(messages: Any) -> list[SeenTurn]:
+    """A bare text is the user's."""
+    if isinstance(messages, str):
+        return [SeenTurn(role="user", texts=[messages])]
+    return [read_turn(message) for message in listed(messages) if isinstance(message, dict)]
+
+
+def read_turn(message: Json) -> SeenTurn:
+    role = text_of(message.get("role"))
+    turn = SeenTurn(role=_ROLES.get(role, role))
+    if "content" not in message and "parts" not in message and "tool_calls" not in message:
+        # In Responses, a call or a result is an item of its own.
+        _read_block(message, turn)
+        turn.role = turn.role or "assistant"
+    elif turn.role == "tool" and "parts" not in message:
+        call = message.get("tool_call_id") or message.get("name")
+        turn.results.append(SeenResult(text_of(call), ToolResult(_result_text(message["content"]))))
+    elif message.get("type") not in _PASSED_OVER:
+        turn.role = turn.role or "user"
+        for block in listed(message.get("content") or message.get("parts")) + listed(message.get("tool_calls")):
+            _read_block(block, turn)
+    return turn
+
+
+def texts_in(value: Any) -> list[str]:
+    """The texts of a prompt, which may be a text, a list of blocks or a whole message."""
+    if isinstance(value, dict) and "parts" in value:
+        value = value["parts"]
+    return read_turn({"content": value}).texts
+
+
+def listed(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def to_messages(turns: list[SeenTurn]) -> list[Message]:
+    """Each text of the user's becomes a message, and each call gets its result. System turns are left out."""
+    messages: list[Message] = []
+    for index, turn in enumerate(turns):
+        if turn.role == "user":
+            messages += [Message(role="user", text=text) for text in turn.texts]
+        elif turn.role == "assistant" and (turn.texts or turn.calls):
+            calls = _with_results(turn.calls, turns[index + 1 :])
+            texts = turn.texts
+            if messages and turns[index - 1].role == "assistant" and not turns[index - 1].results:
+                # Responses lists the text and the calls of one turn as several items.
+                earlier = messages.pop() if messages[-1].role == "assistant" else Message(role="assistant", text="")
+                texts = [earlier.text, *texts] if earlier.text else texts
+                calls = earlier.calls + calls
+            messages.append(Message(role="assistant", text="\n\n".join(texts), calls=calls))
+    return messages
+
+
+def _with_results(calls: list[SeenCall], later: list[SeenTurn]) -> tuple[PastCall, ...]:
+    """Each result is used once, since a format with no ids names two calls of a tool alike."""
+    answered = []
+    for call in calls:
+        result = ToolResult("")
+        for turn in later:
+            found = next((seen for seen in turn.results if seen.call in (call.id, call.name, "")), None)
+            if found:
+                turn.results[turn.results.index(found)] = found._replace(call="\0used")
+                result = found.result
+                break
+        answered.append(PastCall(name=call.name, arguments=call.arguments, result=result))
+    return tuple(answered)
+
+
+def _read_block(block: Any, turn: SeenTurn) -> None:
+    if isinstance(block, str):
+        block = {"text": block}
+    if not isinstance(block, dict) or not block:
+        return
+    kind = text_of(block.get("type")) or next(iter(block))
+    if kind in _PASSED_OVER or block.get("thought"):
+        return
+    if call := _call_in(block):
+        turn.calls.append(call)
+    elif result := _result_in(block):
+        turn.results.append(result)
+    elif isinstance(block.get("text"), str):
+        if block["text"].strip():
+            turn.texts.append(block["text"])
+    else:
+        turn.unreadable.append(kind)
+
+
+def _call_in(block: Json) -> SeenCall | None:
+    call = _under(block, "function", "functionCall", "function_call", "toolUse")
+    if call is None and block.get("type") in ("function_call", "tool_use", "tool_call"):
+        call = block
+    if call is None:
+        return None
+    call_id = block.get("call_id") or block.get("id") or call.get("id") or call.get("toolUseId")
+    arguments = call.get("arguments") or call.get("args") or call.get("input")
+    return SeenCall(id=text_of(call_id), name=text_of(call.get("name")), arguments=_as_object(arguments))
+
+
+def _result_in(block: Json) -> SeenResult | None:
+    result = _under(block, "functionResponse", "function_response", "toolResult")
+    if result is None and block.get("type") in ("function_call_output", "tool_result", "tool_call_response"):
+        result = block
+    if result is None:
+        return None
+    call = _first(result, "call_id", "tool_use_id", "toolUseId", "id", "name")
+    text = _result_text(_first(result, "output", "content", "response", "result"))
+    is_error = result.get("is_error") is True or result.get("status") == "error"
+    return SeenResult(text_of(call), ToolResult(text, is_error=is_error))
+
+
+def _under(block: Json, *keys: str) -> Json | None:
+    value = _first(block, *keys)
+    return value if isinstance(value, dict) else None
+
+
+def _first(block: Json, *keys: str) -> Any:
+    return next((block[key] for key in keys if block.get(key) is not None), None)
+
+
+def _as_object(arguments: Any) -> Json:
+    if isinstance(arguments, str):
+        try:
+            arguments = json.loads(arguments)
+        except (ValueError, RecursionError):
+            return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _result_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, list) and value and all(at(block, "text") or at(block, "json") for block in value):
+        return "\n".join(_result_text(block.get("text") or block["json"]) for block in value)
+    return json.dumps(value, ensure_ascii=False)
