@@ -4,8 +4,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.project import REPOSITORY, Project, always_right, misled
+from tests.support.project import CLOUD_PREFIXES, NO_CLOUD_LOOKUPS, REPOSITORY, Project, always_right, misled
 from tests.support.provider import Provider
+
+
+@pytest.fixture(autouse=True)
+def no_cloud_lookups(monkeypatch):
+    """For tests that call toolselect in this process."""
+    for name in list(os.environ):
+        if name.startswith(CLOUD_PREFIXES):
+            monkeypatch.delenv(name)
+    for name, value in NO_CLOUD_LOOKUPS.items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

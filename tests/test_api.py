@@ -98,3 +98,12 @@ def test_the_plugin_in_addopts_adds_to_the_usual_tests_and_a_node_id_picks_one(p
     project.write("tests/test_own.py", "def test_own(): pass")
     project.write("pytest.ini", "[pytest]\naddopts = --toolselect=cases/orders.yaml\ntestpaths = tests\n")
     assert "4 passed" in run_pytest(project).stdout
+
+
+def test_an_env_file_lasts_for_one_call(here, provider, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    for key in ("first-key-1", "second-key-2"):
+        path = here.write("keys.env", f"OPENAI_API_KEY={key}")
+        assert toolselect.run(env_file=path, fresh=True).complete
+        assert {seen.headers["authorization"] for seen in provider.take()} == {f"Bearer {key}"}
+        assert "OPENAI_API_KEY" not in os.environ

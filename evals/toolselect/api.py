@@ -17,6 +17,7 @@ from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run import job as run_job
 from toolselect.jobs.run.result import RunResult
+from toolselect.providers.environment import env_file
 from toolselect.reports.data import FLAT_COLUMNS, TALLY_COLUMNS, flat_rows, tally_row
 from toolselect.reports.save import save_reports
 from toolselect.running.options import Callbacks, SendOptions
@@ -42,13 +43,14 @@ class Narrowing(TypedDict, total=False):
 
 
 class LiveOptions(Narrowing, total=False):
-    """Those, and the keywords that limit what is sent."""
+    """Those, and the keywords that limit what is sent or give it keys."""
 
     concurrency: int | None
     max_requests: int | None
     max_cost: float | None
     timeout: float | None
     dry_run: bool
+    env_file: str | Path | None
 
 
 class _Report:
@@ -123,7 +125,7 @@ def run(
 ) -> RunReport:
     """Asks the models for what is not yet recorded, then scores."""
     _require_known(options, LiveOptions)
-    with Session(_send_options(options), _CALLBACKS) as session:
+    with env_file(options.get("env_file")), Session(_send_options(options), _CALLBACKS) as session:
         result = run_job.run(
             suite, _selection(options), session, sync=sync, min_score=min_score, fresh=fresh, confirm=confirm
         )
@@ -146,7 +148,7 @@ def compare(
     _require_known(options, LiveOptions)
     send_options = _send_options(options) if live or options.get("dry_run") else None
     base_name = None if base is None else str(base)
-    with Session(send_options, _CALLBACKS) as session:
+    with env_file(options.get("env_file")), Session(send_options, _CALLBACKS) as session:
         head = open_suite(suite, sync=sync, log=session.log)
         comparison = compare_job.compare(
             head, _selection(options), session, base_name=base_name, confirm=confirm, margin=margin

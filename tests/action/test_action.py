@@ -211,9 +211,9 @@ def test_a_push_after_the_review_is_not_scored(runner, project, provider):
     assert (provider.take(), runner.api.comments) == ([], [])
 
 
-@pytest.mark.parametrize("setting", ["base_url", "api_key_env"])
+@pytest.mark.parametrize("setting", ["base_url", "api_key_env", "headers"])
 def test_a_fork_names_no_address_and_no_key(runner, project, provider, setting):
-    value = provider.url if setting == "base_url" else "OPENAI_API_KEY"
+    value = {"base_url": provider.url, "api_key_env": "OPENAI_API_KEY", "headers": {"X-Team": "search"}}[setting]
     project.suite(models=[{"model": "openai-chat/m", setting: value}])
     assert runner.by_hand() == (2, "error")
     assert "Record it yourself" in runner.summary

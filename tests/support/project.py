@@ -55,19 +55,36 @@ def misled(seen):
     return always_right(seen)
 
 
+CLOUD_PREFIXES = ("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "GCE_", "CLOUDSDK_", "CLOUD_ML_", "ANTHROPIC_VERTEX_")
+CLOUD_PREFIXES += ("IDENTITY_", "IMDS_", "MSI_")
+# The clouds' libraries find none of the user's own credentials, and ask no metadata address.
+NO_CLOUD_LOOKUPS = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_CREDENTIAL_FILE": os.devnull,
+    "BOTO_CONFIG": os.devnull,
+    "NO_GCE_CHECK": "true",
+    "CLOUDSDK_CONFIG": os.devnull,
+    "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
+    "AZURE_CONFIG_DIR": os.devnull,
+}
+
+
 def loopback_environment(url):
-    """Every provider points at `url`, and no real key or proxy is left."""
+    """Every provider points at `url`, and no real key, cloud identity or proxy is left."""
     kept = {
         name: value
         for name, value in os.environ.items()
         if name not in KEY_VARIABLES
         and not name.lower().endswith("_proxy")
-        and not name.startswith(("GIT_", "PYTEST_"))
+        and not name.startswith(("GIT_", "PYTEST_", *CLOUD_PREFIXES))
     }
     addresses = {host.url_env: url for host in HOSTS.values()}
     keys = {host.key_env: KEY for host in HOSTS.values() if host.key_env}
     author = {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER") for part, value in _AUTHOR.items()}
-    return kept | addresses | keys | author | {"GIT_CONFIG_GLOBAL": os.devnull}
+    cloud = NO_CLOUD_LOOKUPS | {"GOOGLE_CLOUD_PROJECT": "shop"}
+    return kept | cloud | addresses | keys | author | {"GIT_CONFIG_GLOBAL": os.devnull}
 
 
 _AUTHOR = {"NAME": "test", "EMAIL": "test@example.invalid"}

@@ -70,11 +70,13 @@ class Seen:
     def __post_init__(self):
         self.body = json.loads(self.raw)
         ends = {"/chat/completions": "chat", "/responses": "responses", "/messages": "anthropic"}
-        ends |= {":generateContent": "gemini", "/converse": "bedrock"}
+        ends |= {":generateContent": "gemini", "/converse": "bedrock", ":rawPredict": "anthropic"}
         self.wire = next((wire for end, wire in ends.items() if self.path.partition("?")[0].endswith(end)), None)
 
     @property
     def model(self):
+        if self.path.endswith(":rawPredict"):
+            return unquote(self.path.rpartition("/")[2]).removesuffix(":rawPredict")
         if self.wire in ("gemini", "bedrock"):
             return unquote(self.path.removesuffix("/converse").rpartition("/")[2]).removesuffix(":generateContent")
         return self.body["model"]

@@ -18,14 +18,14 @@ from toolselect.suite.load import find_suite, load_suite
 
 
 def load_from_fork(inputs: Inputs, base: str) -> Suite:
-    """Runs none of the fork's code, reads no file outside it, and lets it name no address, key or price."""
+    """Runs none of the fork's code, reads no file outside it, and lets it name no address, key, header or price."""
     suite = load_suite(find_suite(inputs.suite), ConfinedFiles(Path.cwd()), sync=False)
     _refuse_links(suite.recordings.parent)
     for name in list(os.environ):
         if name.startswith(OWN_KEY_PREFIX):
             del os.environ[name]
-    if inputs.live and any(model.base_url or model.api_key_env for model in suite.models):
-        raise InputError("A fork's suite is not run live with a base_url or api_key_env. Record it yourself.")
+    if inputs.live and any(model.base_url or model.api_key_env or model.headers for model in suite.models):
+        raise InputError("A fork's suite is not run live with a base_url, api_key_env or headers. Record it yourself.")
     return _with_base_prices(suite, base)
 
 

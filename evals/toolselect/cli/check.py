@@ -11,6 +11,7 @@ from toolselect.errors import Exit
 @options.model
 @click.option("--strict", is_flag=True, help="Exit 1 if there is any finding.")
 @options.no_sync
+@options.env_file
 def command(*, suite: str | None, models: Sequence[str], strict: bool, no_sync: bool) -> Exit:
     """Find mistakes and weak descriptions, with no key and no model."""
     from toolselect.cli import output

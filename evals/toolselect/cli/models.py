@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 @click.command("models", epilog=options.example("toolselect models"))
+@options.env_file
 def command() -> None:
     """List the providers, and which of them have a key set."""
     from toolselect.cli import output
@@ -27,10 +28,14 @@ def command() -> None:
 
 
 def _key_state(host: "Host") -> str:
-    from toolselect.providers.endpoint import provider_key
+    from toolselect.providers.environment import variable
+    from toolselect.providers.request_headers import key_variable
+    from toolselect.providers.sign_in import is_set_up
 
-    if provider_key(host):
+    if variable(key_variable(host)):
         return "set"
     if host.local:
         return "needs none"
+    if host.cloud and is_set_up(host.cloud):
+        return "signs in"
     return "missing"

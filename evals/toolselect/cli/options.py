@@ -32,6 +32,18 @@ output_format = click.option(
 save = click.option("--save", is_flag=True, help="Write the reports under reports/NAME/.")
 
 
+def _load_env_file(context: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is not None:
+        from toolselect.providers import environment
+
+        context.with_resource(environment.env_file(path))
+
+
+env_file = click.option(
+    "--env-file", metavar="FILE", expose_value=False, callback=_load_env_file, help="Read keys from this file."
+)
+
+
 def selection(command: Command) -> Command:
     """Gives the command `selection`, a Selection."""
 
@@ -70,6 +82,7 @@ def send_options(command: Command) -> Command:
     @click.option("--max-cost", type=float, metavar="USD", help="Never spend more than this. Default: 10.")
     @click.option("--timeout", type=float, metavar="SECONDS", help="Per reply. Default: 180; local or flex: 1200.")
     @click.option("--dry-run", is_flag=True, help="Show what would be sent and its cost, and send nothing.")
+    @env_file
     @wraps(command)
     def with_send_options(
         *,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from toolselect.core.clouds import AWS, AZURE, GCP, Cloud
+
 
 @dataclass(frozen=True, kw_only=True)
 class Host:
@@ -19,6 +21,12 @@ class Host:
     """The environment variable that holds the key."""
     other_key_env: str | None = None
     """Another such variable. Where both are set this one is used, as in the provider's own SDK."""
+    token_env: str | None = None
+    """The variable whose value is sent as a bearer token. It is tried last, unless it is also one of those two."""
+    headers_env: str | None = None
+    """The variable that holds more headers, one on each line."""
+    cloud: Cloud | None = None
+    """Where to sign in when no key is set."""
     key_header: str | None = None
     """The header that takes the bare key, where the host does not authenticate as its wire format does."""
     prices: str | None = None
@@ -37,6 +45,16 @@ class Host:
     seed_name: str = "seed"
     """On Chat Completions, its name for the seed."""
 
+    @property
+    def key_variables(self) -> list[str]:
+        """The variables that may hold the key. The first that is set is used."""
+        return [name for name in (self.other_key_env, self.key_env, self.token_env) if name]
+
+    @property
+    def is_vertex(self) -> bool:
+        """Vertex takes its makers' formats at paths of its own, and every key as a bearer token."""
+        return self.cloud is GCP
+
 
 _EITHER_LIMIT_NAME = ("max_tokens", "max_completion_tokens")
 
@@ -46,6 +64,7 @@ HOSTS = {
         url="https://api.openai.com/v1",
         url_env="OPENAI_BASE_URL",
         key_env="OPENAI_API_KEY",
+        headers_env="OPENAI_CUSTOM_HEADERS",
         prices="openai",
     ),
     "openai-chat": Host(
@@ -53,6 +72,7 @@ HOSTS = {
         url="https://api.openai.com/v1",
         url_env="OPENAI_BASE_URL",
         key_env="OPENAI_API_KEY",
+        headers_env="OPENAI_CUSTOM_HEADERS",
         prices="openai",
         reported_max_tools=128,
         limit_names=("max_completion_tokens",),
@@ -62,6 +82,8 @@ HOSTS = {
         url="https://api.anthropic.com",
         url_env="ANTHROPIC_BASE_URL",
         key_env="ANTHROPIC_API_KEY",
+        token_env="ANTHROPIC_AUTH_TOKEN",
+        headers_env="ANTHROPIC_CUSTOM_HEADERS",
         prices="anthropic",
     ),
     "gemini": Host(
@@ -78,7 +100,26 @@ HOSTS = {
         url="https://bedrock-runtime.{region}.amazonaws.com",
         url_env="AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
         key_env="AWS_BEARER_TOKEN_BEDROCK",
+        cloud=AWS,
         prices="aws",
+    ),
+    "vertex": Host(
+        wire="gemini",
+        url="https://aiplatform.googleapis.com",
+        url_env="GOOGLE_VERTEX_BASE_URL",
+        key_env="CLOUDSDK_AUTH_ACCESS_TOKEN",
+        cloud=GCP,
+        prices="google",
+        max_tools=512,
+    ),
+    "vertex-anthropic": Host(
+        wire="anthropic",
+        url="https://aiplatform.googleapis.com",
+        url_env="ANTHROPIC_VERTEX_BASE_URL",
+        key_env="CLOUDSDK_AUTH_ACCESS_TOKEN",
+        headers_env="ANTHROPIC_CUSTOM_HEADERS",
+        cloud=GCP,
+        prices="google",
     ),
     "openrouter": Host(
         wire="chat",
@@ -103,10 +144,27 @@ HOSTS = {
         url_env="AZURE_OPENAI_ENDPOINT",
         url_env_path="/openai/v1",
         key_env="AZURE_OPENAI_API_KEY",
+        other_key_env="AZURE_OPENAI_AD_TOKEN",
+        token_env="AZURE_OPENAI_AD_TOKEN",
+        headers_env="OPENAI_CUSTOM_HEADERS",
+        cloud=AZURE,
         key_header="api-key",
         prices="azure",
         reported_max_tools=128,
         limit_names=("max_completion_tokens",),
+    ),
+    "azure-responses": Host(
+        wire="responses",
+        url="",
+        url_env="AZURE_OPENAI_ENDPOINT",
+        url_env_path="/openai/v1",
+        key_env="AZURE_OPENAI_API_KEY",
+        other_key_env="AZURE_OPENAI_AD_TOKEN",
+        token_env="AZURE_OPENAI_AD_TOKEN",
+        headers_env="OPENAI_CUSTOM_HEADERS",
+        cloud=AZURE,
+        key_header="api-key",
+        prices="azure",
     ),
     "groq": Host(
         wire="chat",

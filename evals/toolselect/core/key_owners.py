@@ -31,7 +31,7 @@ _OTHER_SECRETS = re.compile("PASSWORD|CLIENT_SECRET|SECRET_ACCESS|PRIVATE_KEY|CR
 def belongs_elsewhere(variable: str, provider: str) -> bool:
     """Whether the variable plainly holds the secret of some service other than this provider."""
     host = HOSTS[provider]
-    if variable.startswith(OWN_KEY_PREFIX) or variable in (host.key_env, host.other_key_env):
+    if variable.startswith(OWN_KEY_PREFIX) or variable in host.key_variables:
         return False
     if _OTHER_SECRETS.search(variable):
         return True

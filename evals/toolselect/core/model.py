@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from toolselect.core.headers import VARIABLE, is_secret
 from toolselect.core.hosts import HOSTS, Host
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
@@ -31,6 +32,8 @@ class Model:
     params: Json = field(default_factory=dict)
     base_url: str | None = None
     api_key_env: str | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    """With names in lower case, and no variable expanded."""
     price: Price | None = None
     location: Location | None = None
 
@@ -41,6 +44,25 @@ class Model:
     @property
     def string(self) -> str:
         return f"{self.provider}/{self.id}"
+
+    @property
+    def secret_headers(self) -> dict[str, str]:
+        return {name: value for name, value in self.headers.items() if is_secret(name, value)}
+
+    @property
+    def plain_headers(self) -> dict[str, str]:
+        """The others. They can choose a route or a feature, so they are part of a request's key."""
+        return {name: value for name, value in sorted(self.headers.items()) if not is_secret(name, value)}
+
+    @property
+    def key_variables(self) -> list[str]:
+        """The variables that hold this model's secrets, beyond the providers' usual ones."""
+        names = [self.api_key_env] if self.api_key_env else []
+        for value in self.headers.values():
+            names += VARIABLE.findall(value)
+        if self.host.cloud:
+            names += self.host.cloud.secret_variables
+        return names
 
     def is_same_as(self, other: "Model") -> bool:
         """Whether both entries name one model at one address, whatever their settings."""

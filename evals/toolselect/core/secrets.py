@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from toolselect.core.headers import parse_lines, without_scheme
 from toolselect.core.hosts import HOSTS
 
 # A suite can name only variables with this prefix beside an address of its own.
@@ -11,11 +12,14 @@ OWN_KEY_PREFIX = "TOOLSELECT_"
 SHORTEST_KEY = 8
 
 
+_HEADER_VARIABLES = frozenset(host.headers_env for host in HOSTS.values() if host.headers_env)
+
+
 def _key_variables() -> frozenset[str]:
-    # The vendors' SDKs read these three too, so a user may have them set.
-    names = {"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_AD_TOKEN", "OLLAMA_API_KEY"}
+    # Ollama's own SDK reads this one, so a user may have it set.
+    names = {"OLLAMA_API_KEY", *_HEADER_VARIABLES}
     for host in HOSTS.values():
-        names.update(name for name in (host.key_env, host.other_key_env) if name)
+        names.update(host.key_variables)
     return frozenset(names)
 
 
@@ -30,5 +34,20 @@ def secret_variables(named_by_suite: Iterable[str]) -> frozenset[str]:
 
 def secret_values(variables: Iterable[str]) -> set[str]:
     """What those variables are set to, apart from placeholders."""
-    values = (os.environ.get(name, "").strip() for name in variables)
-    return {value for value in values if len(value) >= SHORTEST_KEY}
+    values = []
+    for name in variables:
+        value = os.environ.get(name, "").strip()
+        values.append(value)
+        if name in _HEADER_VARIABLES:
+            values += parse_lines(value).values()
+    return without_placeholders(values)
+
+
+def without_placeholders(values: Iterable[str]) -> set[str]:
+    """Those values that could be secrets, each also without a scheme such as `Bearer`."""
+    secrets = set()
+    for value in values:
+        bare = without_scheme(value)
+        if len(bare) >= SHORTEST_KEY:
+            secrets.update([value, bare])
+    return secrets

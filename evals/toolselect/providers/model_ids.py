@@ -10,6 +10,7 @@ _OPENROUTER_PREFIXES = {
     "openai": "openai/",
     "openai-chat": "openai/",
     "gemini": "google/",
+    "vertex": "google/",
     "mistral": "mistralai/",
     "deepseek": "deepseek/",
     "xai": "x-ai/",
@@ -19,7 +20,7 @@ _MAKER_OF_FAMILY = {"claude": "anthropic", "gpt": "openai", "gemini": "gemini", 
 _CLAUDE = re.compile(r"(?:anthropic/|(?:[a-z-]+\.)?anthropic\.)?(claude-[\w.@-]+?)(?:-v\d(?::\d)?)?")
 _DOT_IN_VERSION = re.compile(r"(?<=\d)\.(?=\d)")
 _DASH_IN_VERSION = re.compile(r"(?<=-\d)-(?=\d(?:-|$))")
-_DATE = re.compile(r"-\d{8}$")
+_DATE = re.compile(r"-(\d{8})$")
 
 
 def misspelling(model: Model) -> str | None:
@@ -31,6 +32,8 @@ def misspelling(model: Model) -> str | None:
     claude = _anthropic_id(model.id)
     if model.provider == "bedrock" and claude and "anthropic." not in model.id:
         return f"{problem} Bedrock's id starts like us.anthropic.{claude}. Copy it from Bedrock's list of models."
+    if model.provider == "vertex" and claude:
+        return f"{model.string} is Claude, which Vertex serves in another format. Write vertex-anthropic/{model.id}."
     own_id = _own_spelling(model.provider, model.id, claude)
     if own_id == model.id:
         return None
@@ -48,17 +51,23 @@ def _anthropic_id(model_id: str) -> str | None:
 def _own_spelling(provider: str, model_id: str, claude: str | None) -> str:
     if provider == "openrouter":
         return _openrouter_id(model_id, claude)
-    if provider == "anthropic" and claude:
-        return claude
-    if provider == "bedrock" and claude:
-        return _DOT_IN_VERSION.sub("-", model_id)
+    if claude and provider in ("anthropic", "bedrock", "vertex-anthropic"):
+        return _claude_id(provider, model_id, claude)
     # Other servers, reached through OPENAI_BASE_URL, do call OpenAI's open models so.
     if model_id.startswith("openai/gpt-oss"):
         return model_id
     bare_id = model_id.removeprefix(_OPENROUTER_PREFIXES.get(provider, ""))
-    if provider == "gemini":
+    if provider in ("gemini", "vertex"):
         return _DASH_IN_VERSION.sub(".", bare_id)
     return bare_id
+
+
+def _claude_id(provider: str, model_id: str, claude: str) -> str:
+    if provider == "bedrock":
+        return _DOT_IN_VERSION.sub("-", model_id)
+    if provider == "vertex-anthropic":
+        return _DATE.sub(r"@\1", claude)
+    return claude
 
 
 def _openrouter_id(model_id: str, claude: str | None) -> str:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from toolselect.core.headers import VARIABLE, without_scheme
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
-from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables
-from toolselect.providers.endpoint import ACCOUNT_VARIABLES
+from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables, without_placeholders
 from toolselect.providers.error_fields import unwrapped
+from toolselect.providers.request_headers import ACCOUNT_VARIABLES
 from toolselect.providers.wires import wire_for
 
 REMOVED = "[removed]"
@@ -24,6 +25,7 @@ _LOOKS_SECRET = re.compile(
     | \b(org|proj)[-_][A-Za-z0-9]{8,}       # an OpenAI organization or project
     | (?<=:)\d{12}(?=:)                     # the account in an AWS ARN
     | (?<=organization[ ])[0-9a-f-]{36}     # an Anthropic organization
+    | (?<=Signature=)[0-9a-f]{64}           # an AWS request's signature
     | (?<=projects/)\d+                     # a Google Cloud project
     """,
     re.VERBOSE,
@@ -35,19 +37,21 @@ class Redactor:
 
     def __init__(self, models: Iterable[Model] = ()) -> None:
         self._secrets: list[str] = []
-        self._learn(secret_variables(ACCOUNT_VARIABLES.values()))
+        self.learn(secret_values(secret_variables(ACCOUNT_VARIABLES.values())))
         for model in models:
             self.add(model)
 
     def add(self, model: Model) -> None:
-        """Learns the key in the model's own variable. Call it before the model's first request is sent."""
-        if model.api_key_env:
-            self._learn([model.api_key_env])
+        """Learns the model's own key and secret headers. Call it before the model's first request is sent."""
+        self.learn(secret_values(model.key_variables))
+        self.learn(value for value in model.secret_headers.values() if not VARIABLE.search(value))
 
-    def _learn(self, variables: Iterable[str]) -> None:
-        secrets = secret_values(variables).union(self._secrets)
-        # Longest first, because one secret may contain another.
-        self._secrets = sorted(secrets, key=len, reverse=True)
+    def learn(self, values: Iterable[str]) -> None:
+        # Only the bare secret: its first characters stand for it below, and those of a scheme would match prose.
+        secrets = {without_scheme(value) for value in without_placeholders(values)}
+        if not secrets.issubset(self._secrets):
+            # Longest first, because one secret may contain another.
+            self._secrets = sorted(secrets.union(self._secrets), key=len, reverse=True)
 
     def message(self, text: str) -> str:
         """The text without the known secrets, and without anything that looks like a key or an account id."""

@@ -83,6 +83,7 @@ def _model_fields(model: Model) -> Json:
         model=model.id,
         base_url=model.base_url,
         params=_canonical(model.params),
+        headers=model.plain_headers,
     )
 
 

@@ -91,6 +91,7 @@ class StalenessIndex:
     def _differences(self, old: StoredRequest, new: StoredRequest, toolset: Toolset) -> list[_Difference]:
         settings = {
             "the model's params changed": old.params != new.params,
+            "the model's headers changed": old.headers != new.headers,
             "the base_url changed": old.base_url != new.base_url,
             "the system prompt changed": old.system != new.system,
             "the agent's context changed": old.context != new.context,
@@ -122,7 +123,7 @@ class StalenessIndex:
 
 
 def _settings(request: StoredRequest) -> tuple[object, ...]:
-    return request.params, request.base_url, request.system, request.context, request.tool_choice
+    return request.params, request.headers, request.base_url, request.system, request.context, request.tool_choice
 
 
 def _stale_because(differences: list[_Difference]) -> Explanation:

@@ -17,6 +17,7 @@ class StoredRequest:
     model: str
     base_url: str | None
     params: Json
+    headers: dict[str, str]
     messages: str
     """As JSON text, which can be compared and hashed."""
     tool_choice: str | None
@@ -41,6 +42,7 @@ class StoredRequest:
             model=fields.get("model", ""),
             base_url=fields.get("base_url"),
             params=fields.get("params", {}),
+            headers=fields.get("headers", {}),
             messages=json.dumps(fields.get("messages")),
             tool_choice=fields.get("tool_choice"),
             system=fields.get("system"),

@@ -35,6 +35,15 @@ class RequestBuilder:
         """That of the body, in bytes. It is built with the last limit, which is likely to be the next one too."""
         return len(self.build(request, limit=self._last.limit if self._last else None).content)
 
+    def signed(self, http: httpx.Request) -> httpx.Request:
+        """The request as it may be sent just now. Repeats and retries share `http`, so a signature goes on a copy."""
+        credentials = self._endpoint.credentials
+        if credentials is None:
+            return http
+        headers = http.headers.copy()
+        headers.update(credentials.headers(str(http.url), http.content))
+        return httpx.Request(http.method, http.url, headers=headers, content=http.content, extensions=http.extensions)
+
     def build(self, request: Request, *, limit: int | None) -> httpx.Request:
         """`limit` is an output limit of ours."""
         last = self._last

@@ -64,11 +64,11 @@ class FailurePolicy:
         if queue.stopped or queued.planned.key.id in self.refused_requests:
             return None
         if failure.fault is Fault.MODEL:
-            self._stop_queue(queue, message)
+            self.stop_queue(queue, message)
         elif failure.fault is Fault.REQUEST:
             self._give_up(queued, message)
         elif failure.wait and failure.wait > _LONGEST_WAIT_HINT:
-            self._stop_queue(queue, f"The provider asks for a wait of {failure.wait:,.0f} s. Run again then. {message}")
+            self.stop_queue(queue, f"The provider asks for a wait of {failure.wait:,.0f} s. Run again then. {message}")
         else:
             _count_failure(queued, failure)
             if queued.weighted_failures < _MOST_FAILURES:
@@ -82,12 +82,12 @@ class FailurePolicy:
         if queue.outage or isinstance(failure, Unreachable) or failure.fault is Fault.RATE_LIMIT:
             # The request that was given up before was not at fault after all.
             self._subjects.pop((queue.model, queue.outage), None)
-            self._stop_queue(queue, f"Gave up after {queued.failures} tries. Run again to resume. {message}")
+            self.stop_queue(queue, f"Gave up after {queued.failures} tries. Run again to resume. {message}")
         else:
             queue.outage = f"Gave up after {queued.failures} tries. {message}"
             self._give_up(queued, queue.outage)
 
-    def _stop_queue(self, queue: ModelQueue, message: str) -> None:
+    def stop_queue(self, queue: ModelQueue, message: str) -> None:
         queue.stopped = True
         self.stop_model(queue.model, message)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from toolselect.core.model import Model
 from toolselect.errors import INTERRUPTED, ToolselectError
+from toolselect.providers import sign_in
 from toolselect.providers.endpoint import endpoint_for
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Fault, NoAnswer
@@ -139,12 +140,12 @@ class Scheduler:
                 queue.add(of_model, writer)
 
     def _new_queue(self, model: Model) -> ModelQueue | None:
+        self._redactor.add(model)
         try:
             endpoint = endpoint_for(model)
         except ToolselectError as error:
-            self._failures.stop_model(model, str(error))
+            self._failures.stop_model(model, self._redactor.message(str(error)))
             return None
-        self._redactor.add(model)
         if endpoint.origin not in self._hosts:
             self._hosts[endpoint.origin] = HostState(endpoint, self._options)
         queue = ModelQueue(model=model, endpoint=endpoint)
@@ -212,6 +213,8 @@ class Scheduler:
 
     def _start(self, queue: ModelQueue, host: HostState, now: float, forecast: Forecast) -> bool:
         """Sends the queue's first request, or puts it aside. False if the whole queue must wait for the budget."""
+        if not self._refresh_credentials(queue):
+            return True
         queued = queue.ready[0]
         request = queued.planned.request
         builder = self._builders[queue]
@@ -220,7 +223,7 @@ class Scheduler:
             return self._put_aside(queue, reservation)
         if self._budget.requests == 1:
             self._callbacks.log(forecast.line(self._options))
-        http = builder.build(request, limit=reservation.limit)
+        http = builder.signed(builder.build(request, limit=reservation.limit))
         flight = _InFlight(
             queued=queue.ready.popleft(),
             host=host,
@@ -234,6 +237,17 @@ class Scheduler:
         host.limiter.note_sent(now)
         host.workers.grow_to(host.in_flight)
         host.workers.send(http, lambda outcome: self._arrivals.put((flight, outcome)))
+        return True
+
+    def _refresh_credentials(self, queue: ModelQueue) -> bool:
+        """Returns whether the model may still be asked. One whose sign-in has failed is stopped."""
+        if queue.endpoint.credentials is None:
+            return True
+        try:
+            self._redactor.learn(sign_in.refresh(queue.model, queue.endpoint.credentials))
+        except ToolselectError as error:
+            self._failures.stop_queue(queue, self._redactor.message(str(error)))
+            return False
         return True
 
     def _demand(self) -> Demand:

@@ -34,7 +34,7 @@ class LoadContext:
     """False for the base of a comparison, whose labels and gaps are no longer anyone's to fix."""
     problems: Problems = field(default_factory=Problems)
     key_variables: frozenset[str] = frozenset()
-    """The variables that the suite's models name under api_key_env. No server or module may see them."""
+    """The variables that hold the secrets of the suite's models. No server or module may see them."""
     snapshots: set[Path] = field(default_factory=set)
     """The snapshots used so far. Each is refreshed only once."""
     tool_files: dict[Path, ToolListing] = field(default_factory=dict)

@@ -45,7 +45,7 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
 
     # Models come first, because their keys must be hidden from the servers that list the tools.
     models = read_models(spec.models, entry.locate("models"), problems, is_history=files is not DISK)
-    context.key_variables = frozenset(model.api_key_env for model in models if model.api_key_env)
+    context.key_variables = frozenset(name for model in models for name in model.key_variables)
     defaults = _defaults(spec, entry, models, context)
     cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)
 

@@ -12,6 +12,7 @@ from toolselect.core.location import Location
 from toolselect.core.model import Model, Price
 from toolselect.core.secrets import OWN_KEY_PREFIX
 from toolselect.errors import InputError
+from toolselect.suite.model_headers import header_problems
 from toolselect.suite.parsing.located import locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import ModelSpec, PriceSpec
@@ -63,20 +64,15 @@ def _read_model(raw: Any, location: Location, problems: Problems, *, is_history:
     spec = problems.validate(ModelSpec, raw, location)
     if is_history:
         _drop_refused_settings(spec)
-    for key in sorted(_RESERVED_PARAMS.intersection(spec.params)):
-        problems.add(locate(raw, location, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
-    for path in _reply_counts(spec.params):
-        problems.add(
-            locate(raw, location, "params", *path),
-            f"params cannot set {'.'.join(path)}: every reply would be paid for, and only one scored. "
-            "Remove it, and set repeats in the suite.",
-        )
+    _check_params(spec, raw, location, problems)
     if spec.base_url is not None and not _is_plain_address(spec.base_url):
         problems.add(
             locate(raw, location, "base_url"),
             "base_url must look like http://localhost:8000/v1, with no password or key in it. Use api_key_env.",
         )
     _check_key_variable(spec, locate(raw, location, "api_key_env"), problems)
+    for name, problem in header_problems(spec.headers).items():
+        problems.add(locate(raw, location, "headers", name), problem)
     provider, model_id = split_model(spec.model)
     return Model(
         provider=provider,
@@ -85,9 +81,21 @@ def _read_model(raw: Any, location: Location, problems: Problems, *, is_history:
         params={key: value for key, value in spec.params.items() if value is not None},
         base_url=spec.base_url.rstrip("/") if spec.base_url else None,
         api_key_env=spec.api_key_env,
+        headers=_in_lower_case(spec.headers),
         price=_read_price(spec.price, locate(raw, location, "price"), problems),
         location=location,
     )
+
+
+def _check_params(spec: ModelSpec, raw: Any, location: Location, problems: Problems) -> None:
+    for key in sorted(_RESERVED_PARAMS.intersection(spec.params)):
+        problems.add(locate(raw, location, "params", key), f"params cannot set {key}: toolselect does. Remove it.")
+    for path in _reply_counts(spec.params):
+        problems.add(
+            locate(raw, location, "params", *path),
+            f"params cannot set {'.'.join(path)}: every reply would be paid for, and only one scored. "
+            "Remove it, and set repeats in the suite.",
+        )
 
 
 def _drop_refused_settings(spec: ModelSpec) -> None:
@@ -95,6 +103,12 @@ def _drop_refused_settings(spec: ModelSpec) -> None:
         del at(spec.params, *groups)[key]
     if _is_another_services_key(spec):
         spec.api_key_env = None
+    for name in header_problems(spec.headers):
+        del spec.headers[name]
+
+
+def _in_lower_case(headers: dict[str, str]) -> dict[str, str]:
+    return {name.lower(): value.strip() for name, value in headers.items()}
 
 
 def _is_another_services_key(spec: ModelSpec) -> bool:

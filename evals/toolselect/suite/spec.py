@@ -153,6 +153,7 @@ class ModelSpec(Spec):
     params: JsonObject = Field(default={}, description="Settings that are sent with each request.")
     base_url: str | None = Field(default=None, description="Another server. It never gets a provider's key.")
     api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
+    headers: dict[str, str] = Field(default={}, description="More HTTP headers. ${TOOLSELECT_NAME} is expanded.")
     price: Any = Field(default=None, description="US dollars for a million tokens: input, output, cached, cache_write.")
 
 

@@ -99,10 +99,15 @@ def test_every_host_gets_its_path_and_its_key(project, provider):
     sent = {seen.model: seen for seen in provider.seen}
     paths = {"openai": "/responses", "anthropic": "/v1/messages", "bedrock": "/model/bedrock/converse"}
     paths |= {"gemini": "/v1beta/models/gemini:generateContent"}
+    paths |= {"azure-responses": "/openai/v1/responses"}
+    vertex = "projects/shop/locations/global/publishers"
+    paths |= {"vertex": f"/v1beta1/{vertex}/google/models/vertex:generateContent"}
+    paths |= {"vertex-anthropic": f"/v1/{vertex}/anthropic/models/vertex-anthropic:rawPredict"}
     paths |= dict.fromkeys(("azure", "groq"), "/openai/v1/chat/completions")
     paths |= dict.fromkeys(("ollama", "cerebras"), "/v1/chat/completions")
     assert {name: seen.path for name, seen in sent.items()} == dict.fromkeys(HOSTS, "/chat/completions") | paths
     keys = {"anthropic": ("x-api-key", KEY), "gemini": ("x-goog-api-key", KEY), "azure": ("api-key", KEY)}
+    keys |= {"azure-responses": ("api-key", KEY)}
     for name, seen in sent.items():
         expected = [] if name == "ollama" else [keys.get(name, ("authorization", f"Bearer {KEY}"))]
         assert [header for header in seen.headers.items() if KEY in header[1]] == expected

@@ -23,6 +23,8 @@ LIMIT_PATHS = dict.fromkeys(HOSTS, ".max_tokens") | {
     "azure": ".max_completion_tokens",
     "gemini": ".generationconfig.maxoutputtokens",
     "bedrock": ".inferenceconfig.maxtokens",
+    "azure-responses": ".max_output_tokens",
+    "vertex": ".generationconfig.maxoutputtokens",
 }
 
 

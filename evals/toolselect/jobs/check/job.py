@@ -13,7 +13,7 @@ from toolselect.jobs.check.findings import BLOCKED, Finding, Findings, findings_
 from toolselect.jobs.check.tool_lints import lint_tools
 from toolselect.jobs.run.job import evaluate
 from toolselect.providers import limits
-from toolselect.providers.endpoint import endpoint_for
+from toolselect.providers.endpoint import require_access
 from toolselect.recordings.draws import repeat_draws
 from toolselect.running import preflight
 from toolselect.running.session import Session
@@ -79,7 +79,7 @@ def _needed_before_running(suite: Suite, gaps: Sequence[Gap]) -> list[str]:
     for model in suite.models:
         if any(model.name in gap.models for gap in gaps):
             try:
-                endpoint_for(model)
+                require_access(model)
             except ToolselectError as error:
                 needs.append(f"{model.name}: {error}")
     unrecorded = sum(gap.answers for gap in gaps)

@@ -40,7 +40,7 @@ def base_model(model: Model, base: Suite, head: Suite) -> Model:
         return model
     if (former.provider, former.base_url) == (model.provider, model.base_url):
         # The key is the head's to name, since the old entry's variable may be long gone.
-        former = replace(former, api_key_env=model.api_key_env)
+        former = replace(former, api_key_env=model.api_key_env, headers=former.plain_headers | model.secret_headers)
     return replace(former, name=model.name)
 
 
@@ -57,4 +57,4 @@ def former_entry(model: Model, base: Suite, head: Suite) -> Model | None:
 
 
 def _sends_the_same(old: Model, new: Model) -> bool:
-    return (old.string, old.params, old.base_url) == (new.string, new.params, new.base_url)
+    return old.is_same_as(new) and old.params == new.params and old.plain_headers == new.plain_headers

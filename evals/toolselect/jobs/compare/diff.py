@@ -98,6 +98,9 @@ def _model_edits(old: Model, new: Model) -> list[Edit]:
     return [
         Edit(subject=new.name, what="model", before=old.string, after=new.string),
         Edit(subject=new.name, what="params", before=old_params, after=new_params),
+        Edit(
+            subject=new.name, what="headers", before=json.dumps(old.plain_headers), after=json.dumps(new.plain_headers)
+        ),
         Edit(subject=new.name, what="base_url", before=old.base_url or "", after=new.base_url or ""),
     ]
 

@@ -61,7 +61,12 @@ def _require_known_provider(request: StoredRequest, record: Record) -> None:
 
 def _cells(request: StoredRequest, cases: list[Case], suite: Suite) -> list[Cell]:
     model = Model(
-        provider=request.provider, id=request.model, name="", params=request.params, base_url=request.base_url
+        provider=request.provider,
+        id=request.model,
+        name="",
+        params=request.params,
+        base_url=request.base_url,
+        headers=request.headers,
     )
     return [cell for case in cases for cell in cells_of_case(case, model, shuffled=suite.shuffled)]
 

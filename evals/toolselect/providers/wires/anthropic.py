@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json, at, text_of
@@ -29,6 +30,8 @@ CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 # The format requires a limit. Thinking spends it too, and a tight one would pass for a model that calls nothing.
 _DEFAULT_MAX_TOKENS = 8192
 _MAX_STRICT_TOOLS = 20
+# Vertex's name for the version in `fixed_headers`.
+_VERTEX_VERSION = "vertex-2023-10-16"
 _ARGUMENT_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _SEARCH_TOOL = {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}
 _SETTING_PATHS: dict[str, Path] = {
@@ -97,6 +100,10 @@ class AnthropicWire(Wire):
         if request.reply_schema:
             output_format = {"type": "json_schema", "schema": request.reply_schema}
             body = replace_in_group(body, "output_config", {"format": output_format})
+        if model.host.is_vertex:
+            del body["model"]
+            path = f"/publishers/anthropic/models/{quote(model.id, safe='@')}:rawPredict"
+            return path, {"anthropic_version": _VERTEX_VERSION, **body}
         return "/v1/messages", body
 
     def _messages(self, request: Request) -> list[Json]:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from toolselect.core.headers import bearer
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
@@ -63,7 +64,7 @@ class Wire(ABC):
 
     def auth_headers(self, key: str) -> dict[str, str]:
         """The headers that carry the API key."""
-        return {"authorization": f"Bearer {key}"}
+        return bearer(key)
 
     def toolset_errors(self, toolset: Toolset) -> Iterator[str]:
         """Why the format is sure to refuse these tools together."""

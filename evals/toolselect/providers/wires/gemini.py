@@ -44,6 +44,7 @@ _SETTING_PATHS: dict[str, Path] = {
     "generation_config": ("generationConfig",),
     "service_tier": ("serviceTier",),
 }
+_VERTEX_TIER_HEADER = "x-vertex-ai-llm-shared-request-type"
 # Every reply has at least one of these.
 _REPLY_KEYS = frozenset({"candidates", "promptFeedback", "usageMetadata"})
 
@@ -68,6 +69,9 @@ class GeminiWire(Wire):
     def setting_paths(self, model: Model) -> dict[str, Path]:
         return _SETTING_PATHS
 
+    def requested_tier(self, model: Model) -> str:
+        return tier_name(model.headers.get(_VERTEX_TIER_HEADER)) or super().requested_tier(model)
+
     def build(self, request: Request) -> tuple[str, Json]:
         body: Json = {"contents": self._contents(request)}
         if request.prompt:
@@ -81,6 +85,8 @@ class GeminiWire(Wire):
             fields = {"responseMimeType": "application/json", "responseJsonSchema": request.reply_schema}
             body = replace_in_group(body, "generationConfig", fields)
         model_id = quote(request.model.id.removeprefix("models/"), safe="")
+        if request.model.host.is_vertex:
+            return f"/publishers/google/models/{model_id}:generateContent", body
         return f"/v1beta/models/{model_id}:generateContent", body
 
     def _contents(self, request: Request) -> list[Json]:
