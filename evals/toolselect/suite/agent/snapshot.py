@@ -51,8 +51,8 @@ def snapshot_of(body: Json, *, path: str = "", words: str | None) -> AgentSnapsh
         _mark_last_words(messages)
     if not any(message.role == "user" and ASK_MARK in message.text for message in messages):
         raise InputError(
-            f"The agent's request does not hold the words \"{excerpt(words or '', 60)}\" in a message of the user's, so "
-            "toolselect cannot tell where a case goes. The program must pass on what it is given in place of {ask}."
+            f'No message of the user in this request holds the words "{excerpt(words or "", 60)}", so toolselect '
+            "cannot tell where a case goes. The program must pass on what it is given in place of {ask}."
         )
     return AgentSnapshot(
         model=_model_name(request, path),

@@ -37,6 +37,8 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2
 _EXAMPLE_ADDRESS = re.compile(r"(?i)[@.](example\.(com|org|net)|example|invalid|test)$")
 _CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
 _DIGITS_OF_A_PHONE = re.compile(r"\d(?:[\s().-]{0,3}\d){6}")
+_INTERNATIONAL_PHONE = re.compile(r"(?<![\w+])\+[1-9](?:[ ().-]{0,2}\d){7,20}")
+_AMERICAN_PHONE = re.compile(r"(?<![\w.-])(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\w-])")
 _ID = re.compile(r"(?i)(?<![0-9a-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,})(?![0-9a-z])")
 _HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w.-]*\w")
 _PLURALS = {"e-mail address": "e-mail addresses"}
@@ -134,10 +136,23 @@ class Masker:
             return match[0]
         return self._stand_in("card number", digits, _card_number)
 
+    def _phone(self, international: str) -> str:
+        return self._stand_in("phone number", re.sub(r"[^+\d]", "", international), _phone_number)
+
     def _phones(self, text: str) -> str:
         # Its tables take a while to load, and most texts have no number.
         import phonenumbers
 
+        def mask_international(match: re.Match[str]) -> str:
+            # The library passes over a number that other digits follow, so each shorter run is tried too.
+            ends = [group.end() for group in re.finditer(r"\d+", match[0])]
+            for end in reversed(ends):
+                if phonenumbers.is_possible_number_string(match[0][:end], "ZZ"):
+                    return self._phone(match[0][:end]) + match[0][end:]
+            return match[0]
+
+        text = _INTERNATIONAL_PHONE.sub(mask_international, text)
+        text = _AMERICAN_PHONE.sub(lambda match: self._phone("+1" + re.sub(r"\D", "", match[0])[-10:]), text)
         for region in _PHONE_REGIONS:
             for match in reversed(list(phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.POSSIBLE))):
                 before = text[max(0, match.start - 40) : match.start]
@@ -145,15 +160,12 @@ class Masker:
                     match.raw_string, before, is_valid=phonenumbers.is_valid_number(match.number)
                 ):
                     number = phonenumbers.format_number(match.number, phonenumbers.PhoneNumberFormat.E164)
-                    stand_in = self._stand_in("phone number", number, _phone_number)
-                    text = text[: match.start] + stand_in + text[match.end :]
+                    text = text[: match.start] + self._phone(number) + text[match.end :]
         return text
 
 
 def _is_written_as_a_phone(written: str, before: str, *, is_valid: bool) -> bool:
     """Order numbers and dates are runs of digits too, and a case may depend on them."""
-    if written.startswith("+") or re.fullmatch(r"(1[ .-]?)?(\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}", written):
-        return True
     if re.fullmatch(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}( .*)?", written):
         return False
     if re.search(r"(?i)(phone|mobile|cell|tel|fax|call|text|whatsapp)\w*\W{0,5}(\w+\W{1,3}){0,2}$", before):
