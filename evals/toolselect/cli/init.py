@@ -45,13 +45,14 @@ def command(
     from toolselect.cli import output
     from toolselect.core.location import display_path
     from toolselect.jobs import init
+    from toolselect.jobs.init_sources import source_of
     from toolselect.wording import count, printable
 
     if example:
         path = shlex.quote(display_path(init.write_example(Path(example).absolute())))
         output.show(printable(f"Wrote the example with its recordings. Next: toolselect replay {path}\n"))
         return Exit.OK
-    entries = [init.source_of(text, server) for text in sources]
+    entries = [source_of(text, server) for text in sources]
     entries += [{"mcp": text} for text in mcp]
     entries += [{"python": text} for text in python]
     suite = init.write_suite(Path.cwd(), entries, name, models, agent=agent)

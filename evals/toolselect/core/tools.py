@@ -29,6 +29,12 @@ class Tool:
     """What its server tells a model about all its tools."""
     instructions_unknown: bool = False
     """Whether it comes from a snapshot that was saved before snapshots held instructions."""
+    prefix: str = ""
+    """The start of `name` that its source's `prefix` or its server's name put there."""
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.removeprefix(self.prefix)
 
 
 Tools = tuple[Tool, ...]

@@ -13,14 +13,14 @@ _FOREIGN_MARKS = frozenset({".git", "pyvenv.cfg", "CACHEDIR.TAG"})
 
 def project_files(folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
     """The files whose names end so, in the project that holds the folder."""
-    top = str(_project_top(folder))
+    top = str(project_top(folder))
     found = []
     waiting = deque([top])
     for _ in range(_MOST_FOLDERS):
         if not waiting:
             break
         current = waiting.popleft()
-        for entry in _entries(current, is_top=current == top):
+        for entry in visible_entries(current, is_top=current == top):
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(entry.path)
             elif entry.name.endswith(suffix) and entry.is_file(follow_symlinks=False):
@@ -28,7 +28,7 @@ def project_files(folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
     return sorted(found)
 
 
-def _project_top(folder: Path) -> Path:
+def project_top(folder: Path) -> Path:
     """The repository, or else the working directory, unless that is too wide to be one project."""
     for candidate in (folder, *folder.parents):
         if (candidate / ".git").exists():
@@ -40,7 +40,7 @@ def _project_top(folder: Path) -> Path:
     return folder
 
 
-def _entries(folder: str, *, is_top: bool) -> list[os.DirEntry[str]]:
+def visible_entries(folder: str, *, is_top: bool) -> list[os.DirEntry[str]]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:

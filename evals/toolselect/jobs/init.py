@@ -12,21 +12,16 @@ from pathlib import Path
 import yaml
 
 from toolselect.core.json_values import Json
-from toolselect.core.location import Location, display_path
+from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save, unwritable
-from toolselect.files.disk import DISK
 from toolselect.suite.agent.read import saved_snapshot
 from toolselect.suite.agent.snapshot import AgentSnapshot
 from toolselect.suite.editor_schema import editor_schema
 from toolselect.suite.load import load_suite
 from toolselect.suite.model_entries import split_model
-from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.problems import InvalidSuiteError, list_problems
-from toolselect.suite.tools.mcp_config import servers_in
-from toolselect.suite.tools.mcp_server import is_url
-from toolselect.suite.tools.python import is_python_target
 
 _SCHEMA_FILE = "suite.schema.json"
 _SUITE_TEMPLATE = """\
@@ -62,30 +57,6 @@ _EXAMPLE_CASE_TEMPLATE = """\
   #   expect: {first}
   #   accept: [{second}]   # optional: a sensible first step, for half a point
 """
-
-
-def source_of(text: str, server: str | None) -> Json:
-    """The entry of `tools` for a SOURCE on the command line, by what it looks like."""
-    if is_url(text):
-        return {"mcp": text}
-    if _is_mcp_config(text):
-        if server:
-            return {"mcp_config": text, "server": server}
-        return {"mcp_config": text}
-    # A command can end in a file's name too, as in `server --config tools.json`.
-    if re.search(r"\.(json|ya?ml)$|\*", text, re.IGNORECASE) and " -" not in text:
-        return {"file": text}
-    if is_python_target(text):
-        return {"python": text}
-    return {"mcp": text}
-
-
-def _is_mcp_config(text: str) -> bool:
-    path = Path(text).absolute()
-    # A long command is no file name, and the system refuses to look it up as one.
-    if len(text) >= 255 or not path.is_file() or path.suffix.lower() != ".json":
-        return False
-    return bool(servers_in(yaml_json.parse_json(DISK.text(path), Location(path))))
 
 
 def write_suite(

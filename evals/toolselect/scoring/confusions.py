@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from toolselect.core.location import Location
+from toolselect.core.tools import Tool
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.pick import Pick
@@ -20,8 +20,8 @@ class Confusion:
     out_of: int
     """The number of all answers to the cases that want this."""
     points: float
-    locations: list[Location]
-    """Where the descriptions of the wanted and the picked tools are."""
+    tools: list[Tool]
+    """The wanted tools and the picked one."""
 
 
 @dataclass(frozen=True)
@@ -64,23 +64,19 @@ def find_confusions(answers: list[Answer]) -> list[Confusion]:
             answers=len(group),
             out_of=times_wanted[wanted],
             points=round(len(group) - points(group), 9),
-            locations=_tool_locations(group[0]),
+            tools=_tools_involved(group[0]),
         )
         confusions.append(confusion)
     return sorted(confusions, key=lambda confusion: confusion.points, reverse=True)
 
 
-def _tool_locations(answer: Answer) -> list[Location]:
+def _tools_involved(answer: Answer) -> list[Tool]:
     names = list(answer.case.expected)
     if answer.picked:
         names.append(answer.picked)
 
-    locations = []
-    for name in names:
-        tool = answer.toolset.by_name.get(name)
-        if tool and tool.location not in locations:
-            locations.append(tool.location)
-    return locations
+    offered = answer.toolset.by_name
+    return [offered[name] for name in dict.fromkeys(names) if name in offered]
 
 
 def score_tools(answers: list[Answer]) -> list[ToolScore]:

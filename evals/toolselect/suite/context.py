@@ -48,6 +48,9 @@ class LoadContext:
         """The path that a name in the suite stands for."""
         if "\0" in name:
             raise InputError(f"{name!r} is not a path. Remove the NUL character.")
+        # A suite that was written on Windows must load everywhere.
+        if "\\" in name and not os.path.lexists(self.path.parent / name):
+            name = name.replace("\\", "/")
         return Path(os.path.normpath(self.path.parent / name))
 
     def expand(self, name: str) -> list[Path]:
@@ -56,7 +59,7 @@ class LoadContext:
         has_wildcards = not set(name).isdisjoint("*?[")
         if not has_wildcards or self.files.exists(path):
             return [path]
-        paths = self.files.matching(self.path.parent, name)
+        paths = self.files.matching(self.path.parent, name.replace("\\", "/"))
         if not paths:
             raise InputError(f"No file matches {name}. Paths are relative to the suite file.")
         return [Path(os.path.normpath(match)) for match in paths]

@@ -12,6 +12,7 @@ from toolselect.files.disk import DISK, Files
 from toolselect.suite.agent.read import read_agent
 from toolselect.suite.cases.build import check_never_and_results, read_cases
 from toolselect.suite.cases.files import case_entries
+from toolselect.suite.cases.prefixes import prefixed_settings, prefixed_waivers
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings, override, with_agent
 from toolselect.suite.model_entries import read_models
@@ -48,6 +49,8 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
     context.key_variables = frozenset(name for model in models for name in model.key_variables)
     defaults = _defaults(spec, entry, models, context)
     cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)
+    results = prefixed_settings(defaults, entry, context).results
+    waivers = prefixed_waivers(spec.waive, cases, entry, context)
 
     # After any other problem, cases or tools may be missing only because they could not be read.
     if strict and problems.count == 0:
@@ -65,14 +68,14 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
         context=defaults.context,
         tools=defaults.tools,
         distractors=defaults.distractors,
-        results=defaults.results,
+        results=results,
         models=models,
         cases=cases,
         conditions=_conditions(cases),
         repeats=spec.repeats,
         shuffled=spec.order == "shuffled",
         ignore=tuple(spec.ignore),
-        waivers=spec.waive,
+        waivers=waivers,
         unsent_parts=unsent,
         snapshots=tuple(sorted(context.snapshots)),
         has_old_snapshots=bool(context.snapshots) and not sync,
@@ -132,6 +135,7 @@ def _offered_names(cases: tuple[Case, ...]) -> set[str]:
     for case in cases:
         for tools in (case.tools, *case.distractors.values()):
             names.update(tool.name for tool in tools)
+            names.update(tool.bare_name for tool in tools if tool.prefix)
     return names
 
 

@@ -44,8 +44,8 @@ def test_a_server_over_http_named_in_a_clients_file(project):
         with subprocess.Popen([*SERVER, str(listener.fileno())], pass_fds=[listener.fileno()]) as server:
             try:
                 entry = {"url": url, "headers": {"x-token": "${MY_TOKEN}"}}
-                project.write(".mcp.json", {"mcpServers": {"shop": entry, "other": {"command": "other"}}})
-                assert "Choose shop or other" in project("init", ".mcp.json", code=2).said
+                project.write(".mcp.json", {"mcpServers": {"shop": entry, "other": {"command": "no-such-program"}}})
+                assert "Cannot list the tools of other" in project("init", ".mcp.json", code=2, env=TOKEN).said
                 assert "with 2 tools" in project("init", ".mcp.json", "--server", "shop", env=TOKEN).said
             finally:
                 server.kill()

@@ -7,6 +7,7 @@ from toolselect.core.location import Location
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.suite.context import matches
+from toolselect.suite.descriptions import description_location
 from toolselect.wording import suggest
 
 BLOCKED = "blocked"
@@ -64,7 +65,16 @@ def findings_to_report(suite: Suite, findings: Iterable[Finding]) -> list[Findin
     candidates = [*findings, *_unknown_rules(suite)]
     kept = [finding for finding in candidates if not _is_ignored(finding, suite)]
     rule_order = list(RULES)
-    return sorted(_merge_repeats(kept), key=lambda finding: rule_order.index(finding.rule))
+    located = _with_source_lines(_merge_repeats(kept), suite)
+    return sorted(located, key=lambda finding: rule_order.index(finding.rule))
+
+
+def _with_source_lines(findings: list[Finding], suite: Suite) -> Iterator[Finding]:
+    """Nobody edits a snapshot, so a finding on a tool in one points to the code instead."""
+    tools = {(tool.location, tool.name): tool for tool in suite.all_tools()}
+    for finding in findings:
+        tool = tools.get((finding.location, finding.subjects[0])) if finding.subjects else None
+        yield replace(finding, location=description_location(tool, suite)) if tool else finding
 
 
 def _unknown_rules(suite: Suite) -> Iterator[Finding]:

@@ -37,12 +37,12 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
     counterparts = Counterparts(former=former_cases, removed=[case.id for case in base.cases if case not in kept])
     for case in selected:
         former = former_cases.get(case)
-        if former is None:
-            counterparts.added.append(case.id)
-        elif _is_reworded(former, case):
-            counterparts.reworded.append(case.id)
         old = _in_base_setting(case, former, base, head)
         translated = _with_old_names(old, former, counterparts.tool_changes(old.tools, case.tools))
+        if former is None:
+            counterparts.added.append(case.id)
+        elif _is_reworded(former, case) and _is_reworded(former, translated or case):
+            counterparts.reworded.append(case.id)
         if translated is None:
             counterparts.left_out.append(case.id)
             continue

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from toolselect.core.agent_context import AgentContext
@@ -11,6 +11,7 @@ from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tools
 from toolselect.core.unsent import Unsent
+from toolselect.jobs.compare.renames import ToolChanges
 from toolselect.jobs.compare.word_diff import Words, word_diff
 from toolselect.recordings.keys import tool_blob
 from toolselect.recordings.tool_diff import diff_tools
@@ -125,6 +126,10 @@ def _instructions_edit(old: Tools, new: Tools) -> Edit:
 
 
 def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:
+    new_names = {before: after for after, before in ToolChanges(old, new).prefixed.items()}
+    for before, after in new_names.items():
+        yield Edit(subject=after, what="name", before=before, after=after)
+    old = tuple(replace(tool, name=new_names[tool.name]) if tool.name in new_names else tool for tool in old)
     for difference in diff_tools(list(map(tool_blob, old)), list(map(tool_blob, new))):
         what = "order of the tools" if difference.kind == "reordered" else difference.field or difference.kind
         yield Edit(

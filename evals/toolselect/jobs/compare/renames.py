@@ -1,6 +1,7 @@
 """Carries labels back across renamed, merged and added tools."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 
 from toolselect.core import json_schema
@@ -18,7 +19,9 @@ class ToolChanges:
         self.new = {tool.name: tool for tool in new}
         gone = [tool for tool in old if tool.name not in self.new]
         added = [tool for tool in new if tool.name not in self.old]
-        self.renamed = _renames(gone, added)
+        self.prefixed = _prefix_changes(gone, added)
+        """The renames that changed only a prefix."""
+        self.renamed = self.prefixed | _other_renames(gone, added, self.prefixed)
         """From new names to old ones."""
 
     def old_name(self, name: str) -> str:
@@ -70,6 +73,25 @@ class ToolChanges:
             if isinstance(allowed, list) and value not in allowed:
                 return False
         return True
+
+
+def _prefix_changes(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
+    """Those whose names differ only in their prefixes. Namesakes are told apart by their descriptions."""
+    added_names = Counter(tool.bare_name for tool in added)
+    renames = {}
+    for tool in added:
+        namesakes = [old for old in gone if old.bare_name == tool.bare_name]
+        if added_names[tool.bare_name] > 1 or len(namesakes) > 1:
+            namesakes = [old for old in namesakes if old.description == tool.description]
+        if len(namesakes) == 1:
+            renames[tool.name] = namesakes[0].name
+    return renames
+
+
+def _other_renames(gone: list[Tool], added: list[Tool], known: dict[str, str]) -> dict[str, str]:
+    still_gone = [tool for tool in gone if tool.name not in known.values()]
+    still_added = [tool for tool in added if tool.name not in known]
+    return _renames(still_gone, still_added)
 
 
 def _renames(gone: list[Tool], added: list[Tool]) -> dict[str, str]:

@@ -25,7 +25,7 @@ def instructions_to_lend(base: Suite, head: Suite) -> dict[str, str]:
         by_file[_file_of(tool)] = tool.instructions
         # Another command or environment renames a server's snapshot, so then it is known by its tools.
         if _file_of(tool) not in base_files:
-            by_tool_name[tool.name] = tool.instructions
+            by_tool_name[tool.bare_name] = tool.instructions
 
     head_snapshots = {path.name for path in head.snapshots}
     lent = {}
@@ -33,7 +33,7 @@ def instructions_to_lend(base: Suite, head: Suite) -> dict[str, str]:
         if not tool.instructions_unknown:
             continue
         file = _file_of(tool)
-        instructions = by_file.get(file) if file in head_snapshots else by_tool_name.get(tool.name)
+        instructions = by_file.get(file) if file in head_snapshots else by_tool_name.get(tool.bare_name)
         if instructions:
             lent[file] = instructions
     return lent

@@ -1,21 +1,21 @@
 """The diagnosis of a run, as data."""
 
-from pathlib import Path
-
 from toolselect.core.json_values import Json
+from toolselect.core.suite import Suite
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.data.decision import rounded_p
 from toolselect.scoring.confusions import Confusion, ToolScore
 from toolselect.scoring.diagnosis import ArgumentProblem, TagScore
 from toolselect.scoring.incidents import Incident
 from toolselect.scoring.rankings import Lead, OrderEffect
+from toolselect.suite.descriptions import description_places
 
 
 def diagnosis_data(result: RunResult) -> Json:
     diagnosis = result.diagnosis
     return {
         "risky": _incident_rows(diagnosis.risky),
-        "confusions": [_confusion_row(confusion, result.suite.root) for confusion in diagnosis.confusions],
+        "confusions": [_confusion_row(confusion, result.suite) for confusion in diagnosis.confusions],
         "tools": [_tool_row(score) for score in diagnosis.tools],
         "taken_by_distractors": _incident_rows(diagnosis.taken_by_distractors),
         "never_best": diagnosis.never_best,
@@ -38,14 +38,14 @@ def _incident_rows(incidents: list[Incident]) -> list[Json]:
     return rows
 
 
-def _confusion_row(confusion: Confusion, root: Path) -> Json:
+def _confusion_row(confusion: Confusion, suite: Suite) -> Json:
     return {
         "wanted": confusion.wanted,
         "picked": str(confusion.pick),
         "answers": confusion.answers,
         "of": confusion.out_of,
         "points": confusion.points,
-        "places": [location.under(root) for location in confusion.locations],
+        "places": description_places(confusion.tools, suite),
     }
 
 

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Hashable, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from toolselect.core.case import Case
 from toolselect.core.json_values import Json
-from toolselect.core.suite import PLAIN
+from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.tools import Tool
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.formats.transcript import later_turn_lines, reply_lines
@@ -16,6 +15,7 @@ from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.tables import score_cell
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.tallies import CellScore, Tally
+from toolselect.suite.descriptions import description_location
 from toolselect.wording import printable
 
 # The page's words for the sides of a report. The one side of a run has no name.
@@ -105,7 +105,7 @@ def page_data(report: Report) -> Json:
         "cases": [_case_row(case) for case in report.suite.cases],
         "columns": [_column_row(column) for column in columns],
         "cells": cell_rows,
-        "tools": [_tool_row(tool, report.suite.root) for tool in tools],
+        "tools": [_tool_row(tool, report.suite) for tool in tools],
         "texts": [printable(text) for text in texts],
     }
 
@@ -204,10 +204,10 @@ def _case_row(case: Case) -> Json:
     }
 
 
-def _tool_row(tool: Tool, root: Path) -> Json:
+def _tool_row(tool: Tool, suite: Suite) -> Json:
     return {
         "name": printable(tool.name),
         "description": printable(tool.description.replace("\r", "")),
-        "place": tool.location.under(root),
+        "place": description_location(tool, suite).under(suite.root),
         "readOnly": tool.read_only,
     }

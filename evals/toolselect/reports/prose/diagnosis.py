@@ -1,15 +1,16 @@
 """The diagnosis of a run, in words."""
 
 from collections import defaultdict
-from pathlib import Path
 
 from toolselect.core.case import NO_TOOL
+from toolselect.core.suite import Suite
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, span, span_list
 from toolselect.scoring.confusions import Confusion, ToolScore
 from toolselect.scoring.diagnosis import Diagnosis, TagScore
 from toolselect.scoring.incidents import Incident
 from toolselect.scoring.tallies import Tally
+from toolselect.suite.descriptions import description_places
 from toolselect.wording import count, number
 
 _MOST_TOOLS = 8
@@ -27,7 +28,7 @@ def risky_section(diagnosis: Diagnosis) -> Section:
 def diagnosis_sections(result: RunResult) -> list[Section]:
     diagnosis = result.diagnosis
     return [
-        Section("What to fix", [_confusion_list(diagnosis.confusions, result.suite.root)], leads=True),
+        Section("What to fix", [_confusion_list(diagnosis.confusions, result.suite)], leads=True),
         Section("Hints", [_hints(diagnosis, result.tallies)]),
         Section("Argument problems", _argument_problems(diagnosis, result.tallies), folded=True),
         Section("Tools that were missed or mistaken", _tool_scores(diagnosis.tools), folded=True),
@@ -35,24 +36,23 @@ def diagnosis_sections(result: RunResult) -> list[Section]:
     ]
 
 
-def _confusion_list(confusions: list[Confusion], root: Path) -> Items:
+def _confusion_list(confusions: list[Confusion], suite: Suite) -> Items:
     items = []
     for confusion in confusions:
         # Broken and empty replies point at no description. The lost points have them.
         if confusion.pick.chosen:
-            items.append(_confusion_item(confusion, root))
+            items.append(_confusion_item(confusion, suite))
     return Items(items, most=6)
 
 
-def _confusion_item(confusion: Confusion, root: Path) -> Item:
+def _confusion_item(confusion: Confusion, suite: Suite) -> Item:
     pick = str(confusion.pick)
     subject = "A text answer" if pick == NO_TOOL else span(pick)
     wanted = "no tool" if confusion.wanted == NO_TOOL else span(confusion.wanted)
     answers = f"{confusion.answers} of {confusion.out_of} answers"
     text = f"{subject} takes {answers} meant for {wanted} (-{number(confusion.points)})."
-    if confusion.locations:
-        locations = [location.under(root) for location in confusion.locations]
-        text += f" See {span_list(locations, most=3)}."
+    if confusion.tools:
+        text += f" See {span_list(description_places(confusion.tools, suite), most=3)}."
     return Item(text)
 
 

@@ -12,11 +12,13 @@ from toolselect.core.tools import tool_choice_named
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.ids import check_repeated_ids, with_derived_ids
 from toolselect.suite.cases.labels import read_labels
+from toolselect.suite.cases.prefixes import prefixed_choice, prefixed_history, prefixed_settings
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings, override
 from toolselect.suite.parsing.located import Entry, is_blank
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseSpec
+from toolselect.suite.tools.names import names_of
 from toolselect.wording import suggest
 
 _TOOL_CHOICE_MODES = ("auto", "required", "none")
@@ -42,7 +44,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
     if not _awaits_reply(messages) and problems.count == problems_before:
         problems.add(entry.locate("ask"), "This case has no ask. Write what the user says.")
 
-    settings = override(defaults, spec, entry, context)
+    settings = prefixed_settings(override(defaults, spec, entry, context), entry, context)
     if not settings.has_tools:
         problems.add(Location(context.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
     labels = read_labels(entry, settings.tools_by_name, context)
@@ -55,14 +57,14 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         return None
     return Case(
         id=(spec.id or "").strip(),
-        messages=tuple(messages),
+        messages=prefixed_history(messages, settings, entry, context),
         labels=labels,
         system=settings.system,
         tools=settings.tools,
         distractors=settings.distractors,
         location=entry.locate("id"),
-        tool_choice=tool_choice_named(spec.tool_choice),
         context=_agent_context(spec, settings),
+        tool_choice=prefixed_choice(tool_choice_named(spec.tool_choice), settings, entry, context),
         steps=_steps(spec, settings, labels),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
@@ -146,11 +148,13 @@ def _check_tool_names(spec: CaseSpec, settings: CaseSettings, entry: Entry, prob
     tools = settings.tools_by_name
     if tools is None:
         return
-    if spec.tool_choice and spec.tool_choice not in tools and spec.tool_choice not in _TOOL_CHOICE_MODES:
-        remedy = suggest(spec.tool_choice, [*_TOOL_CHOICE_MODES, *tools])
+    choice = spec.tool_choice
+    if choice and choice not in names_of(settings.tools) and choice not in _TOOL_CHOICE_MODES:
+        remedy = suggest(choice, [*_TOOL_CHOICE_MODES, *tools])
         problems.add(entry.locate("tool_choice"), f"tool_choice names no offered tool. {remedy}")
     if spec.never or spec.results:
         offered = set(tools) | {tool.name for tool in settings.all_distractors()}
+        offered |= {tool.bare_name for tool in (*settings.tools, *settings.all_distractors())}
         check_never_and_results(entry, offered, problems)
 
 

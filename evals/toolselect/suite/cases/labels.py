@@ -11,6 +11,7 @@ from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing.located import Entry, as_list, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import LabelSpec
+from toolselect.suite.tools.names import names_of
 from toolselect.wording import TYPO_CUTOFF, nearest, suggest
 
 FULL_CREDIT = 1.0
@@ -61,7 +62,7 @@ def _read_label(
     problems = context.problems
     spec = problems.validate(LabelSpec, raw, location)
     name = _read_tool_name(spec, location, tools, context)
-    tool = tools.get(spec.tool.strip()) if tools else None
+    tool = tools.get(name) if tools else None
     credit = _read_credit(spec, location, problems, expected=expected)
     pins = read_pins(spec.pins, name, tool, location, problems)
     if pins and tool is not None and context.strict:
@@ -75,6 +76,9 @@ def _read_tool_name(spec: LabelSpec, location: Location, tools: Mapping[str, Too
         return name
     if name.lower() == NO_TOOL:
         return NO_TOOL
+    names = names_of(tuple(tools.values()) if tools else ())
+    if name in names:
+        return names.full_name(name, location, context)
     if not name:
         context.problems.add(location, "This label is blank. Name a tool, or write none.")
     elif tools is not None and context.strict:

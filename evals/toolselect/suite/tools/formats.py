@@ -58,6 +58,7 @@ class ToolReader:
         self._unsent: list[Unsent] = []
 
     def read(self, value: Any, location: Location) -> ToolListing:
+        self._unsent = []
         tools = tuple(self._read_list(value, location))
         return ToolListing(tools=tools, unsent=tuple(self._unsent))
 
@@ -224,7 +225,8 @@ class ToolReader:
         schema = schema_dialects.standardize(raw)
         if isinstance(schema, dict) and _describes_an_object(schema):
             return schema
-        if schema not in (None, {}):
+        is_empty = schema is None or (isinstance(schema, dict) and schema.keys() <= {"$schema"})
+        if not is_empty:
             self._problems.add(
                 locate(definition, location, key),
                 f"{key} of {definition['name']} must be the JSON Schema of an object: "

@@ -2,32 +2,64 @@
 
 import asyncio
 import logging
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
-from typing import IO, Any, TextIO, cast
+from typing import IO, Any, Literal, NamedTuple, TextIO, cast
+from urllib.parse import urlsplit
 
 import httpx2
 from mcp import Client, StdioServerParameters, stdio_client
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from toolselect.core.json_values import Json
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
+from toolselect.suite.tools.mcp_config import ClientConfig, read_config
+from toolselect.suite.tools.mcp_listing import allow_untyped_schemas, list_all_tools
 from toolselect.suite.tools.mcp_server import McpServer, resolve_server
 from toolselect.wording import excerpt
 
-_MAX_PAGES = 1000
 _MAX_EVENT_BYTES = 32 << 20
+_NODE_ERROR = re.compile(r"\w*Error( \[\w+\])?: ")
 
 # A failure is reported once, below, and not also by the SDK's log.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
+class _Connection(NamedTuple):
+    """One way to connect. `auto` begins with server/discover, and `legacy` with the older handshake."""
+
+    transport: Literal["stdio", "http", "sse"]
+    mode: Literal["auto", "legacy"]
+
+
 def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> Json:
-    """The server's `instructions` and `tools`."""
-    server = resolve_server(spec, context, environment)
+    """The server's `instructions` and `tools`. For a whole client config, those of each of its `servers`."""
+    config = None
+    if spec.mcp_config:
+        path = context.resolve(spec.mcp_config)
+        config = read_config(context.files.text(path), path)
+        if not spec.server and len(config.servers) > 1:
+            return {"servers": _list_servers(spec, config, context, environment)}
+    return _list_server(resolve_server(spec, config, context, environment))
+
+
+def _list_servers(spec: SourceSpec, config: ClientConfig, context: LoadContext, environment: dict[str, str]) -> Json:
+    if spec.headers:
+        raise InputError(
+            "These headers would go to every server of the file. Name the one that they are for, with server:"
+        )
+    servers = []
+    for name in config.enabled_names():
+        servers.append(resolve_server(spec.model_copy(update={"server": name}), config, context, environment))
+    return {server.name: _list_server(server) for server in servers}
+
+
+def _list_server(server: McpServer) -> Json:
     with tempfile.TemporaryFile("w+", errors="replace") as stderr, ThreadPoolExecutor(1) as thread:
         try:
             # In a thread of its own, since a notebook already runs an event loop in this one.
@@ -38,22 +70,46 @@ def list_mcp_tools(spec: SourceSpec, context: LoadContext, environment: dict[str
 
 
 async def _connect_and_list(server: McpServer, stderr: IO[str]) -> Json:
-    tools: list[Json] = []
     async with asyncio.timeout(server.timeout), AsyncExitStack() as stack:
-        transport = await _open_transport(server, stderr, stack)
-        client = await stack.enter_async_context(Client(transport))
-        cursor = None
-        for _ in range(_MAX_PAGES):
-            page = await client.list_tools(cursor=cursor)
-            for tool in page.tools:
-                tools.append(tool.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude={"icons"}))
-            cursor = page.next_cursor
-            if not cursor:
-                return {"instructions": client.instructions or None, "tools": tools}
-    raise RuntimeError(f"its list goes on for more than {_MAX_PAGES} pages")
+        client = await _connect(server, stderr, stack)
+        tools = [tool for tool in await list_all_tools(client) if server.entry.offers(tool["name"])]
+        return {"instructions": client.instructions or None, "tools": tools}
 
 
-async def _open_transport(server: McpServer, stderr: IO[str], stack: AsyncExitStack) -> Any:
+async def _connect(server: McpServer, stderr: IO[str], stack: AsyncExitStack) -> Client:
+    """Tries each way in turn. If none works, the failure of the likeliest is the one to report."""
+    failures = []
+    for connection in _connections(server):
+        stderr.seek(0)
+        stderr.truncate()
+        try:
+            async with AsyncExitStack() as attempt:
+                transport = await _open_transport(server, connection, stderr, attempt)
+                client = Client(transport, mode=connection.mode, middleware=[allow_untyped_schemas])
+                await attempt.enter_async_context(client)
+                stack.push_async_exit(attempt.pop_all())
+                return client
+        except Exception as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def _connections(server: McpServer) -> list[_Connection]:
+    """Some older servers exit on server/discover. A URL does not always say which transport it speaks."""
+    if not server.url:
+        return [_Connection("stdio", "auto"), _Connection("stdio", "legacy")]
+    http = [_Connection("http", "auto"), _Connection("http", "legacy")]
+    sse = [_Connection("sse", "legacy")]
+    if server.entry.type == "sse" or urlsplit(server.url).path.rstrip("/").endswith("/sse"):
+        return sse + http
+    return http + sse
+
+
+async def _open_transport(server: McpServer, connection: _Connection, stderr: IO[str], stack: AsyncExitStack) -> Any:
+    if server.url and connection.transport == "sse":
+        return sse_client(
+            server.url, headers=server.headers, timeout=server.timeout, max_sse_event_size=_MAX_EVENT_BYTES
+        )
     if server.url:
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=server.timeout))
         return streamable_http_client(server.url, http_client=http, max_sse_event_size=_MAX_EVENT_BYTES)
@@ -64,7 +120,7 @@ async def _open_transport(server: McpServer, stderr: IO[str], stack: AsyncExitSt
 
 def _listing_failed(server: McpServer, error: Exception, stderr: str) -> InputError:
     detail = _cause(error, server)
-    last_lines = " ".join(stderr.strip().splitlines()[-3:])
+    last_lines = _telling_lines(stderr)
     if last_lines:
         detail += f" It said: {last_lines}"
     for secret in server.secrets:
@@ -72,11 +128,23 @@ def _listing_failed(server: McpServer, error: Exception, stderr: str) -> InputEr
     return InputError(f"Cannot list the tools of {server.name}: {excerpt(detail, 600)} Check that it starts by itself.")
 
 
+def _telling_lines(stderr: str) -> str:
+    """The last few, except that Node puts its error above a trace and a line with its version."""
+    lines = stderr.strip().splitlines()
+    errors = [line for line in lines if _NODE_ERROR.match(line)]
+    if errors and any(line.startswith("Node.js v") for line in lines):
+        return errors[-1]
+    return " ".join(lines[-3:])
+
+
 def _cause(error: BaseException, server: McpServer) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, TimeoutError):
         return f"it gave no list in {server.timeout:g} s. Raise its timeout."
+    if isinstance(error, httpx2.HTTPStatusError):
+        # Its own message holds the URL, whose query can hold a token.
+        return f"it answered with HTTP {error.response.status_code}."
     if isinstance(error, FileNotFoundError):
         return "there is no such program. Install it, or give its full path."
     return f"{str(error).rstrip('.') or type(error).__name__}."

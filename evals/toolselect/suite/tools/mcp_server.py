@@ -1,5 +1,7 @@
 """Works out how to reach an MCP server: its command or URL, environment, headers and folder."""
 
+import io
+import os
 import re
 import shlex
 import sys
@@ -7,16 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dotenv import dotenv_values
+
 from toolselect.core.json_values import Json
-from toolselect.core.secrets import SHORTEST_KEY
+from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
-from toolselect.suite.tools.mcp_config import server_entry
+from toolselect.suite.tools.mcp_config import ClientConfig, ServerEntry
 
 # ${NAME}, ${env:NAME} or ${NAME:-default}.
 _VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
+# VS Code's ${input:NAME} and the like, which only the editor can fill in, and opencode's {env:NAME} and {file:PATH}.
+_CLIENT_VARIABLE = re.compile(
+    r"\$\{(?P<asked>(?:input|command|config):(?!-)[^}]*)\}|(?<!\$)\{(?P<read>(?:env|file):[^}]+)\}"
+)
 # Beyond the SDK's own short list, what launchers such as uvx and npx need to find their packages.
 _INHERITED = re.compile(r"(?i)\w*_proxy|ssl_cert_\w+|\w*_ca_(bundle|certs)|(uv|pip|npm_config|xdg|lc)_\w+|lang|tmpdir")
 _NO_COMMAND = {
@@ -39,6 +47,8 @@ class McpServer:
     timeout: float
     secrets: list[str]
     """The values of expanded variables, which no message may show."""
+    entry: ServerEntry
+    """What a client's file says of it."""
 
     @property
     def url(self) -> str | None:
@@ -68,39 +78,103 @@ class VariableExpander:
         return value
 
 
+class _ConfigExpander(VariableExpander):
+    """Also expands the variables that only clients have, or refuses them by name."""
+
+    def __init__(self, variables: dict[str, str], config: ClientConfig | None) -> None:
+        super().__init__(variables)
+        self._inputs = config.input_defaults if config else {}
+
+    def expand(self, value: Any) -> str:
+        return super().expand(_CLIENT_VARIABLE.sub(self._plain_form, str(value)))
+
+    def _plain_form(self, match: re.Match[str]) -> str:
+        kind, _, name = (match["asked"] or match["read"]).partition(":")
+        if kind == "env":
+            return f"${{{name}}}"
+        if kind == "input" and name in self._inputs:
+            return self._inputs[name]
+        raise InputError(
+            f"Only the client can fill in {match[0]}. Write ${{env:NAME}} in its place, "
+            "or give the value under env or headers of a source that names this server."
+        )
+
+
 def is_url(text: str) -> bool:
     return text.startswith(("http://", "https://"))
 
 
-def resolve_server(spec: SourceSpec, context: LoadContext, environment: dict[str, str]) -> McpServer:
+def resolve_server(
+    spec: SourceSpec, config: ClientConfig | None, context: LoadContext, environment: dict[str, str]
+) -> McpServer:
     """The server that a source names. The source's `env` and `headers` win over those in a client's file."""
-    config: Json = {}
-    target = spec.mcp
-    if spec.mcp_config:
-        path = context.resolve(spec.mcp_config)
-        config = server_entry(context.files.text(path), path, spec.server)
-        target = config.get("url") or config.get("serverUrl") or [config.get("command"), *config.get("args", [])]
-    words = split_command(target, of="mcp")
+    entry = config.entry(spec.server) if config else ServerEntry()
+    words = split_command(entry.target if config else spec.mcp, of="mcp")
 
     root = root_of(context.path)
-    expander = VariableExpander(environment | {"workspaceFolder": str(root)})
+    expander = _ConfigExpander(environment | _editor_variables(root), config)
     command = [expander.expand(word) for word in words]
-    env = expander.expand_values(config.get("env", {}) | spec.env)
-    headers = expander.expand_values(config.get("headers", {}) | spec.headers)
-    folder = root / expander.expand(config.get("cwd", "."))
+    env = _inherited(environment)
+    if entry.env_file:
+        from_file = _read_env_file(root / expander.expand(entry.env_file), context)
+        expander.secrets.extend(value for value in from_file.values() if len(value) >= SHORTEST_KEY)
+        env |= from_file
+    env |= expander.expand_values(_variables_of(entry, environment) | spec.env)
+    headers = expander.expand_values(_headers_of(entry, environment) | spec.headers)
+    folder = root / expander.expand(entry.cwd)
     if not folder.is_dir():
-        raise InputError(f"The server's cwd, {config.get('cwd')}, is not a folder. Correct it.")
+        raise InputError(f"The server's cwd, {entry.cwd}, is not a folder. Correct it.")
 
-    inherited = {name: value for name, value in environment.items() if _INHERITED.fullmatch(name)}
     return McpServer(
         name=spec.server or words[0].partition("?")[0],  # A URL's query can hold a token.
         command=command,
-        env=inherited | env,
+        env=env,
         headers=headers,
         folder=folder,
         timeout=spec.timeout,
         secrets=expander.secrets,
+        entry=entry,
     )
+
+
+def _editor_variables(root: Path) -> dict[str, str]:
+    return {
+        "workspaceFolder": str(root),
+        "workspaceFolderBasename": root.name,
+        "userHome": os.path.expanduser("~"),  # noqa: PTH111 (Path.home raises for a user who has none)
+        "pathSeparator": os.sep,
+    }
+
+
+def _inherited(environment: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if _INHERITED.fullmatch(name)}
+
+
+def _variables_of(entry: ServerEntry, environment: dict[str, str]) -> Json:
+    passed_on = {name: f"${{{name}}}" for name in entry.env_vars if name in environment}
+    return passed_on | entry.env
+
+
+def _headers_of(entry: ServerEntry, environment: dict[str, str]) -> Json:
+    headers = dict(entry.headers)
+    for header, variable in entry.env_http_headers.items():
+        if variable in environment:
+            headers[header] = f"${{{variable}}}"
+    if entry.bearer_token_env_var:
+        headers["Authorization"] = f"Bearer ${{{entry.bearer_token_env_var}}}"
+    return headers
+
+
+def _read_env_file(path: Path, context: LoadContext) -> dict[str, str]:
+    """Its variables, apart from the providers' keys, which no source gets."""
+    written = dotenv_values(stream=io.StringIO(context.files.text(path)), interpolate=False)
+    key_variables = secret_variables(context.key_variables)
+    keys = secret_values(key_variables)
+    variables = {}
+    for name, value in written.items():
+        if value is not None and name not in key_variables and value.strip() not in keys:
+            variables[name] = value
+    return variables
 
 
 def split_command(target: Any, *, of: str) -> list[str]:

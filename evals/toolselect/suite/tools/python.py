@@ -11,6 +11,7 @@ from toolselect.core.json_values import Json
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.suite.spec import SourceSpec
+from toolselect.suite.tools.frameworks import AGENT_LINE
 from toolselect.wording import excerpt
 
 _CHILD_MODULE = "toolselect.suite.tools.python_child"
@@ -57,7 +58,10 @@ def _child_command(target: str, output: Path, suite_file: Path) -> list[str]:
 def _import_failed(target: str, stderr: bytes) -> InputError:
     lines = stderr.decode(errors="replace").strip().splitlines()
     cause = lines[-1] if lines else "it ended the process"
-    return InputError(
-        f"Cannot read the tools of {target}: {excerpt(cause, 600)} "
-        "(It is imported by toolselect's own Python, with no provider key set.)"
-    )
+    message = f"Cannot read the tools of {target}: {excerpt(cause, 600)}"
+    if AGENT_LINE in cause:
+        return InputError(message)
+    message += " (It is imported by toolselect's own Python, with no provider key set.)"
+    if cause.startswith("ModuleNotFoundError"):
+        message += f" If it needs a framework or another environment, name your program instead, as in {AGENT_LINE}"
+    return InputError(message)

@@ -20,6 +20,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json
+from toolselect.suite.tools.frameworks import AGENT_LINE, framework_refusal
 
 # Google's style, then Sphinx's.
 _ARGUMENT_LISTS = re.compile(r"^(Args|Arguments|Parameters):\n( +.*\n)+|^:(param|type) .*\n( +.*\n)*", re.MULTILINE)
@@ -61,6 +62,9 @@ def _named_members(attribute: Any) -> Iterator[tuple[str, Any]]:
 def _to_tool(name: str, member: Any) -> Json:
     if isinstance(member, dict):
         return member
+    refusal = framework_refusal(name, member)
+    if refusal:
+        sys.exit(refusal)
     # Unwrapping a method would lose its binding, and make `self` an argument.
     if callable(member) and not inspect.ismethod(member):
         member = inspect.unwrap(member)
@@ -97,7 +101,10 @@ def _annotations_of(name: str, member: Any) -> Json:
     if isinstance(member, type) and issubclass(member, BaseModel):
         return {key: field.annotation for key, field in member.model_fields.items()}
     if not inspect.isroutine(member):
-        sys.exit(f"{name} is neither a function nor a pydantic model. Name those, or a list of them.")
+        sys.exit(
+            f"{name} is neither a function nor a pydantic model. Name those, or a list of them. "
+            f"For a framework's tools, name your program instead, as in {AGENT_LINE}"
+        )
     hints = typing.get_type_hints(member)
     annotations = {}
     for key, argument in inspect.signature(member).parameters.items():

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at
 from toolselect.core.location import display_path
 from toolselect.core.secrets import secret_values, secret_variables
 from toolselect.errors import InputError
@@ -21,7 +21,10 @@ def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
     """The snapshot's path, after refreshing it if this command does so."""
     path = context.path.parent / context.path.stem / _file_name(spec)
     if context.sync and path not in context.snapshots:
-        text = json.dumps(_list_tools(spec, context), indent=2, ensure_ascii=False) + "\n"
+        content = _list_tools(spec, context)
+        if is_server(spec):
+            _keep_order(content, _previous_content(path, context))
+        text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
         if not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != text:
             save(path, text)
             context.problems.notes.append(f"Saved the current tools to {display_path(path)}. Commit it.")
@@ -39,6 +42,30 @@ def is_server(spec: SourceSpec) -> bool:
 def predates_instructions(snapshot: Any) -> bool:
     """Whether toolselect 0.1.0 saved this server's snapshot. Later ones have the key, if only as null."""
     return isinstance(snapshot, dict) and "instructions" not in snapshot
+
+
+def _previous_content(path: Path, context: LoadContext) -> Any:
+    """None if there is no snapshot yet, or a damaged one, which is about to be replaced."""
+    try:
+        return json.loads(context.files.text(find_snapshot(path, context.files)))
+    except (InputError, ValueError):
+        return None
+
+
+def _keep_order(content: Json, previous: Any) -> None:
+    """Some servers list their tools in a new order at each start, which would make every answer stale."""
+    for name, server in content.get("servers", {}).items():
+        _keep_order(server, at(previous, "servers", name))
+    old_tools = at(previous, "tools")
+    if "tools" not in content or not isinstance(old_tools, list):
+        return
+    old_positions = {str(at(tool, "name")): position for position, tool in enumerate(old_tools)}
+    tools = content["tools"]
+    # New tools stay where the server put them.
+    slots = [slot for slot, tool in enumerate(tools) if tool["name"] in old_positions]
+    known = sorted((tools[slot] for slot in slots), key=lambda tool: old_positions[tool["name"]])
+    for slot, tool in zip(slots, known, strict=True):
+        tools[slot] = tool
 
 
 def _file_name(spec: SourceSpec) -> str:

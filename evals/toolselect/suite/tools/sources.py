@@ -1,22 +1,27 @@
 """Turns what `tools` and `distractors` name into lists of tools."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import DISTRACTORS, PLAIN
 from toolselect.core.tools import Tool, Tools
+from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
-from toolselect.suite.context import LoadContext, ToolListing, matches
+from toolselect.suite.context import LoadContext, ToolListing
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import is_blank, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SourceSpec
 from toolselect.suite.tools import snapshots
 from toolselect.suite.tools.formats import ToolReader
+from toolselect.suite.tools.frameworks import AGENT_LINE
+from toolselect.suite.tools.patterns import ToolPatterns
 from toolselect.suite.tools.spellings import CONTAINER_KEYS, WRAPPER_KEYS
-from toolselect.wording import listing, suggest
+from toolselect.wording import listing
 
 # Each is a field of SourceSpec. All but `file` are read through a snapshot.
 _SOURCE_KINDS = ("file", "mcp", "mcp_config", "python")
@@ -78,15 +83,16 @@ def without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
 
 def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> list[Tool]:
     tools: list[Tool] = []
+    unsent: list[Unsent] = []
     for path in _files_of(spec, context):
         listed = _read_file(path, context, is_server=snapshots.is_server(spec))
-        tools.extend(listed.tools)
-        for part in listed.unsent:
-            if not part.tool or _is_included(part.tool, spec):
-                context.unsent.append(part)
+        tools.extend(_with_prefix(tool, spec.prefix) for tool in listed.tools)
+        unsent.extend(listed.unsent)
+    patterns = ToolPatterns(spec, tools)
     if tools:
-        _report_unmatched_patterns(spec, [tool.name for tool in tools], location, context.problems)
-    return [_with_options(tool, spec) for tool in tools if _is_included(tool.name, spec)]
+        patterns.report_problems(location, context.problems)
+    context.unsent.extend(part for part in unsent if patterns.include_unsent(part))
+    return [_with_options(tool, spec, patterns) for tool in patterns.included]
 
 
 def _files_of(spec: SourceSpec, context: LoadContext) -> list[Path]:
@@ -106,35 +112,55 @@ def _read_file(path: Path, context: LoadContext, *, is_server: bool) -> ToolList
     document = yaml_json.parse(text, path, problems)
     problems_before = problems.count
     reader = ToolReader(problems, json_text=text if path.suffix.lower() == ".json" else "")
-    listed = reader.read(document, Location(path))
-    if is_server and snapshots.predates_instructions(document):
-        listed = replace(listed, tools=tuple(replace(tool, instructions_unknown=True) for tool in listed.tools))
+    _refuse_openapi(document, path)
+    if is_server:
+        listed = _read_server_snapshot(document, reader, Location(path))
+    else:
+        listed = reader.read(document, Location(path))
     context.tool_files[path] = listed
     if not listed.tools and problems.count == problems_before:
         raise InputError(f"{display_path(path)} holds no tools. List them there, each with a name and a description.")
     return listed
 
 
-def _report_unmatched_patterns(spec: SourceSpec, names: list[str], location: Location, problems: Problems) -> None:
-    for key in ("include", "exclude", "read_only", "idempotent"):
-        for pattern in getattr(spec, key):
-            if any(matches(name, [pattern]) for name in names):
-                continue
-            text = f"{key}: {pattern} matches no tool. {suggest(pattern, names)}"
-            # Only under include does it mean that a tool which the user wants is missing.
-            if key == "include":
-                problems.add(location, text)
-            else:
-                problems.note(location, text)
+def _refuse_openapi(document: Any, path: Path) -> None:
+    if at(document, "openapi") or at(document, "swagger"):
+        raise InputError(
+            f"{display_path(path)} is an OpenAPI description, and each program turns one into tools in its own way. "
+            f"Name the MCP server that does so, as in mcp: COMMAND, or your own program, as in {AGENT_LINE}"
+        )
 
 
-def _is_included(name: str, spec: SourceSpec) -> bool:
-    if spec.include and not matches(name, spec.include):
-        return False
-    return not matches(name, spec.exclude)
+def _read_server_snapshot(document: Any, reader: ToolReader, location: Location) -> ToolListing:
+    servers = at(document, "servers")
+    if isinstance(servers, dict):
+        return _read_servers(servers, reader, location)
+    listed = reader.read(document, location)
+    if snapshots.predates_instructions(document):
+        return replace(listed, tools=tuple(replace(tool, instructions_unknown=True) for tool in listed.tools))
+    return listed
 
 
-def _with_options(tool: Tool, spec: SourceSpec) -> Tool:
+def _read_servers(servers: Json, reader: ToolReader, location: Location) -> ToolListing:
+    """The tools of a whole client config, each with its server's name in front."""
+    tools: list[Tool] = []
+    unsent: list[Unsent] = []
+    for name, server in servers.items():
+        listed = reader.read(server, location)
+        # Like clients, replace what providers refuse in a tool's name.
+        prefix = re.sub(r"[^A-Za-z0-9_-]", "_", name) + "_"
+        tools.extend(_with_prefix(tool, prefix) for tool in listed.tools)
+        unsent.extend(listed.unsent)
+    return ToolListing(tools=tuple(tools), unsent=tuple(unsent))
+
+
+def _with_prefix(tool: Tool, prefix: str) -> Tool:
+    if not prefix:
+        return tool
+    return replace(tool, name=prefix + tool.name, prefix=prefix + tool.prefix)
+
+
+def _with_options(tool: Tool, spec: SourceSpec, patterns: ToolPatterns) -> Tool:
     if not spec.instructions:
         tool = replace(tool, instructions="", instructions_unknown=False)
     if not spec.read_only and not spec.idempotent:
@@ -142,6 +168,6 @@ def _with_options(tool: Tool, spec: SourceSpec) -> Tool:
         return tool
     return replace(
         tool,
-        read_only=tool.read_only or matches(tool.name, spec.read_only),
-        idempotent=tool.idempotent or matches(tool.name, spec.idempotent),
+        read_only=tool.read_only or patterns.match(spec.read_only, tool.name, tool.bare_name),
+        idempotent=tool.idempotent or patterns.match(spec.idempotent, tool.name, tool.bare_name),
     )
