@@ -202,7 +202,7 @@ def test_python_refuses_what_an_mcp_server_would_rewrite(project, code):
     project.suite(tools=[{"python": "shop:pay"}], cases=HELLO)
     said = project("check", code=2).said
     assert "belongs to an MCP server" in said
-    assert "agent: {command: python app.py {ask}}" in said
+    assert 'agent: {command: "python app.py {ask}"}' in said
 
 
 def test_a_decorator_of_the_users_own_is_no_framework(project):

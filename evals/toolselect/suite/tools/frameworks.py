@@ -7,7 +7,8 @@ import typing
 from collections.abc import Iterator
 from typing import Any
 
-AGENT_LINE = "agent: {command: python app.py {ask}}"
+# The quotes are needed, or YAML would read {ask} as a mapping.
+AGENT_LINE = 'agent: {command: "python app.py {ask}"}'
 
 _MCP = "an MCP server"
 _FRAMEWORKS_BY_MODULE = {
