@@ -50,12 +50,16 @@ runs:
     # -I keeps Python from importing anything out of the checkout, which may be a fork's.
     - id: install
       shell: bash
+      env:
+        INPUT_LIVE: ${{ inputs.live }}
       run: |
+        extras=mcp
+        case "$INPUT_LIVE" in [Tt][Rr][Uu][Ee]) extras=mcp,aws,azure,gcp ;; esac
         python=python3
         if ! python3 -I -c 'import toolselect.action' 2>/dev/null; then
           python="$RUNNER_TEMP/toolselect/bin/python"
           if ! { python3 -I -m venv --system-site-packages "$RUNNER_TEMP/toolselect" &&
-                 "$python" -I -m pip install --quiet "${GITHUB_ACTION_PATH}[mcp]"; }; then
+                 "$python" -I -m pip install --quiet "${GITHUB_ACTION_PATH}[$extras]"; }; then
             echo "::error::toolselect could not be installed. It needs Python 3.11 or newer."
           fi
         fi

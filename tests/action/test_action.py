@@ -320,3 +320,24 @@ def test_actionlint_accepts_the_action_and_the_documented_workflows(project):
     project.commit()
     done = subprocess.run(["actionlint"], cwd=project.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(("live", "extras"), [("false", "[mcp]"), ("True", "[mcp,aws,azure,gcp]")])
+def test_a_live_run_installs_the_clouds_libraries(tmp_path, live, extras):
+    # This Python lacks toolselect, and the one in its new environment only prints what it is asked to do.
+    for name, script in {"python3": '[ "$2" = -m ]', "toolselect/bin/python": 'echo "$@"'}.items():
+        program = tmp_path / name
+        program.parent.mkdir(parents=True, exist_ok=True)
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+    step = ACTION["runs"]["steps"][0]
+    assert step["env"] == {"INPUT_LIVE": "${{ inputs.live }}"}
+    environment = {
+        "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}",
+        "INPUT_LIVE": live,
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_ACTION_PATH": "action",
+        "GITHUB_OUTPUT": str(tmp_path / "output"),
+    }
+    printed = subprocess.check_output(["bash", "-c", step["run"]], env=environment, text=True)
+    assert printed.endswith(f"pip install --quiet action{extras}\n")
