@@ -41,7 +41,9 @@ class RequestBuilder:
         if credentials is None:
             return http
         headers = http.headers.copy()
-        headers.update(credentials.headers(str(http.url), http.content))
+        for name, value in credentials.headers(str(http.url), http.content).items():
+            # The user's own header wins, as over any other of ours.
+            headers.setdefault(name, value)
         return httpx.Request(http.method, http.url, headers=headers, content=http.content, extensions=http.extensions)
 
     def build(self, request: Request, *, limit: int | None) -> httpx.Request:

@@ -40,6 +40,7 @@ class QueuedRequest:
     highest_limit: int | None = None
     """Set when the provider has refused a higher one."""
     is_postponed: bool = False
+    had_token_refused: bool = False
 
 
 @dataclass(eq=False)
@@ -57,6 +58,8 @@ class ModelQueue:
     """Why a request was given up, if one was since the last answer."""
     last_answered: Prefix | None = None
     stopped: bool = False
+    renewals: int = 0
+    """How many times a token was replaced because the provider refused it."""
     context_size: int | None = None
     """A local server's, in tokens."""
     has_asked_context_size: bool = False

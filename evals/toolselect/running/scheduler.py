@@ -43,6 +43,8 @@ class _InFlight(NamedTuple):
     content: bytes
     reservation: Reservation
     limit_name: str
+    renewals: int
+    """The queue's count when this was signed."""
 
 
 @dataclass(order=True)
@@ -230,6 +232,7 @@ class Scheduler:
             content=http.content,
             reservation=reservation,
             limit_name=builder.limit_name,
+            renewals=queue.renewals,
         )
         self._in_flight[queued] = reservation
         queue.open += 1
@@ -239,12 +242,12 @@ class Scheduler:
         host.workers.send(http, lambda outcome: self._arrivals.put((flight, outcome)))
         return True
 
-    def _refresh_credentials(self, queue: ModelQueue) -> bool:
+    def _refresh_credentials(self, queue: ModelQueue, *, force: bool = False) -> bool:
         """Returns whether the model may still be asked. One whose sign-in has failed is stopped."""
         if queue.endpoint.credentials is None:
             return True
         try:
-            self._redactor.learn(sign_in.refresh(queue.model, queue.endpoint.credentials))
+            self._redactor.learn(sign_in.refresh(queue.model, queue.endpoint.credentials, force=force))
         except ToolselectError as error:
             self._failures.stop_queue(queue, self._redactor.message(str(error)))
             return False
@@ -342,9 +345,27 @@ class Scheduler:
         if objection and self._adapt_limit(flight, objection):
             queued.queue.ready.appendleft(queued)
             return
+        if self._renew_refused_token(flight, failure, outcome):
+            queued.queue.ready.appendleft(queued)
+            return
         wait = self._failures.retry_after(queued, failure, self._redactor.message(str(failure)))
         if wait is not None:
             self._retry_later(queued, flight.host, failure, due=time.monotonic() + wait)
+
+    def _renew_refused_token(self, flight: _InFlight, failure: NoAnswer, outcome: Response | Exception) -> bool:
+        """Returns whether the request is worth another try. Each gets one, since a token can be revoked early."""
+        queued = flight.queued
+        queue = queued.queue
+        if queue.endpoint.credentials is None or queue.stopped or queued.had_token_refused:
+            return False
+        if not isinstance(outcome, Response) or not sign_in.is_token_refusal(outcome.status, str(failure)):
+            return False
+        queued.had_token_refused = True
+        if flight.renewals < queue.renewals:
+            # Another request's refusal has already replaced this token.
+            return True
+        queue.renewals += 1
+        return self._refresh_credentials(queue, force=True)
 
     def _adapt_limit(self, flight: _InFlight, objection: Objection) -> bool:
         """Returns whether the request is worth another try, now that the provider has refused our limit."""

@@ -32,11 +32,18 @@ def sign_in(model: Model) -> Credentials:
         return EntraCredentials()
 
 
-def refresh(model: Model, credentials: Credentials) -> list[str]:
-    """As `Credentials.refresh`, but any failure is a ToolselectError."""
+def refresh(model: Model, credentials: Credentials, *, force: bool) -> list[str]:
+    """As `Credentials.refresh`, but any failure is a ToolselectError. `force` renews a token that seems valid."""
     assert model.host.cloud
     with _explaining_failure(model, model.host.cloud):
+        if force:
+            credentials.discard_token()
         return credentials.refresh()
+
+
+def is_token_refusal(status: int, message: str) -> bool:
+    """Whether a new token might be accepted. AWS refuses an expired one with 403."""
+    return status == 401 or (status == 403 and "expired" in message.lower())
 
 
 def require_set_up(model: Model) -> None:

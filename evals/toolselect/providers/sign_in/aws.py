@@ -17,14 +17,17 @@ class AwsCredentials(Credentials):
     """Those of the environment, a profile, single sign-on or a role."""
 
     def __init__(self, model: Model) -> None:
-        session = Session()
-        self.region = aws_region(model.id, of_profile=session.get_config_variable("region"))
-        self._source = session.get_credentials()
-        if self._source is None:
-            raise NoCredentialsError
+        self._session = Session()
+        self.region = aws_region(model.id, of_profile=self._session.get_config_variable("region"))
+
+    def discard_token(self) -> None:
+        self._session = Session()
 
     def refresh(self) -> list[str]:
-        self._current = self._source.get_frozen_credentials()
+        source = self._session.get_credentials()
+        if source is None:
+            raise NoCredentialsError
+        self._current = source.get_frozen_credentials()
         return [self._current.access_key, self._current.secret_key, self._current.token or ""]
 
     def headers(self, url: str, body: bytes) -> dict[str, str]:

@@ -17,6 +17,10 @@ class EntraCredentials(Credentials):
     """Those of a service principal, a managed identity or the Azure CLI."""
 
     def __init__(self) -> None:
+        self.discard_token()
+
+    def discard_token(self) -> None:
+        # Both the credential and the provider cache tokens.
         self._get_token = get_bearer_token_provider(DefaultAzureCredential(), _SCOPE)
 
     def refresh(self) -> list[str]:

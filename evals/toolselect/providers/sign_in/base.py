@@ -14,5 +14,9 @@ class Credentials(ABC):
         """Renews the token if it is about to expire. Returns the secrets that `headers` will now use."""
 
     @abstractmethod
+    def discard_token(self) -> None:
+        """Makes the next `refresh` get a new token, however long this one seems to last."""
+
+    @abstractmethod
     def headers(self, url: str, body: bytes) -> dict[str, str]:
         """The headers that authorize a POST of these very bytes. Call `refresh` first."""

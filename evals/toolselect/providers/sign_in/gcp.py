@@ -18,6 +18,9 @@ class GoogleCredentials(Credentials):
         self._source: Any
         self._source, self.project = google.auth.default(scopes=[_SCOPE])
 
+    def discard_token(self) -> None:
+        self._source.token = None
+
     def refresh(self) -> list[str]:
         if not self._source.valid:
             self._source.refresh(Request())
