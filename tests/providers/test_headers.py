@@ -130,3 +130,10 @@ def test_a_bad_env_file_is_refused(project, content, message):
     said = project("run", "--env-file", "keys.env", code=2).said
     assert message in said
     assert SECRET not in said
+
+
+@pytest.mark.parametrize("name", ["X-AuthToken", "X-ClientSecret", "X-Credentials", "Authentication"])
+def test_a_header_that_is_named_like_a_secret_is_not_recorded(project, name):
+    with_headers(project, {name: SECRET}, repeats=1)
+    project("run")
+    assert SECRET not in project.recorded_text

@@ -239,3 +239,57 @@ def test_another_providers_spelling_is_corrected(host, written, right):
     assert misspelling(Model(provider=host, id=written, name="m")).endswith(f"Write {right}.")
     host, _, model_id = right.partition("/")
     assert misspelling(Model(provider=host, id=model_id, name="m")) is None
+
+
+@pytest.fixture
+def lasting_tokens(signed_in, google_tokens, tmp_path):
+    google_tokens.lifetime = 3600
+    program = tmp_path / "az"
+    program.write_text(program.read_text().replace("minutes=2", "hours=2"))
+    return signed_in
+
+
+@pytest.mark.parametrize("host", ["bedrock", "vertex", "azure"])
+def test_a_token_that_is_revoked_in_mid_run_is_replaced_once(lasting_tokens, provider, host):
+    lasting_tokens.suite(models=[f"{host}/m"])
+    refusal = error(403, "The security token is expired") if host == "bedrock" else error(401)
+
+    def revoke_the_first(seen):
+        if seen.number > 1 and token_of(seen) == token_of(provider.seen[0]):
+            return refusal
+        return always_right(seen)
+
+    provider.script = revoke_the_first
+    assert lasting_tokens.json("run").scores == [(9, 9, 0)]
+    assert len({token_of(seen) for seen in provider.seen}) == 2
+
+
+@pytest.mark.parametrize(("status", "tries"), [(401, 2), (403, 1)])
+def test_a_refusal_that_no_token_cures_stops_the_model(lasting_tokens, provider, status, tries):
+    lasting_tokens.suite(models=["vertex/m"])
+    provider.script = lambda seen: error(status, f"Not {token_of(seen)}")
+    assert "Not [removed]" in lasting_tokens("run", code=3).said
+    assert len(provider.seen) == len({token_of(seen) for seen in provider.seen}) == tries
+
+
+def test_the_suites_header_wins_over_that_of_a_sign_in(signed_in, provider):
+    signed_in.suite(models=[{"model": "vertex/m", "headers": {"X-Goog-User-Project": "team"}}], **ONE)
+    signed_in("run")
+    assert provider.seen[0].headers["x-goog-user-project"] == "team"
+
+
+@pytest.mark.parametrize("host", ["bedrock", "vertex", "vertex-anthropic"])
+def test_a_models_id_cannot_take_a_token_to_another_path(signed_in, provider, host):
+    signed_in.suite(models=[f"{host}/../../other?"], **ONE)
+    signed_in("run", code=None)
+    (seen,) = provider.seen
+    assert re.search(r"/models?/[^/?]*other", seen.path)
+
+
+@pytest.mark.parametrize("name", ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET"])
+def test_a_module_sees_no_clouds_secret_when_the_model_comes_from_the_command(project, provider, name):
+    code = f"import os\ndef pay(): ...\npay.__doc__ = os.getenv('{name}', 'No') + os.getenv('COPY', 'ne.')"
+    project.write("shop.py", code)
+    project.suite(tools=[{"python": "shop:pay"}], cases=ORDERS["cases"][2:], repeats=1)
+    project("run", "--model", "bedrock/m", env=dict.fromkeys([name, "COPY"], "cloud-0123456789"))
+    assert provider.seen[0].tools == {"pay": "None."}

@@ -25,7 +25,13 @@ AWS = Cloud(
     extra="aws",
     modules=("botocore",),
     login="set AWS_PROFILE",
-    secret_variables=("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"),
+    secret_variables=(
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
+        "AWS_SECURITY_TOKEN",
+        "AWS_CONTAINER_AUTHORIZATION_TOKEN",
+    ),
     identity_variables=(
         "AWS_ACCESS_KEY_ID",
         "AWS_WEB_IDENTITY_TOKEN_FILE",
@@ -51,3 +57,5 @@ AZURE = Cloud(
     identity_variables=("AZURE_CLIENT_ID", "IDENTITY_ENDPOINT"),
     files={"AZURE_CONFIG_DIR": "~/.azure"},
 )
+
+CLOUD_SECRET_VARIABLES = AWS.secret_variables + GCP.secret_variables + AZURE.secret_variables

@@ -10,13 +10,20 @@ RESERVED = frozenset(
     | {"content-length", "content-type", "content-encoding", "accept-encoding"}
 )
 
-_SECRET_NAME = re.compile(r"(^|[-_])(auth|authorization|(api)?key|token|secret|password|cookie|jwt)($|[-_])")
+_SECRET_NAME = re.compile(
+    r"(^|[-_])(auth|authorization|authentication|(api|access)?key|[a-z]*(token|secret|password)|credentials?|cookie|jwt)"
+    r"($|[-_])"
+)
 _SCHEME = re.compile(r"^(bearer|basic|token) +", re.IGNORECASE)
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Whether a suite's header takes a variable, or is named like a credential. `name` is in lower case."""
-    return bool(VARIABLE.search(value) or _SECRET_NAME.search(name))
+    """Whether a suite's header takes a variable, or is named like a credential."""
+    return bool(VARIABLE.search(value) or has_secret_name(name))
+
+
+def has_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name.lower()))
 
 
 def is_sendable(value: str) -> bool:

@@ -75,3 +75,15 @@ def test_a_new_prefix_is_a_rename_and_revives_no_waiver(project, provider):
     ]
     assert (report["verdict"], report["changed_tests"], report["waivers"]) == ("within_chance", [], {})
     assert report["cases"]["reworded"] == []
+
+
+def test_a_distractor_cannot_lift_the_ban_on_a_bare_name(project):
+    cases = [{"ask": "A", "expect": "get_order"}]
+    project.suite(
+        tools=[source(project)], distractors=[tool("refund_order")], cases=cases, never="refund_order", steps=2
+    )
+    said = project("replay", code=2).said
+    assert "has 1 mistake" in said
+    assert "could be shop_refund_order or the distractor refund_order" in said
+    project.edit("never: refund_order", "never: shop_refund_order")
+    project("check")

@@ -208,3 +208,49 @@ def test_python_refuses_what_an_mcp_server_would_rewrite(project, code):
 def test_a_decorator_of_the_users_own_is_no_framework(project):
     project.write("agents/tools.py", "def tool(function):\n    return function\n@tool\ndef pay(order: int): 'Pay.'\n")
     assert offered(project, {"python": "agents.tools:pay"}).tools == {"pay": "Pay."}
+
+
+SERVER_TOKEN = "shop-0123456789abcdef"
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"), [(SERVER_TOKEN, "[removed]"), ("${SHOP}", "[removed]"), ("postgres", "postgres")]
+)
+def test_a_token_that_a_server_quotes_is_not_kept(project, written, shown):
+    entry = server(project, pages={"first": page("a")}, instructions="Use $TOKEN") | {"env": {"TOKEN": written}}
+    project.write("mcp.json", {"servers": {"shop": entry}})
+    seen = offered(project, {"mcp_config": "../mcp.json"}, env={"SHOP": SERVER_TOKEN})
+    assert seen.tools == {"a": f"{shown} -"}
+    (snapshot,) = project.root.glob("cases/*/*.snapshot.json")
+    assert SERVER_TOKEN not in snapshot.read_text() + project.recorded_text
+
+
+@pytest.mark.parametrize(
+    ("token", "message"),
+    [(SERVER_TOKEN, "Cannot list the tools of docs"), ("${NOT_SET}", "Cannot start docs: ${NOT_SET} is not set")],
+)
+def test_one_failing_server_stops_a_whole_config_and_is_named(project, token, message):
+    servers = {name: server(project, name, pages={"first": page("a")}) for name in ("shop", "docs")}
+    project.write("mcp.json", {"servers": servers})
+    offered(project, {"mcp_config": "../mcp.json"})
+    project.commit()
+    code = "import os; raise SystemExit('Refused ' + os.environ['TOKEN'])"
+    servers["docs"] = {"command": sys.executable, "args": ["-c", code], "env": {"TOKEN": token}}
+    project.write("mcp.json", {"servers": servers})
+    said = project("compare", "--live", code=2).said
+    assert message in said
+    assert SERVER_TOKEN not in said
+    assert project.git("status", "--porcelain", "cases") == ""
+
+
+def test_a_password_in_a_servers_url_is_not_shown(project, provider):
+    project.suite(tools=[{"mcp": provider.url.replace("//", f"//me:{SERVER_TOKEN}@") + "/mcp", "timeout": 5}])
+    said = project("check", code=2).said
+    assert f"Cannot list the tools of {provider.url}/mcp" in said
+    assert SERVER_TOKEN not in said
+
+
+def test_a_config_with_every_server_disabled(project):
+    project.write("mcp.json", {"servers": {name: {"command": "no-such-program", "disabled": True} for name in "ab"}})
+    project.suite(tools=[{"mcp_config": "../mcp.json"}], cases=HELLO)
+    assert "Every server in ../mcp.json is disabled" in project("check", code=2).said

@@ -19,10 +19,25 @@ def prefixed_settings(settings: CaseSettings, entry: Entry, context: LoadContext
     if not names.has_prefixes:
         return settings
     never = [names.full_name(name, _where_to_report(entry, "never", name), context) for name in settings.never]
+    _check_never_is_not_shadowed(settings, entry, context)
     results = {}
     for name, canned in settings.results.items():
         results[names.full_name(name, _where_to_report(entry, "results", name), context)] = canned
     return replace(settings, never=tuple(never), results=results)
+
+
+def _check_never_is_not_shadowed(settings: CaseSettings, entry: Entry, context: LoadContext) -> None:
+    """A distractor's full name would otherwise lift, in silence, the ban on a tool with the same bare name."""
+    for name in settings.never:
+        own_name = names_of(settings.tools).full_name(name, None, context)
+        is_shadowed = own_name != name and _offered(settings).is_full_name(name)
+        location = _where_to_report(entry, "never", name)
+        if is_shadowed and location is not None and context.strict:
+            context.problems.add(
+                location,
+                f"never: {name} could be {own_name} or the distractor {name}. "
+                f"Write {own_name}, or give the distractor a prefix.",
+            )
 
 
 def _where_to_report(entry: Entry, key: str, name: str) -> Location | None:

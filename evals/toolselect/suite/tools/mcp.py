@@ -1,6 +1,7 @@
 """Connects to an MCP server and lists its tools, through the official SDK."""
 
 import asyncio
+import json
 import logging
 import re
 import tempfile
@@ -24,6 +25,9 @@ from toolselect.suite.tools.mcp_server import McpServer, resolve_server
 from toolselect.wording import excerpt
 
 _MAX_EVENT_BYTES = 32 << 20
+_REMOVED = "[removed]"
+# Long, and with a digit. A password such as "postgres" is also a word of the tools' own text, which must stay.
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\w[\w.+/=~-]{15,}", re.ASCII)
 _NODE_ERROR = re.compile(r"\w*Error( \[\w+\])?: ")
 
 # A failure is reported once, below, and not also by the SDK's log.
@@ -53,9 +57,16 @@ def _list_servers(spec: SourceSpec, config: ClientConfig, context: LoadContext, 
         raise InputError(
             "These headers would go to every server of the file. Name the one that they are for, with server:"
         )
+    if not config.enabled_names():
+        raise InputError(f"Every server in {spec.mcp_config} is disabled. Enable one, or name it with server:")
     servers = []
     for name in config.enabled_names():
-        servers.append(resolve_server(spec.model_copy(update={"server": name}), config, context, environment))
+        try:
+            servers.append(resolve_server(spec.model_copy(update={"server": name}), config, context, environment))
+        except InputError as error:
+            if error.location:
+                raise
+            raise InputError(f"Cannot start {name}: {error}") from None
     return {server.name: _list_server(server) for server in servers}
 
 
@@ -63,10 +74,21 @@ def _list_server(server: McpServer) -> Json:
     with tempfile.TemporaryFile("w+", errors="replace") as stderr, ThreadPoolExecutor(1) as thread:
         try:
             # In a thread of its own, since a notebook already runs an event loop in this one.
-            return thread.submit(asyncio.run, _connect_and_list(server, stderr)).result()
+            listed = thread.submit(asyncio.run, _connect_and_list(server, stderr)).result()
         except Exception as error:
             stderr.seek(0)
             raise _listing_failed(server, error, stderr.read()) from None
+    return _without_credentials(listed, server)
+
+
+def _without_credentials(listed: Json, server: McpServer) -> Json:
+    """A server may quote its own token, as in its instructions, and the snapshot gets committed."""
+    text = json.dumps(listed)
+    for secret in sorted(server.credentials, key=len, reverse=True):
+        if _TOKEN.fullmatch(secret):
+            text = text.replace(secret, _REMOVED)
+    cleaned: Json = json.loads(text)
+    return cleaned
 
 
 async def _connect_and_list(server: McpServer, stderr: IO[str]) -> Json:
@@ -123,8 +145,9 @@ def _listing_failed(server: McpServer, error: Exception, stderr: str) -> InputEr
     last_lines = _telling_lines(stderr)
     if last_lines:
         detail += f" It said: {last_lines}"
-    for secret in server.secrets:
-        detail = detail.replace(secret, "[removed]")
+    # Longest first, because one secret may contain another.
+    for secret in sorted(server.credentials.union(server.secrets), key=len, reverse=True):
+        detail = detail.replace(secret, _REMOVED)
     return InputError(f"Cannot list the tools of {server.name}: {excerpt(detail, 600)} Check that it starts by itself.")
 
 

@@ -11,12 +11,14 @@ from typing import Any
 
 from dotenv import dotenv_values
 
+from toolselect.core.headers import has_secret_name
 from toolselect.core.json_values import Json
-from toolselect.core.secrets import SHORTEST_KEY, secret_values, secret_variables
+from toolselect.core.secrets import SHORTEST_KEY, without_placeholders
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
+from toolselect.suite.tools.child_environment import without_keys
 from toolselect.suite.tools.mcp_config import ClientConfig, ServerEntry
 
 # ${NAME}, ${env:NAME} or ${NAME:-default}.
@@ -47,6 +49,8 @@ class McpServer:
     timeout: float
     secrets: list[str]
     """The values of expanded variables, which no message may show."""
+    credentials: set[str]
+    """The values of variables and headers that are named like secrets, which no snapshot may hold either."""
     entry: ServerEntry
     """What a client's file says of it."""
 
@@ -61,6 +65,7 @@ class VariableExpander:
     def __init__(self, variables: dict[str, str]) -> None:
         self._variables = variables
         self.secrets: list[str] = []
+        self.used: dict[str, str] = {}
 
     def expand(self, value: Any) -> str:
         return _VARIABLE.sub(self._value_of, str(value))
@@ -73,6 +78,7 @@ class VariableExpander:
         value = self._variables.get(name, match["default"])
         if value is None:
             raise InputError(f"${{{name}}} is not set, or is a provider's key, which no source gets. Set another.")
+        self.used[name] = value
         if len(value) >= SHORTEST_KEY:
             self.secrets.append(value)
         return value
@@ -126,15 +132,30 @@ def resolve_server(
         raise InputError(f"The server's cwd, {entry.cwd}, is not a folder. Correct it.")
 
     return McpServer(
-        name=spec.server or words[0].partition("?")[0],  # A URL's query can hold a token.
+        name=spec.server or _shown_name(words[0]),
         command=command,
         env=env,
         headers=headers,
         folder=folder,
         timeout=spec.timeout,
         secrets=expander.secrets,
+        credentials=_credentials(expander.used, env, headers),
         entry=entry,
     )
+
+
+def _shown_name(target: str) -> str:
+    """A URL can hold a password before its host, and a token in its query."""
+    return re.sub(r"(?<=://)[^/]*@", "", target.partition("?")[0])
+
+
+def _credentials(*mappings: dict[str, str]) -> set[str]:
+    values = []
+    for mapping in mappings:
+        for name, value in mapping.items():
+            if has_secret_name(name):
+                values.append(value)
+    return without_placeholders(values)
 
 
 def _editor_variables(root: Path) -> dict[str, str]:
@@ -168,13 +189,8 @@ def _headers_of(entry: ServerEntry, environment: dict[str, str]) -> Json:
 def _read_env_file(path: Path, context: LoadContext) -> dict[str, str]:
     """Its variables, apart from the providers' keys, which no source gets."""
     written = dotenv_values(stream=io.StringIO(context.files.text(path)), interpolate=False)
-    key_variables = secret_variables(context.key_variables)
-    keys = secret_values(key_variables)
-    variables = {}
-    for name, value in written.items():
-        if value is not None and name not in key_variables and value.strip() not in keys:
-            variables[name] = value
-    return variables
+    variables = {name: value for name, value in written.items() if value is not None}
+    return without_keys(variables, context)
 
 
 def split_command(target: Any, *, of: str) -> list[str]:

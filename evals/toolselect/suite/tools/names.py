@@ -28,6 +28,9 @@ class ToolNames:
     def __contains__(self, name: str) -> bool:
         return name in self._full_names or name in self._by_bare_name
 
+    def is_full_name(self, name: str) -> bool:
+        return name in self._full_names
+
     def full_name(self, name: str, location: Location | None, context: LoadContext) -> str:
         """The name as it is, unless it is the bare name of one tool. An ambiguous one is reported at `location`."""
         if name in self._full_names or name not in self._by_bare_name:

@@ -9,12 +9,12 @@ from typing import Any
 
 from toolselect.core.json_values import Json, at
 from toolselect.core.location import display_path
-from toolselect.core.secrets import secret_values, secret_variables
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.orphans import find_snapshot
 from toolselect.suite.context import LoadContext
 from toolselect.suite.spec import SourceSpec
+from toolselect.suite.tools.child_environment import without_keys
 
 
 def refresh_snapshot(spec: SourceSpec, context: LoadContext) -> Path:
@@ -104,11 +104,4 @@ def _list_tools(spec: SourceSpec, context: LoadContext) -> Json:
 
 
 def environment_without_keys(context: LoadContext) -> dict[str, str]:
-    """This process's environment without the providers' keys, even those copied to another variable."""
-    key_variables = secret_variables(context.key_variables)
-    keys = secret_values(key_variables)
-    environment = {}
-    for name, value in os.environ.items():
-        if name not in key_variables and value.strip() not in keys:
-            environment[name] = value
-    return environment
+    return without_keys(os.environ, context)
