@@ -15,7 +15,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from tests.support.project import BAD, GOOD, REPOSITORY, misled
+from tests.support.project import BAD, GOOD, ORDERS, REPOSITORY, misled
 from toolselect.core.secrets import KEY_VARIABLES
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
@@ -179,6 +179,17 @@ def test_a_forks_live_run_runs_none_of_its_code_and_reads_no_other_file(runner, 
     project.edit("system: You help with orders.", "system_file: prompt.md")
     assert runner(**fork) == (2, "error")
     assert "runner secret" not in runner.summary
+
+
+def test_a_forks_agent_is_never_started(runner, project, tmp_path):
+    marker = tmp_path / "ran"
+    project.suite(agent={"command": ["touch", str(marker)]}, tools=None, system=None)
+    fork = {"fork": True, "event": "pull_request_target", "keys": True, "live": "true"}
+    assert runner(**fork) == (2, "error")
+    snapshot = {"messages": [{"role": "user", "text": "{{ask}}"}], "tools": ORDERS["tools"]}
+    project.write("cases/orders/agent.snapshot.json", snapshot)
+    assert runner(**fork)[0] == 0
+    assert not marker.exists()
 
 
 def test_a_maintainer_scores_the_commit_that_they_reviewed(runner, project, tmp_path):

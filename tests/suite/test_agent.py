@@ -2,10 +2,13 @@
 
 import json
 import shutil
+import signal
 import sys
+import time
 from datetime import date, timedelta
 from pathlib import Path
 
+import psutil
 import pytest
 import yaml
 
@@ -251,3 +254,168 @@ def test_a_saved_request_in_any_format_is_sent_again_with_other_words(project, p
     assert second.body == json.loads(expected)
     (project.root / "cases/request.json").unlink()
     assert project.json("run").scores == [(1, 1, 0)]
+
+
+def system_of(project):
+    return json.loads(snapshot(project))["system"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "old", "new"),
+    [
+        ('"The sale ends on 2020-03-01."', "2020-03-01", str(date.today())),
+        ('f"Today is {datetime.date.today()}. Open 09:00, Monday."', "09:00, Monday", "10:00, Friday"),
+    ],
+)
+def test_an_edit_to_or_beside_todays_date_is_an_edit(app, prompt, old, new):
+    app.edit(SYSTEM, f"import datetime\nsystem = {prompt}", "app.py")
+    app("check")
+    app.edit(old, new, "app.py")
+    app("check")
+    assert new in system_of(app)
+
+
+def test_the_time_of_day_is_no_edit(app):
+    app.edit(SYSTEM, 'import time\nsystem = time.strftime("It is %H:%M.")', "app.py")
+    app("check")
+    app.write(SNAPSHOT, json.loads(snapshot(app)) | {"system": "It is 3:07."})
+    app("check")
+    assert system_of(app) == "It is 3:07."
+
+
+def test_an_edit_among_lines_that_change_their_order_is_an_edit(app):
+    order = "[:: (-1) ** len(pathlib.Path('starts.log').read_text().split())]"
+    app.edit(SYSTEM, f"system = '\\n'.join(['Be brief', 'Be kind']{order})", "app.py")
+    app("check")
+    app.edit("'Be brief', 'Be kind'", "'Be rude', 'Be slow'", "app.py")
+    app("check")
+    assert sorted(system_of(app).splitlines()) == ["Be rude", "Be slow"]
+
+
+def test_a_checkout_in_another_folder_with_more_files_is_no_edit(app):
+    notes = "Notes: {pathlib.Path.home()}/.client/tmp/{pathlib.Path.cwd().name.lower()}/memory"
+    skill = "Skill: {os.environ['PREFIX']}/node_modules/client/SKILL.md"
+    tree = "''.join(f'\\n├───{name}' for name in os.listdir())"
+    app.edit(SYSTEM, f'system = f"{notes}\\n{skill}\\n{{os.getcwd()}}/" + {tree} + "\\nBe brief."', "app.py")
+    app("run", env={"PREFIX": "/usr/lib"})
+    other = shutil.copytree(app.root, app.root.parent / "Elsewhere")
+    app("check", cwd=other, env={"PREFIX": "/opt/node/lib"})
+    assert (other / SNAPSHOT).read_text() == snapshot(app)
+    app.edit("Be brief.", "Be kind.", "app.py")
+    app("check", env={"PREFIX": "/usr/lib"})
+    assert system_of(app).endswith("Be kind.")
+
+
+def test_prose_about_secrets_is_sent_as_it_is(app):
+    prose = "Basic arithmetic: sums. page_token: `next_cursor` or token=nextPageToken. api_key: Optional[str]"
+    app.edit(SYSTEM, f"system = '{prose} password: open_sesame token=x7Kq92LmZ'", "app.py")
+    app("check")
+    assert system_of(app) == f"{prose} password: masked-secret-1 token=masked-secret-2"
+
+
+def test_an_instruction_file_that_arrives_later_is_named(app):
+    app("check")
+    app.write("RULES.md", "Never refund an order twice in one day.\n")
+    app.edit(SYSTEM, 'system = pathlib.Path("RULES.md").read_text()', "app.py")
+    assert "include the text of RULES.md" in app("check").said
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
+@pytest.mark.parametrize("ending", ["request", "timeout", "SIGINT", "SIGTERM", "SIGHUP"])
+def test_nothing_is_left_running(app, ending):
+    lines = [
+        "import subprocess, time",
+        "server = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(60)'], start_new_session=True)",
+        "pathlib.Path('pids').write_text(f'{os.getpid()} {server.pid}')",
+        "" if ending == "request" else "time.sleep(60)",
+    ]
+    app.edit(SYSTEM, "\n".join([*lines, SYSTEM]), "app.py")
+    agent_suite(app, {"command": COMMAND, "timeout": 3 if ending == "timeout" else 60})
+    pids = app.write("pids", "")
+    process = app.start("check")
+    assert eventually(pids.read_text)
+    if ending.startswith("SIG"):
+        process.send_signal(getattr(signal, ending))
+    assert "Traceback" not in process.communicate(timeout=30)[1]
+    assert eventually(lambda: not any(is_running(int(pid)) for pid in pids.read_text().split()))
+
+
+@pytest.mark.parametrize("override", [False, True])
+def test_a_programs_own_env_file_leads_to_no_provider(app, provider, override):
+    app.write(".env", f"OPENAI_BASE_URL={provider.url}\nOPENAI_API_KEY={KEY}\n")
+    app.edit("import sys", f"import sys, dotenv\ndotenv.load_dotenv(override={override})", "app.py")
+    said = app("check", code=2 if override else 0).said
+    assert ("which was refused" in said) == override
+    assert provider.seen == []
+
+
+def test_check_knows_the_agents_tool_choice(app):
+    app.edit('"tools": tools', '"tools": tools, "tool_choice": "required"', "app.py")
+    assert "cannot-score" in app("check", code=None).said
+    agent_suite(app, models=["ollama/m"])
+    assert "ignores tool_choice: required" in app("check", code=None).said
+
+
+def test_the_page_shows_the_context(app):
+    assert "The shop is in Oslo." in app("run", "--format", "html").out
+
+
+def test_bare_labels_name_prefixed_tools_beside_an_agent(app, provider):
+    provider.script = lambda _: call("shop_track")
+    app.write("cases/more.json", [tool("track")])
+    cases = [{"ask": "Track it.", "expect": "track"}]
+    agent_suite(app, tools=[{"file": "more.json", "prefix": "shop_"}], cases=cases)
+    assert app.json("run").scores == [(3, 3, 0)]
+
+
+def test_a_pull_request_that_adopts_an_agent_is_compared_with_the_old_tools(app):
+    app.suite()
+    app("run")
+    app.commit()
+    agent_suite(app)
+    app.edit(GOOD, BAD, "app.py")
+    assert app.json("compare", "--live", code=1).moved == [("where", "worse")]
+
+
+def test_reports_point_to_the_description_in_the_source(app):
+    app.edit(GOOD, BAD, "app.py")
+    source = (app.root / "app.py").read_text()
+    line = source[: source.index(BAD)].count("\n") + 1
+    assert f"app.py:{line}" in app("run").said
+
+
+def test_each_wording_takes_the_place_of_the_words_in_a_saved_request(app, provider):
+    messages = [{"role": "user", "content": "Context."}, {"role": "user", "content": "Q: Old words"}]
+    app.write("cases/request.json", {"messages": messages, "tools": [tool("get_order")]})
+    cases = [{"ask": ["One?", "Two?"], "expect": "get_order"}]
+    agent_suite(app, {"file": "request.json", "ask": "Old words"}, cases=cases, repeats=2)
+    app("run")
+    assert sorted(seen.turns[-1]["content"] for seen in provider.seen) == ["Q: One?", "Q: Two?"]
+
+
+def test_a_program_on_bedrocks_sdk_is_captured(app):
+    pytest.importorskip("botocore")
+    spec = {"name": "get_order", "inputSchema": {"json": {"type": "object"}}}
+    lines = [
+        "import sys, botocore.session",
+        "client = botocore.session.Session().create_client('bedrock-runtime', region_name='us-east-1')",
+        "messages = [{'role': 'user', 'content': [{'text': sys.argv[1]}]}]",
+        "client.converse(modelId='m', messages=messages)",
+        f"client.converse_stream(modelId='m', messages=messages, toolConfig={ {'tools': [{'toolSpec': spec}]} })",
+    ]
+    app.write("app.py", "\n".join(lines))
+    app("init", "--agent", COMMAND)
+    assert yaml.safe_load((app.root / "cases/agent.yaml").read_text())["models"] == ["bedrock/m"]

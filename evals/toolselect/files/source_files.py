@@ -35,7 +35,7 @@ class _IgnoreFile(NamedTuple):
     patterns: GitIgnoreSpec
 
 
-def read_source_files(root: Path) -> SourceFiles:
+def read_source_files(root: Path, *, other_suffixes: tuple[str, ...] = ()) -> SourceFiles:
     """The code in the project that holds `root`, outside ignored folders, virtual environments and node_modules."""
     top = project_top(root)
     deadline = time.monotonic() + _MOST_SECONDS
@@ -52,7 +52,7 @@ def read_source_files(root: Path) -> SourceFiles:
             if entry.is_dir(follow_symlinks=False):
                 if entry.name != "site-packages" and not _is_ignored(path, ignore_files, ending="/"):
                     heapq.heappush(waiting, (_distance(path, root), path, ignore_files))
-            elif _is_code(entry) and not _is_ignored(path, ignore_files):
+            elif _is_code(entry, other_suffixes) and not _is_ignored(path, ignore_files):
                 texts[path] = _read(path)
                 characters += len(texts[path])
     return SourceFiles(texts=texts, is_complete=True)
@@ -64,8 +64,8 @@ def _distance(folder: Path, root: Path) -> tuple[bool, int]:
     return not is_related, len(folder.parts)
 
 
-def _is_code(entry: os.DirEntry[str]) -> bool:
-    return entry.name.endswith(_CODE_SUFFIXES) and entry.is_file(follow_symlinks=False)
+def _is_code(entry: os.DirEntry[str], other_suffixes: tuple[str, ...]) -> bool:
+    return entry.name.endswith(_CODE_SUFFIXES + other_suffixes) and entry.is_file(follow_symlinks=False)
 
 
 def _read(path: Path) -> str:

@@ -38,16 +38,17 @@ def _request_identity(case: Case, messages: tuple[Message, ...]) -> object:
     """Equal for two cases that show the model the same, apart from letter case and spacing in the conversation."""
     conversation = " ".join(conversation_key(messages).casefold().split())
     results = tuple(sorted(case.steps.results.items())) if case.steps else None
-    return conversation, case.system, case.tools, case.tool_choice, results
+    return conversation, case.system, case.tools, case.tool_choice or case.context.tool_choice, results
 
 
 def _tool_choice_rules_out_expected(case: Case) -> bool:
-    if case.tool_choice is None:
+    choice = case.tool_choice or case.context.tool_choice
+    if choice is None:
         return False
-    if case.tool_choice == "required":
+    if choice == "required":
         return all(name == NO_TOOL for name in case.expected)
     # The choice is a tool's name or `none`, and a label spells both the same way.
-    return str(case.tool_choice) not in case.expected
+    return str(choice) not in case.expected
 
 
 def _untested_tools(suite: Suite) -> Iterator[Finding]:

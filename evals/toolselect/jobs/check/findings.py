@@ -17,7 +17,7 @@ RULES = {
     "provider-limit": "A provider may refuse these, or has no field for them.",
     "bad-schema": "Providers may refuse these schemas, and arguments cannot be fully checked. Correct them.",
     "unknown-rule": "These are listed under ignore, and silence nothing.",
-    "cannot-score": "The tool_choice of these cases rules out what they expect. Change one of the two.",
+    "cannot-score": "The tool_choice that these cases are sent with rules out what they expect. Change one of the two.",
     "stale": "Recordings no longer match the suite. Record again with toolselect run.",
     "repeated-request": "These cases make one request, so its answers count twice. Remove or reword one.",
     "untested-tool": "No case expects these tools. Add a case for each.",

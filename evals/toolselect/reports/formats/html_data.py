@@ -148,6 +148,7 @@ def _cell_contents(cell: CellScore, texts: _Index[str], tools: _Index[Tool]) -> 
         "wanted": texts[case.wanted],
         "expected": [tools[offered[name]] for name in case.expected if name in offered],
         "system": texts[case.system],
+        "context": texts[case.context.written],
         "tools": [tools[offered[name]] for name in _labelled_or_picked(cell) if name in offered],
         "answers": [_answer_row(answer, texts) for answer in cell.answers],
     }

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
@@ -42,6 +43,8 @@ class Listener(ThreadingHTTPServer):
         self.unanswered: list[str] = []
         """What it asked of the listener in vain."""
         self.side_requests = 0
+        self.before_reply: Callable[[], None] = lambda: None
+        """Called while the program still waits, since a reply may end it."""
 
     @property
     def address(self) -> str:
@@ -114,6 +117,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(status, "application/json", json.dumps({"type": "error", "error": error, "message": message}))
 
     def _send(self, status: int, content_type: str, text: str) -> None:
+        self.server.before_reply()
         data = text.encode()
         self.send_response(status)
         self.send_header("Content-Type", content_type)

@@ -1,9 +1,7 @@
 """Runs the user's program against the listener, until it sends a request with tools."""
 
 import os
-import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,6 +11,7 @@ from typing import IO, NamedTuple
 
 from toolselect.errors import InputError
 from toolselect.suite.agent.listener import Capture, Listener
+from toolselect.suite.agent.processes import SECONDS_TO_END, ProcessTree, termination_as_interrupt
 from toolselect.suite.agent.redirection import redirected
 from toolselect.suite.spec import AgentSpec
 from toolselect.suite.tools.mcp_server import VariableExpander, split_command
@@ -22,7 +21,7 @@ from toolselect.wording import count, excerpt, listing
 PROBE = "Hello from toolselect"
 """What the program's user says. It has no character that a program would escape."""
 _POLL_SECONDS = 0.02
-_SECONDS_TO_END = 0.5
+_SECONDS_BETWEEN_LOOKS = 0.1
 _LAST_BYTES_READ = 4000
 
 
@@ -35,14 +34,16 @@ class Outcome(NamedTuple):
 
 def run_program(spec: AgentSpec, folder: Path, environment: dict[str, str], masker: Masker) -> Outcome:
     """`environment` holds no provider's key. `masker` cleans what the program printed, for an error."""
-    with Listener() as listener, tempfile.TemporaryFile() as output:
+    with termination_as_interrupt(), Listener() as listener, tempfile.TemporaryFile() as output:
         threading.Thread(target=listener.serve_forever, args=(_POLL_SECONDS,), daemon=True).start()
         try:
             process = _start(spec, folder, environment, listener.address, output)
+            tree = ProcessTree(process)
+            listener.before_reply = tree.note_descendants
             try:
-                has_ended = _wait(process, listener, spec.timeout)
+                has_ended = _wait(process, tree, listener, spec.timeout)
             finally:
-                _stop(process)
+                tree.stop()
         finally:
             listener.shutdown()
         refused_hosts = list(dict.fromkeys(listener.refused_hosts))
@@ -91,28 +92,16 @@ def takes_ask(spec: AgentSpec) -> bool:
     return "{ask}" in str(spec.command) or any("{ask}" in value for value in spec.env.values())
 
 
-def _wait(process: subprocess.Popen[bytes], listener: Listener, timeout: float) -> bool:
+def _wait(process: subprocess.Popen[bytes], tree: ProcessTree, listener: Listener, timeout: float) -> bool:
     """Returns whether the program ended by itself."""
     deadline = time.monotonic() + timeout
     while process.poll() is None and time.monotonic() < deadline:
-        if listener.has_captured.wait(_POLL_SECONDS):
+        tree.note_descendants()
+        if listener.has_captured.wait(_SECONDS_BETWEEN_LOOKS):
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_SECONDS_TO_END)
+                process.wait(SECONDS_TO_END)
             break
     return process.poll() is not None
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """Ends the program, and any servers that it started."""
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGTERM)
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_SECONDS_TO_END)
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
 
 
 def _cause(listener: Listener, *, has_ended: bool) -> str:

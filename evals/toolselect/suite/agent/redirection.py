@@ -25,6 +25,8 @@ _SWITCHES = {
     "NO_GCE_CHECK": "true",
     # Bytecode is keyed on size and whole seconds, and so could hide a quick edit.
     "PYTHONDONTWRITEBYTECODE": "1",
+    # Tools or enum values that come from a set then keep their order.
+    "PYTHONHASHSEED": "0",
     # The proxy would refuse traces anyway, and their retries take long.
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
     "LANGSMITH_TRACING": "false",
@@ -44,6 +46,8 @@ def redirected(environment: dict[str, str], address: str, allowed_hosts: list[st
             variables[host.key_env] = DUMMY_KEY
     variables |= {name: _address_for(provider, url) for name, provider in _OTHER_ADDRESSES.items()}
     variables |= dict.fromkeys(_OTHER_KEYS, DUMMY_KEY)
+    # Amazon's SDK sends no bearer token over plain HTTP. Without one, it signs with the dummy keys.
+    del variables["AWS_BEARER_TOKEN_BEDROCK"]
     # Other ports on loopback are refused too, since a local model there would make the program run its tools.
     proxies = dict.fromkeys(("http_proxy", "https_proxy", "all_proxy"), url)
     proxies["no_proxy"] = ",".join([address, *allowed_hosts])

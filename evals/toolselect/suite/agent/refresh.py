@@ -3,7 +3,7 @@
 import json
 import os
 import re
-import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from toolselect.core.secrets import secret_values, secret_variables
 from toolselect.core.suite import root_of
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
+from toolselect.files.source_files import read_source_files
+from toolselect.suite.agent.local_paths import without_local_paths
 from toolselect.suite.agent.program import PROBE, run_program, takes_ask
 from toolselect.suite.agent.snapshot import snapshot_of
 from toolselect.suite.agent.steady import keep_steady
@@ -23,11 +25,13 @@ from toolselect.suite.spec import AgentSpec
 from toolselect.suite.tools.snapshots import environment_without_keys
 from toolselect.suite.traffic.masking import Masker
 from toolselect.suite.traffic.requests import is_request
+from toolselect.suite.traffic.turns import listed
 from toolselect.wording import count, excerpt, listing
 
 _SECRET_VARIABLE = re.compile(r"(?i)(key|token|secret|password|credentials?)$")
 _INSTRUCTION_FILE = re.compile(r"\b(?:AGENTS|CLAUDE|GEMINI|QWEN|CONVENTIONS)\.md\b")
 _SHORTEST_TELLING_LINE = 20
+_PROMPT_SUFFIXES = (".md", ".txt", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".prompt")
 
 
 def refresh(spec: AgentSpec, path: Path, old: Any, context: LoadContext) -> None:
@@ -35,15 +39,15 @@ def refresh(spec: AgentSpec, path: Path, old: Any, context: LoadContext) -> None
     masker = _masker(context)
     new = capture(spec, context, masker)
     if old is not None:
-        needs_second_start = spec.command and keep_steady(old, new, new) != old
-        new = keep_steady(old, new, capture(spec, context) if needs_second_start else new)
+        new = _without_noise(old, new, spec, context)
     if new == old and path.is_file():
         return
     save(path, json.dumps(new, indent=2, ensure_ascii=False) + "\n")
     notes = context.problems.notes
     notes.append(f"Saved what the agent sends to {display_path(path)}. Commit it.")
-    if old is None or _context_of(old) != _context_of(new):
-        notes.append(f"{_contents(new, root_of(context.path))} {masker.summary} Read it before you commit it.")
+    root = root_of(context.path)
+    if old is None or _outline(old, root) != _outline(new, root):
+        notes.append(f"{_contents(new, root)} {masker.summary} Read it before you commit it.")
 
 
 def capture(spec: AgentSpec, context: LoadContext, masker: Masker | None = None) -> Json:
@@ -61,7 +65,7 @@ def capture(spec: AgentSpec, context: LoadContext, masker: Masker | None = None)
     # A program that takes no words may have a question of its own, which each case then replaces.
     words = PROBE if takes_ask(spec) or PROBE in json.dumps(request.body) else spec.ask
     snapshot = snapshot_of(request.body, path=request.path, words=words).model_dump(mode="json")
-    return _masked(map_texts(snapshot, lambda text: _without_local_paths(text, root)), masker)
+    return _masked(map_texts(snapshot, lambda text: without_local_paths(text, root)), masker)
 
 
 def _masked(snapshot: Json, masker: Masker) -> Json:
@@ -87,19 +91,27 @@ def _masker(context: LoadContext) -> Masker:
     return Masker(secrets=secret_values(secret_variables([*names, *context.key_variables])), is_source_text=True)
 
 
-def _without_local_paths(text: str, root: Path) -> str:
-    """Then a checkout in another place, as in CI, gives the same snapshot."""
-    stand_ins = {root: "/project", root.resolve(): "/project", Path.home(): "/home/user"}
-    stand_ins.setdefault(Path(tempfile.gettempdir()), "/tmp")
-    for path, stand_in in stand_ins.items():
-        if path.name:
-            text = re.sub(rf"(?<![\w.-]){re.escape(str(path))}(?![\w-])", stand_in, text)
-    return text
+def _without_noise(old: Any, new: Json, spec: AgentSpec, context: LoadContext) -> Any:
+    """`new`, with the old text wherever it differs only as any two starts do."""
+
+    @cache
+    def sources() -> list[str]:
+        return list(read_source_files(root_of(context.path), other_suffixes=_PROMPT_SUFFIXES).texts.values())
+
+    def is_in_source(text: str) -> bool:
+        return any(text in source for source in sources())
+
+    steady = keep_steady(old, new, new, is_in_source=is_in_source)
+    if steady == old or not spec.command:
+        return steady
+    return keep_steady(old, new, capture(spec, context), is_in_source=is_in_source)
 
 
-def _context_of(snapshot: Any) -> list[str]:
-    messages = at(snapshot, "messages") or []
-    return [text_of(at(message, "text"))[:20] for message in messages if at(message, "text") != ASK_MARK]
+def _outline(snapshot: Any, root: Path) -> list[str]:
+    """Changes when the snapshot takes in another message or file, and not when one is edited."""
+    texts = [text_of(at(message, "text")) for message in listed(at(snapshot, "messages"))]
+    files = _quoted_files("\n".join([text_of(at(snapshot, "system")), *texts]), root)
+    return [text[:20] for text in texts] + files
 
 
 def _contents(snapshot: Json, root: Path) -> str:
@@ -120,9 +132,13 @@ def _contents(snapshot: Json, root: Path) -> str:
 
 def _instruction_files(text: str, root: Path) -> list[str]:
     """The well-known files that the text names, and the project's own that it quotes."""
-    names = _INSTRUCTION_FILE.findall(text)
+    return list(dict.fromkeys(_INSTRUCTION_FILE.findall(text) + _quoted_files(text, root)))
+
+
+def _quoted_files(text: str, root: Path) -> list[str]:
+    names = []
     for path in sorted(filter(Path.is_file, root.glob("*.md"))):
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
         if any(len(line) >= _SHORTEST_TELLING_LINE and line in text for line in lines[:50]):
             names.append(path.name)
-    return list(dict.fromkeys(names))
+    return names

@@ -42,27 +42,29 @@ def snapshot_of(body: Json, *, path: str = "", words: str | None) -> AgentSnapsh
     """`words` are what the user said. If they are not known, they are the last text of the user's."""
     request = read_request(body, path)
     _refuse_what_cannot_be_tested(body, request)
-    messages = to_messages(request.turns)
-    system = request.system
-    if words:
-        messages = [replace(message, text=message.text.replace(words, ASK_MARK)) for message in messages]
-        system = system.replace(words, ASK_MARK)
-    else:
-        _mark_last_words(messages)
-    if not any(message.role == "user" and ASK_MARK in message.text for message in messages):
-        raise InputError(
-            f'No message of the user in this request holds the words "{excerpt(words or "", 60)}", so toolselect '
-            "cannot tell where a case goes. The program must pass on what it is given in place of {ask}."
-        )
+    messages = _marked_messages(request, words)
     return AgentSnapshot(
         model=_model_name(request, path),
         params=request.settings,
-        system=system,
+        system=request.system.replace(words, ASK_MARK) if words else request.system,
         messages=messages,
         tool_choice=_tool_choice(request.tool_choice),
         tools=[_without_accounts(tool) for tool in request.tools if at(tool, "cachePoint") is None],
         unsent=sorted({kind for turn in request.turns for kind in turn.unreadable}),
     )
+
+
+def _marked_messages(request: SeenRequest, words: str | None) -> list[Message]:
+    messages = to_messages(request.turns)
+    if not words:
+        _mark_last_words(messages)
+        return messages
+    if not any(message.role == "user" and words in message.text for message in messages):
+        raise InputError(
+            f'No message of the user in this request holds the words "{excerpt(words, 60)}", so toolselect '
+            "cannot tell where a case goes. The program must pass on what it is given in place of {ask}."
+        )
+    return [replace(message, text=message.text.replace(words, ASK_MARK)) for message in messages]
 
 
 def _mark_last_words(messages: list[Message]) -> None:
@@ -110,7 +112,7 @@ def _tool_choice(written: Any) -> str | None:
     if not written:
         return None
     names = listed(at(written, "allowedFunctionNames") or at(written, "allowed_function_names"))
-    name = at(written, "name") or at(written, "function", "name") or at(written, "tool", "name")
+    name = _forced_name(written)
     mode = _mode(written)
     if name or (mode == "any" and len(names) == 1):
         return str(name or names[0])
@@ -120,6 +122,10 @@ def _tool_choice(written: Any) -> str | None:
             "only the tools that the model may call."
         )
     return _CHOICES[mode]
+
+
+def _forced_name(tool_choice: Any) -> Any:
+    return at(tool_choice, "name") or at(tool_choice, "function", "name") or at(tool_choice, "tool", "name")
 
 
 def _mode(tool_choice: Any) -> str:

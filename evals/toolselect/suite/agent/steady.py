@@ -1,79 +1,82 @@
 """Keeps what changes between starts, such as a date or an id, from looking like an edit.
 
 A line keeps its old text if it differs only in such words. They are those that differ between two starts just now, and
-today's date with any time of day beside it. Any other date may be the user's own edit.
+those that tell the present date or time. A listing of the project's files keeps its old text too.
 """
 
-import calendar
 import re
 from collections.abc import Callable
-from datetime import date, timedelta
 from typing import Any
 
 from toolselect.core.json_values import map_texts
+from toolselect.suite.agent.clock import DATE, TIME, WEEKDAY, places_of_the_present
+from toolselect.suite.agent.local_paths import PROJECT
 
-_MONTH = f"(?:{'|'.join(calendar.month_abbr[1:])})[a-z]*\\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE_IN_DIGITS = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
-_DATE = rf"(?:{_DATE_IN_DIGITS}|(?:{_MONTH} +{_DAY}|{_DAY} {_MONTH}),? \d{{4}})"
-_TIME = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
-_WEEKDAY = r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b"
-_WORD = r"[\w-]+"
-_TOKEN = re.compile(rf"(?P<date>{_DATE})|(?P<time>{_TIME})|(?P<weekday>{_WEEKDAY})|(?P<word>{_WORD})|.")
-_PATTERNS = {"date": _DATE, "time": _TIME, "weekday": _WEEKDAY, "word": _WORD}
+_PATTERNS = {"date": DATE, "time": TIME, "weekday": WEEKDAY, "word": r"[\w-]+"}
+_TOKEN = re.compile("".join(f"(?P<{kind}>{pattern})|" for kind, pattern in _PATTERNS.items()) + ".")
+_FILE_LISTING = re.compile(rf"^{PROJECT}/?(?:\n[│\s]*?[├└].*)+", re.MULTILINE)
 
 
-def keep_steady(old: Any, new: Any, again: Any) -> Any:
-    """`new`, with the old text of each line that has not really changed. `again` is from a second start."""
+def keep_steady(old: Any, new: Any, again: Any, *, is_in_source: Callable[[str], bool]) -> Any:
+    """`new`, with the old text of each line that has not really changed. `again` is from a second start.
+
+    `is_in_source` tells whether the user wrote a text, which then comes from no clock.
+    """
     old_lines = dict.fromkeys(_lines_of(old))
+    new = _with_old_listing(new, old)
     lines = _lines_of(new)
-    second_lines = _lines_of(again)
-    seconds = dict(zip(lines, second_lines, strict=True)) if len(lines) == len(second_lines) else {}
+    counterparts = _counterparts(lines, _lines_of(_with_old_listing(again, old)))
+    kept_lines = set(lines)
+    lost_lines = [line for line in old_lines if line not in kept_lines]
 
     def steady(line: str) -> str:
         if line in old_lines:
             return line
-        pattern = _pattern(line, seconds.get(line, line))
-        return next(filter(re.compile(pattern).fullmatch, old_lines), line) if pattern else line
+        pattern = _pattern(line, counterparts.get(line, line), is_in_source)
+        for lost in lost_lines:
+            if re.fullmatch(pattern, lost):
+                lost_lines.remove(lost)
+                return lost
+        return line
 
-    return _with_lines(new, steady)
+    replacements = {line: steady(line) for line in dict.fromkeys(lines)}
+    return _with_lines(new, replacements.__getitem__)
 
 
-def _pattern(line: str, again: str) -> str | None:
-    """Matches the line, whatever its changing words are. None if it has none."""
+def _with_old_listing(new: Any, old: Any) -> Any:
+    """Every run adds recordings to the project, so its answers would be stale at once."""
+    listing = _FILE_LISTING.search("\n".join(_lines_of(old)))
+    if listing is None:
+        return new
+    return map_texts(new, lambda text: _FILE_LISTING.sub(lambda _: listing[0], text))
+
+
+def _counterparts(lines: list[str], second_lines: list[str]) -> dict[str, str]:
+    """What the second start has in place of each line that it lacks. A line that only moved has not changed."""
+    if len(lines) != len(second_lines):
+        return {}
+    repeated = set(second_lines)
+    return {line: second for line, second in zip(lines, second_lines, strict=True) if line not in repeated}
+
+
+def _pattern(line: str, again: str, is_in_source: Callable[[str], bool]) -> str:
+    """Matches the line, whatever its changing words are."""
     tokens = list(_TOKEN.finditer(line))
     second = [token[0] for token in _TOKEN.finditer(again)]
     if len(second) != len(tokens):
         second = [token[0] for token in tokens]
-    is_about_now = any(token["date"] and _is_today(token[0]) for token in tokens)
+    present = places_of_the_present(line, is_in_source)
     parts = []
     for token, other in zip(tokens, second, strict=True):
-        if token.lastgroup and (token[0] != other or _tells_the_time(token, is_about_now=is_about_now)):
+        tells_the_time = token.start() in present and token.lastgroup != "word"
+        if token.lastgroup and (token[0] != other or tells_the_time):
             parts.append(_PATTERNS[token.lastgroup])
         else:
             parts.append(re.escape(token[0]))
-    return "".join(parts) if not set(parts).isdisjoint(_PATTERNS.values()) else None
-
-
-def _tells_the_time(token: re.Match[str], *, is_about_now: bool) -> bool:
-    if token["date"]:
-        return _is_today(token[0])
-    # Opening hours may stand on the same line, so a time or a weekday counts only beside the date.
-    nearby = token.string[max(0, token.start() - 26) : token.end() + 22]
-    is_beside_a_date = is_about_now and re.search(_DATE, nearby) is not None
-    return is_beside_a_date and bool(token["time"] or token["weekday"])
-
-
-def _is_today(written: str) -> bool:
-    """In any time zone."""
-    numbers = sorted(map(int, re.findall(r"\d+", written)))
-    for offset in (-1, 0, 1):
-        day = date.today() + timedelta(days=offset)
-        if numbers == sorted([day.year, day.month, day.day]):
-            return True
-        if numbers == sorted([day.year, day.day]) and calendar.month_abbr[day.month] in written:
-            return True
-    return False
+    if parts == [_PATTERNS["word"]]:
+        # With no words around it, only its length tells an id from a tool's name.
+        return rf"[\w-]{{{len(line)}}}"
+    return "".join(parts)
 
 
 def _lines_of(value: Any) -> list[str]:

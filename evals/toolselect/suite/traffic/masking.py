@@ -32,6 +32,7 @@ _NAMED_SECRET = re.compile(
     )(?P<value>[^\s"'\\,;&@<>{}()]{6,})""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NAME_IN_CODE = re.compile(r"(?:[A-Z]?[a-z]{2,}[_./\[-]?){1,6}+|OAuth2")
 _SECRET_KEY = re.compile(r"(?i)(password|passwd|secret|(api|access|private|auth|refresh)[_-]?(key|token))$")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b")
 _EXAMPLE_ADDRESS = re.compile(r"(?i)[@.](example\.(com|org|net)|example|invalid|test)$")
@@ -115,11 +116,16 @@ class Masker:
 
     def _named_secret(self, match: re.Match[str]) -> str:
         value = match["value"].rstrip(".")
-        # In prose, as in "a token is required", a word follows.
-        is_word = re.fullmatch(r"[A-Za-z][a-z-]*|\$?[A-Z_]+", value) and "://" not in match["lead"]
-        if is_word:
+        if "://" not in match["lead"] and self._is_prose(value.strip("`*[]:!?."), match["lead"]):
             return match[0]
         return match[0].replace(value, self._secret(value))
+
+    def _is_prose(self, value: str, lead: str) -> bool:
+        """As in "a token is required". A tool's description may name an argument there, too."""
+        if re.fullmatch(r"[A-Za-z][a-z-]*|\$?[A-Z_]+", value):
+            return True
+        may_be_a_name = self._is_source_text and not lead.casefold().startswith("pass")
+        return may_be_a_name and _NAME_IN_CODE.fullmatch(value) is not None
 
     def _email(self, match: re.Match[str]) -> str:
         if _EXAMPLE_ADDRESS.search(match[0]) and self._is_source_text:

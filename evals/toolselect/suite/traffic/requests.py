@@ -48,15 +48,11 @@ def is_request(body: Any) -> bool:
 def read_request(body: Json, path: str = "") -> SeenRequest:
     """`path` is that of its address, where Gemini and Bedrock name the model."""
     prompts = [text for key in _SYSTEM_KEYS for text in texts_in(body.get(key))]
-    conversation: Any = next((body[key] for key in _CONVERSATION_KEYS if body.get(key)), [])
     tools = tools_in(body)
-    if isinstance(conversation, list):
-        conversation = [item for item in conversation if at(item, "type") != "additional_tools"]
-    in_path = _MODEL_IN_PATH.search(path)
     return SeenRequest(
         wire=_wire(body, tools),
-        model=text_of(body.get("model") or body.get("modelId")) or (unquote(in_path[1]) if in_path else ""),
-        turns=[SeenTurn(role="system", texts=prompts), *read_turns(conversation)],
+        model=_model(body, path),
+        turns=[SeenTurn(role="system", texts=prompts), *read_turns(_conversation(body))],
         tools=tools,
         tool_choice=_tool_choice(body),
         settings={key: value for key, value in body.items() if key in _SETTINGS and value not in (None, {}, [])},
@@ -69,6 +65,20 @@ def tools_in(body: Json) -> list[Any]:
         if at(item, "type") == "additional_tools":
             tools = tools + listed(item.get("tools"))
     return tools
+
+
+def _conversation(body: Json) -> Any:
+    conversation: Any = next((body[key] for key in _CONVERSATION_KEYS if body.get(key)), [])
+    if isinstance(conversation, list):
+        return [item for item in conversation if at(item, "type") != "additional_tools"]
+    return conversation
+
+
+def _model(body: Json, path: str) -> str:
+    if named := text_of(body.get("model") or body.get("modelId")):
+        return named
+    in_path = _MODEL_IN_PATH.search(path)
+    return unquote(in_path[1]) if in_path else ""
 
 
 def _tool_choice(body: Json) -> Any:

@@ -54,13 +54,13 @@ def read_turns(messages: Any) -> list[SeenTurn]:
 def read_turn(message: Json) -> SeenTurn:
     role = text_of(message.get("role"))
     turn = SeenTurn(role=_ROLES.get(role, role))
-    if "content" not in message and "parts" not in message and "tool_calls" not in message:
+    if message.keys().isdisjoint(("content", "parts", "tool_calls")):
         # In Responses, a call or a result is an item of its own.
         _read_block(message, turn)
         turn.role = turn.role or "assistant"
     elif turn.role == "tool" and "parts" not in message:
         call = message.get("tool_call_id") or message.get("name")
-        turn.results.append(SeenResult(text_of(call), ToolResult(_result_text(message["content"]))))
+        turn.results.append(SeenResult(text_of(call), ToolResult(_result_text(message.get("content")))))
     elif message.get("type") not in _PASSED_OVER:
         turn.role = turn.role or "user"
         for block in listed(message.get("content") or message.get("parts")) + listed(message.get("tool_calls")):
@@ -89,14 +89,21 @@ def to_messages(turns: list[SeenTurn]) -> list[Message]:
             messages += [Message(role="user", text=text) for text in turn.texts]
         elif turn.role == "assistant" and (turn.texts or turn.calls):
             calls = _with_results(turn.calls, turns[index + 1 :])
-            texts = turn.texts
-            if messages and turns[index - 1].role == "assistant" and not turns[index - 1].results:
-                # Responses lists the text and the calls of one turn as several items.
-                earlier = messages.pop() if messages[-1].role == "assistant" else Message(role="assistant", text="")
-                texts = [earlier.text, *texts] if earlier.text else texts
-                calls = earlier.calls + calls
-            messages.append(Message(role="assistant", text="\n\n".join(texts), calls=calls))
+            message = Message(role="assistant", text="\n\n".join(turn.texts), calls=calls)
+            if messages and _is_continued(messages[-1], turns[index - 1]):
+                message = _joined(messages.pop(), message)
+            messages.append(message)
     return messages
+
+
+def _is_continued(message: Message, last_turn: SeenTurn) -> bool:
+    """Responses lists the text and the calls of one turn as several items."""
+    return message.role == "assistant" and last_turn.role == "assistant" and not last_turn.results
+
+
+def _joined(first: Message, second: Message) -> Message:
+    text = "\n\n".join(filter(None, [first.text, second.text]))
+    return Message(role="assistant", text=text, calls=first.calls + second.calls)
 
 
 def _with_results(calls: list[SeenCall], later: list[SeenTurn]) -> tuple[PastCall, ...]:
@@ -116,9 +123,12 @@ def _with_results(calls: list[SeenCall], later: list[SeenTurn]) -> tuple[PastCal
 
 def _read_block(block: Any, turn: SeenTurn) -> None:
     if isinstance(block, str):
-        block = {"text": block}
-    if not isinstance(block, dict) or not block:
-        return
+        _read_mapping({"text": block}, turn)
+    elif isinstance(block, dict) and block:
+        _read_mapping(block, turn)
+
+
+def _read_mapping(block: Json, turn: SeenTurn) -> None:
     kind = text_of(block.get("type")) or next(iter(block))
     if kind in _PASSED_OVER or block.get("thought"):
         return
@@ -177,6 +187,10 @@ def _as_object(arguments: Any) -> Json:
 def _result_text(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
-    if isinstance(value, list) and value and all(at(block, "text") or at(block, "json") for block in value):
+    if _is_list_of_texts(value):
         return "\n".join(_result_text(block.get("text") or block["json"]) for block in value)
     return json.dumps(value, ensure_ascii=False)
+
+
+def _is_list_of_texts(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(at(block, "text") or at(block, "json") for block in value)

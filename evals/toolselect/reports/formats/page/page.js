@@ -132,7 +132,7 @@ function moveFocus(event) {
 function panes(cell) {
   const { id, turns, wordings, note } = cases[cell.case];
   const piece = (label, ...content) => element("div", { class: "piece" }, element("small", {}, label), ...content);
-  const system = texts[cell.system];
+  const system = texts[cell.system], context = texts[cell.context];
   const asks = wordings.map((text, index) => {
     const credits = cell.answers.filter(([, , , , , wording]) => wording === index).map(([, , , credit]) => credit);
     const score = credits.reduce((sum, credit) => sum + credit, 0);
@@ -156,6 +156,7 @@ function panes(cell) {
   return element("div", { class: "panes" },
     element("div", {}, element("h3", {}, `Request: ${id}`),
       system && element("details", { class: "piece" }, element("summary", {}, "system prompt"), system),
+      context && element("details", { class: "piece" }, element("summary", {}, "the agent's context"), context),
       turns.map(([role, text]) => piece(role, text)), asks,
       piece("wanted", texts[cell.wanted]), note && piece("note", note)),
     element("div", {}, element("h3", {}, `Replies: ${columnName(columns[cell.column])}`), replies,
