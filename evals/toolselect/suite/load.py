@@ -37,7 +37,9 @@ def find_suite(named: str | Path | None) -> Path:
     return paths[0]
 
 
-def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: bool = True) -> Suite:
+def load_suite(
+    path: Path, files: Files = DISK, *, sync: bool = False, strict: bool = True, needs_cases: bool = True
+) -> Suite:
     """Read a suite, or raise an InputError that lists all its problems. `LoadContext` explains the options."""
     context = LoadContext(path=path, files=files, sync=sync, strict=strict)
     problems = context.problems
@@ -54,9 +56,9 @@ def load_suite(path: Path, files: Files = DISK, *, sync: bool = False, strict: b
 
     # After any other problem, cases or tools may be missing only because they could not be read.
     if strict and problems.count == 0:
-        if not cases:
+        if not cases and needs_cases:
             problems.add(entry.locate("cases"), _no_cases_message(defaults))
-        elif spec.results or spec.never:
+        elif cases and (spec.results or spec.never):
             check_never_and_results(entry, _offered_names(cases), problems)
         _check_waivers(spec.waive, entry, cases, problems)
     problems.raise_if_any(path)
@@ -142,6 +144,7 @@ def _offered_names(cases: tuple[Case, ...]) -> set[str]:
 def _no_cases_message(defaults: CaseSettings) -> str:
     tool = defaults.tools[0].name if defaults.tools else "TOOL"
     return (
-        "There are no cases yet. Under cases, write what a user would say and the tool that should come first:\n"
+        "There are no cases yet. Have them written by toolselect draft, or taken from logs by toolselect import. "
+        "Or, under cases, write what a user would say and the tool that should come first:\n"
         f"  - ask: A request that {tool} should handle\n    expect: {tool}"
     )
