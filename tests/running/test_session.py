@@ -14,7 +14,10 @@ from toolselect.core.tools import Toolset
 from toolselect.jobs.run.job import evaluate
 from toolselect.providers.reply import FinishReason
 from toolselect.providers.request import Request
+from toolselect.recordings import keys
+from toolselect.recordings.draws import Draw
 from toolselect.running.options import SendOptions
+from toolselect.running.planned import PlannedRequest
 from toolselect.running.session import Session
 from toolselect.suite.load import load_suite
 
@@ -73,11 +76,15 @@ def test_a_model_is_asked_for_json_with_no_case(project, provider, name):
         reply_schema={"type": "object", "properties": {"name": {"type": "string"}}},
     )
     with Session(SendOptions()) as session:
-        [reply] = session.complete([request], session.store(suite.recordings), subject="the writer")
+        [reply] = session.replies_to([planned(request)], session.store(suite.recordings))
     assert (json.loads(reply.text), reply.finish_reason) == (written, FinishReason.FINISHED)
 
     assert "Nothing to prune: 1 answer is in use" in project("prune", "--yes", "--force").out
     replaying = Session()
     other = replace(request, reply_schema={"type": "object"})
-    assert replaying.complete([request, other], replaying.store(suite.recordings), subject="") == [reply, None]
+    assert replaying.replies_to([planned(request), planned(other)], replaying.store(suite.recordings)) == [reply, None]
     assert len(provider.seen) == 1
+
+
+def planned(request):
+    return PlannedRequest(request=request, key=keys.first_turn(request), draw=Draw(number=1), subject="the writer")

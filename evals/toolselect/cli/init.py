@@ -60,5 +60,6 @@ def command(
         output.log(note)
     path = shlex.quote(display_path(suite.path))
     done = f"Wrote {path}, with {count(len(suite.tools), 'tool')}."
-    output.show(printable(f"{done} Add some cases to it, then run: toolselect check {path}\n"))
+    steps = f"Add some cases to it, or have them written: toolselect draft {path} --writer MODEL"
+    output.show(printable(f"{done} {steps}\nThen run: toolselect check {path}\n"))
     return Exit.OK

@@ -29,6 +29,7 @@ no_sync = click.option("--no-sync", is_flag=True, help="Use the snapshots of ser
 output_format = click.option(
     "--format", "output_format", type=click.Choice(list(FORMATS)), default="terminal", help="What standard output gets."
 )
+writer = click.option("--writer", required=True, metavar="MODEL", help="A suite's model, or provider/model.")
 save = click.option("--save", is_flag=True, help="Write the reports under reports/NAME/.")
 
 

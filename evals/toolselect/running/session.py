@@ -9,9 +9,6 @@ from toolselect.core.model import Model
 from toolselect.errors import InputError
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Reply
-from toolselect.providers.request import Request
-from toolselect.recordings import keys
-from toolselect.recordings.draws import Draw
 from toolselect.recordings.moved import open_store
 from toolselect.recordings.replies import find_reply
 from toolselect.recordings.store import Store
@@ -152,22 +149,18 @@ class Session:
         self._send(untried, self._options, store, fresh, forecast)
         return True
 
-    def complete(self, requests: Sequence[Request], store: Store, *, subject: str) -> list[Reply | None]:
-        """One reply to each request that has a `reply_schema`. Such a request belongs to no case.
+    def replies_to(self, requests: Sequence[PlannedRequest], store: Store) -> list[Reply | None]:
+        """One reply to each of some requests that belong to no case, such as a writer's.
 
         A recorded reply is reused. None stands for one that could not be had, and `summary` says why.
         """
-        planned = [
-            PlannedRequest(request=request, key=keys.first_turn(request), draw=Draw(number=1), subject=subject)
-            for request in requests
-        ]
 
-        def reply_to(item: PlannedRequest) -> Reply | None:
-            found = find_reply(store, item.request, *item.slot)
+        def reply_to(planned: PlannedRequest) -> Reply | None:
+            found = find_reply(store, planned.request, *planned.slot)
             return found.reply if found else None
 
-        self.record([item for item in planned if reply_to(item) is None], store)
-        return [reply_to(item) for item in planned]
+        self.record([planned for planned in requests if reply_to(planned) is None], store)
+        return [reply_to(planned) for planned in requests]
 
     def _send(
         self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None, forecast: Forecast

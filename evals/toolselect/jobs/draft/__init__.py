@@ -1,0 +1,1 @@
+"""`draft`: a writer model writes cases for the tools as they are."""
