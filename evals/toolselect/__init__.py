@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from toolselect.errors import InputError, ToolselectError
 
 if TYPE_CHECKING:
-    from toolselect.api import CompareReport, RunReport, compare, replay, run
+    from toolselect.api import CompareReport, RunReport, compare, import_cases, replay, run
 
-__all__ = ["CompareReport", "InputError", "RunReport", "ToolselectError", "compare", "replay", "run"]
+__all__ = ["CompareReport", "InputError", "RunReport", "ToolselectError", "compare", "import_cases", "replay", "run"]
 
 
 def __getattr__(name: str) -> Any:

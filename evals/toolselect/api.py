@@ -14,6 +14,7 @@ from toolselect.core.json_values import Json
 from toolselect.errors import InputError
 from toolselect.jobs.compare import job as compare_job
 from toolselect.jobs.compare.result import Comparison
+from toolselect.jobs.importing import job as import_job
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run import job as run_job
 from toolselect.jobs.run.result import RunResult
@@ -154,6 +155,14 @@ def compare(
             head, _selection(options), session, base_name=base_name, confirm=confirm, margin=margin
         )
     return CompareReport(comparison)
+
+
+def import_cases(
+    suite: str | Path, *files: str | Path, count: int = import_job.DEFAULT_COUNT, mask: bool = True, sync: bool = True
+) -> import_job.ImportResult:
+    """Adds cases from production's logs and traces to the suite."""
+    loaded = open_suite(suite, sync=sync, log=_CALLBACKS.log, needs_cases=False)
+    return import_job.import_cases(loaded, [Path(file) for file in files], count=count, mask=mask)
 
 
 def _require_known(options: Mapping[str, object], known: type) -> None:

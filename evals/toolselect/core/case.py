@@ -12,6 +12,8 @@ from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.tools import ToolChoice, Tools
 
 NO_TOOL = "none"
+UNREVIEWED = "unreviewed"
+"""The tag of a case whose label only says what production did."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from toolselect.evaluation.versions import VersionChange
 from toolselect.jobs.compare.changed_tests import ChangedTest, ChangeKind
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.reports.prose.blocks import Line, SpanKind, Tone, span, span_list
+from toolselect.reports.prose.unreviewed import unreviewed_caveats
 from toolselect.scoring.provenance import count_versions
 from toolselect.wording import listing, number
 
@@ -24,6 +25,7 @@ def caveat_lines(comparison: Comparison) -> list[Line]:
     for kind, changes in groupby(comparison.changed_tests, key=lambda change: change.kind):
         texts.append(f"{_HEADINGS[kind]}: {listing(map(_changed_test, changes), most=_MOST_NAMES)}.")
     texts += _case_caveats(comparison)
+    texts += unreviewed_caveats(comparison.suite)
     texts += [_version_change(change) for change in comparison.version_changes]
     texts += _drift_versions(comparison)
     texts += _old_model_caveats(comparison)

@@ -20,6 +20,7 @@ from toolselect.reports.prose.effects import effect_blocks
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
 from toolselect.reports.prose.provenance import measured_on, mixed_score_lines, source_items
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, score_text, steps_cells
+from toolselect.reports.prose.unreviewed import unreviewed_caveats
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Tally
 from toolselect.wording import count, dollars
@@ -35,8 +36,9 @@ def run_document(result: RunResult) -> list[Section]:
         return drop_empty([Section(title, _dry_run_blocks(result.estimates), leads=True)])
 
     failed_paths = failed_paths_list(result.failed_paths, suite.cases_by_id)
+    caveats = [Line(text, tone=Tone.WARNING) for text in unreviewed_caveats(suite)]
     sections = [
-        Section(title, [_score_table(result), *_warnings(result), *effect_blocks(result)], leads=True),
+        Section(title, [_score_table(result), *_warnings(result), *caveats, *effect_blocks(result)], leads=True),
         risky_section(result.diagnosis),
         Section("Lost points", [lost_points_list(result.lost_points)]),
         Section("Past the first call", [_steps_table(result.tallies), failed_paths]),

@@ -4,11 +4,13 @@ Stand-ins are numbered in the order in which the details are met. So one detail 
 of it can be worked out from that.
 """
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from toolselect.core.json_values import map_texts
 from toolselect.wording import count, listing
 
 NOT_DETECTED = "names, postal addresses, or secrets that look like ordinary words"
@@ -34,6 +36,12 @@ _NAMED_SECRET = re.compile(
 )
 _NAME_IN_CODE = re.compile(r"(?:[A-Z]?[a-z]{2,}[_./\[-]?){1,6}+|OAuth2")
 _SECRET_KEY = re.compile(r"(?i)(password|passwd|secret|(api|access|private|auth|refresh)[_-]?(key|token))$")
+# In a log's arguments and results, a key says what its value is. In a tool's schema it does not.
+_SECRET_KEY_IN_LOG = re.compile(r"(?i)(^|[_-])(token|authorization|cookie|passphrase|passcode|pwd|pin|cvv|cvc|otp)$")
+_PHONE_KEY = re.compile(r"(?i)phone|mobile|msisdn|whatsapp|(^|_)(tel|fax|cell)($|_)")
+_PHONE_VALUE = re.compile(r"\+?\(?\d(?:[ ()./-]{0,2}\d){6,14}")
+_STAND_IN = re.compile(r"person\d+@example\.com|masked-secret-\d+|\+1\d{10}|400000\d{10}")
+_SHORTEST_REPEATED_SECRET = 4
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b")
 _EXAMPLE_ADDRESS = re.compile(r"(?i)[@.](example\.(com|org|net)|example|invalid|test)$")
 _CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
@@ -50,15 +58,19 @@ _PHONE_REGIONS = ("US", "GB", "DE", "FR")
 class Masker:
     """Masks many texts consistently, and counts what it found."""
 
-    def __init__(self, *, secrets: Iterable[str] = (), is_source_text: bool = False) -> None:
+    def __init__(self, *, secrets: Iterable[str] = (), is_source_text: bool = False, earlier_text: str = "") -> None:
         """`secrets` are values that are known to be secret, whatever they look like.
 
         In the texts of a program, addresses at example.com stay, and ids go. In a log, a case may depend on an id.
+        The stand-ins in `earlier_text` stand for other details, and are not used again.
         """
         self._secrets = sorted(secrets, key=len, reverse=True)
         self._is_source_text = is_source_text
         self._stand_ins: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._made: set[str] = set()
+        self._taken = set(_STAND_IN.findall(earlier_text))
+        self._numbers: Counter[str] = Counter()
+        self._met_secrets: set[str] = set()
 
     @property
     def found(self) -> Counter[str]:
@@ -72,17 +84,52 @@ class Masker:
         masked = f"Masked {listing(kinds)}." if kinds else "Found nothing to mask."
         return f"{masked} toolselect cannot detect {NOT_DETECTED}."
 
+    def conversation(self, value: Any) -> Any:
+        """As `value`. A secret that is recognized in one place is also masked wherever else it stands."""
+        self._met_secrets.clear()
+        value = self.value(value)
+        secrets = [secret for secret in self._met_secrets - self._made if len(secret) >= _SHORTEST_REPEATED_SECRET]
+        if not secrets:
+            return value
+        longest_first = "|".join(map(re.escape, sorted(secrets, key=len, reverse=True)))
+        pattern = re.compile(rf"({_STAND_IN.pattern})|(?<![^\W_])(?:{longest_first})(?![^\W_])")
+        return map_texts(value, lambda text: pattern.sub(lambda match: match[1] or self._secret(match[0]), text))
+
     def value(self, value: Any, key: str = "") -> Any:
         """JSON with every text in it masked. `key` is the one under which it stands."""
         if isinstance(value, dict):
             return {self._key(name): self.value(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [self.value(item, key) for item in value]
+        if not self._is_source_text and type(value) in (str, int) and value != "":
+            return self._logged_value(value, key)
+        return self._scalar(value, key)
+
+    def _scalar(self, value: Any, key: str) -> Any:
         if isinstance(value, str):
             return self._secret(value) if value and _SECRET_KEY.search(key) else self.text(value)
         if isinstance(value, int) and _CARD.fullmatch(str(value)):
-            return int(self.text(str(value)))
+            return int(_CARD.sub(self._card, str(value)))
         return value
+
+    def _logged_value(self, value: str | int, key: str) -> Any:
+        written = str(value)
+        if _SECRET_KEY.search(key) or _SECRET_KEY_IN_LOG.search(key):
+            return self._secret(written)
+        if _PHONE_KEY.search(key) and _PHONE_VALUE.fullmatch(written):
+            # The usual way first, so that it gets the stand-in that it has in a sentence.
+            in_words = self.text(f"phone {written}").removeprefix("phone ")
+            return in_words if in_words != written else self._phone(written)
+        if not written.lstrip().startswith(("{", "[")):
+            return self._scalar(value, key)
+        # JSON in a text has keys too, and escapes that would hide a detail.
+        try:
+            inner = json.loads(written, object_pairs_hook=_without_repeated_keys)
+            masked = self.value(inner)
+            rewritten = json.dumps(masked, ensure_ascii=False).encode().decode()
+        except (ValueError, RecursionError):
+            return self.text(written)
+        return written if masked == inner else rewritten
 
     def text(self, text: str) -> str:
         for secret in self._secrets:
@@ -100,18 +147,22 @@ class Masker:
         return text
 
     def _key(self, name: str) -> str:
-        return _EMAIL.sub(self._email, name)
+        return _EMAIL.sub(self._email, name) if self._is_source_text else self.text(name)
 
     def _stand_in(self, kind: str, detail: str, make: Callable[[int], str]) -> str:
         if detail in self._made:
             return detail
         stand_ins = self._stand_ins[kind]
         if detail not in stand_ins:
-            stand_ins[detail] = make(len(stand_ins) + 1)
+            self._numbers[kind] += 1
+            while make(self._numbers[kind]) in self._taken:
+                self._numbers[kind] += 1
+            stand_ins[detail] = make(self._numbers[kind])
             self._made.add(stand_ins[detail])
         return stand_ins[detail]
 
     def _secret(self, secret: str) -> str:
+        self._met_secrets.add(secret)
         return self._stand_in("secret", secret, "masked-secret-{}".format)
 
     def _named_secret(self, match: re.Match[str]) -> str:
@@ -168,6 +219,14 @@ class Masker:
                     number = phonenumbers.format_number(match.number, phonenumbers.PhoneNumberFormat.E164)
                     text = text[: match.start] + self._phone(number) + text[match.end :]
         return text
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The first value of a repeated key would never be looked at."""
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        raise ValueError("A key is repeated.")
+    return mapping
 
 
 def _is_written_as_a_phone(written: str, before: str, *, is_valid: bool) -> bool:

@@ -13,6 +13,7 @@ from toolselect.core.messages import Message, PastCall, ToolResult
 _ROLES = {"developer": "system", "model": "assistant", "function": "tool"}
 # The model's own reasoning, and marks for the provider's cache.
 _PASSED_OVER = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoningContent", "cachePoint"})
+_USED = "\0used"
 
 
 class SeenCall(NamedTuple):
@@ -60,12 +61,24 @@ def read_turn(message: Json) -> SeenTurn:
         turn.role = turn.role or "assistant"
     elif turn.role == "tool" and "parts" not in message:
         call = message.get("tool_call_id") or message.get("name")
-        turn.results.append(SeenResult(text_of(call), ToolResult(_result_text(message.get("content")))))
-    elif message.get("type") not in _PASSED_OVER:
+        result = ToolResult(_result_text(message.get("content")), is_error=message.get("status") == "error")
+        turn.results.append(SeenResult(text_of(call), result))
+    elif text_of(message.get("type")) not in _PASSED_OVER:
         turn.role = turn.role or "user"
-        for block in listed(message.get("content") or message.get("parts")) + listed(message.get("tool_calls")):
+        for block in _blocks(message):
             _read_block(block, turn)
     return turn
+
+
+def _blocks(message: Json) -> list[Any]:
+    content = listed(message.get("content") or message.get("parts"))
+    calls = listed(message.get("tool_calls"))
+    if calls:
+        # LangChain lists each call in both places.
+        content = [block for block in content if not (isinstance(block, dict) and _call_in(block))]
+    elif message.get("function_call"):
+        calls = [{"function": message["function_call"]}]
+    return content + calls
 
 
 def texts_in(value: Any) -> list[str]:
@@ -96,6 +109,12 @@ def to_messages(turns: list[SeenTurn]) -> list[Message]:
     return messages
 
 
+def are_paired(turns: list[SeenTurn]) -> bool:
+    """Whether `to_messages` found a result for each call of these turns, and a call for each result."""
+    results = [seen for turn in turns for seen in turn.results]
+    return len(results) == sum(len(turn.calls) for turn in turns) and all(seen.call == _USED for seen in results)
+
+
 def _is_continued(message: Message, last_turn: SeenTurn) -> bool:
     """Responses lists the text and the calls of one turn as several items."""
     return message.role == "assistant" and last_turn.role == "assistant" and not last_turn.results
@@ -114,7 +133,7 @@ def _with_results(calls: list[SeenCall], later: list[SeenTurn]) -> tuple[PastCal
         for turn in later:
             found = next((seen for seen in turn.results if seen.call in (call.id, call.name, "")), None)
             if found:
-                turn.results[turn.results.index(found)] = found._replace(call="\0used")
+                turn.results[turn.results.index(found)] = found._replace(call=_USED)
                 result = found.result
                 break
         answered.append(PastCall(name=call.name, arguments=call.arguments, result=result))
@@ -132,26 +151,32 @@ def _read_mapping(block: Json, turn: SeenTurn) -> None:
     kind = text_of(block.get("type")) or next(iter(block))
     if kind in _PASSED_OVER or block.get("thought"):
         return
+    # OpenTelemetry keeps a text under content.
+    text = block.get("text", block.get("content") if kind == "text" else None)
     if call := _call_in(block):
         turn.calls.append(call)
     elif result := _result_in(block):
         turn.results.append(result)
-    elif isinstance(block.get("text"), str):
-        if block["text"].strip():
-            turn.texts.append(block["text"])
+    elif isinstance(text, str):
+        if text.strip():
+            turn.texts.append(text)
     else:
         turn.unreadable.append(kind)
 
 
 def _call_in(block: Json) -> SeenCall | None:
     call = _under(block, "function", "functionCall", "function_call", "toolUse")
-    if call is None and block.get("type") in ("function_call", "tool_use", "tool_call"):
+    if call is None and _is_call(block):
         call = block
     if call is None:
         return None
     call_id = block.get("call_id") or block.get("id") or call.get("id") or call.get("toolUseId")
     arguments = call.get("arguments") or call.get("args") or call.get("input")
     return SeenCall(id=text_of(call_id), name=text_of(call.get("name")), arguments=_as_object(arguments))
+
+
+def _is_call(block: Json) -> bool:
+    return block.get("type") in ("function_call", "tool_use", "tool_call") or block.keys() >= {"name", "args"}
 
 
 def _result_in(block: Json) -> SeenResult | None:

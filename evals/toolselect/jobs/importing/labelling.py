@@ -1,0 +1,155 @@
+"""Turns a logged call into a conversation with a label, in the suite's own tool names."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+from toolselect.core.case import NO_TOOL
+from toolselect.core.json_values import at, text_of
+from toolselect.core.messages import Message, conversation_key
+from toolselect.core.suite import Suite
+from toolselect.jobs.importing.calls import MAX_CASE_SIZE, LoggedCall, Reason, Unusable, first_of
+from toolselect.jobs.importing.context import ContextRemover
+from toolselect.providers.finish_reasons import CALLED, OUTAGES, STOPPED
+from toolselect.providers.text_calls import is_written_call
+from toolselect.providers.tool_names import wire_name
+from toolselect.providers.wires import WIRES
+from toolselect.suite.traffic.turns import are_paired, listed, to_messages
+
+_MAX_DEPTH = 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class Labelled:
+    """A conversation, and what production did next."""
+
+    messages: list[Message]
+    expect: tuple[str, ...]
+    must_call: bool = False
+
+
+class Labeller:
+    """Labels the calls that can be cases of one suite."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._remover = ContextRemover(suite.context)
+        self._full_names = {tool.name for tool in suite.tools}
+        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
+        for tool in suite.tools:
+            for name in (tool.name, tool.bare_name):
+                self._spellings[name].add(tool.name)
+                for wire in WIRES.values():
+                    self._spellings[wire_name(wire.name_rule, name)].add(tool.name)
+
+    def label(self, call: LoggedCall) -> Labelled:
+        """Raises Unusable."""
+        called = [seen.name for turn in call.reply for seen in turn.calls]
+        _require_answer(call, has_calls=bool(called))
+        if not called:
+            self._require_decision_not_to_call(call)
+        must_call = _must_call(call.tool_choice)
+        expect = sorted({self._suite_name(name, Reason.UNKNOWN_TOOL) for name in called})
+        return Labelled(messages=self._conversation(call), expect=tuple(expect or [NO_TOOL]), must_call=must_call)
+
+    def _require_decision_not_to_call(self, call: LoggedCall) -> None:
+        if not call.tools:
+            raise Unusable(Reason.NO_TOOLS)
+        offered = _offered_names(call.tools)
+        if not any(map(self._fitting, offered)):
+            raise Unusable(Reason.OTHER_TOOLS)
+        if any(turn.unreadable for turn in call.reply):
+            raise Unusable(Reason.NOT_TEXT)
+        text = "\n".join(text for turn in call.reply for text in turn.texts)
+        if call.finish_reason.lower() in CALLED or is_written_call(text, offered):
+            raise Unusable(Reason.UNFINISHED)
+
+    def _conversation(self, call: LoggedCall) -> list[Message]:
+        if any(turn.unreadable for turn in call.turns):
+            raise Unusable(Reason.NOT_TEXT)
+        messages = to_messages(call.turns)
+        if not are_paired(call.turns):
+            raise Unusable(Reason.PARTIAL_HISTORY)
+        messages = _from_first_ask(self._remover.remove(messages))
+        _require_writable(messages)
+        return [self._with_suite_names(message) for message in messages]
+
+    def _with_suite_names(self, message: Message) -> Message:
+        if not message.calls:
+            return message
+        calls = [replace(call, name=self._suite_name(call.name, Reason.UNKNOWN_TOOL_EARLIER)) for call in message.calls]
+        return replace(message, calls=tuple(calls))
+
+    def _suite_name(self, name: str, if_unknown: Reason) -> str:
+        fitting = self._fitting(name)
+        if len(fitting) != 1:
+            raise Unusable(Reason.AMBIGUOUS_TOOL if fitting else if_unknown)
+        return next(iter(fitting))
+
+    def _fitting(self, name: str) -> set[str]:
+        return {name} if name in self._full_names else self._spellings.get(name, set())
+
+
+def _require_answer(call: LoggedCall, *, has_calls: bool) -> None:
+    ending = call.finish_reason.lower()
+    if ending in OUTAGES:
+        raise Unusable(Reason.FAILED)
+    if ending in STOPPED:
+        raise Unusable(Reason.UNFINISHED)
+    if not has_calls and not any(turn.texts or turn.unreadable for turn in call.reply):
+        raise Unusable(Reason.NO_REPLY)
+
+
+def _must_call(choice: Any) -> bool:
+    """Whether the request demanded some call. Raises Unusable if it named the tool, or forbade all."""
+    if not choice:
+        return False
+    if isinstance(choice, dict):
+        if len(listed(first_of(choice, "allowedFunctionNames", "allowed_function_names"))) == 1:
+            raise Unusable(Reason.FORCED)
+        choice = first_of(choice, "mode", "type") or next(iter(choice))
+    mode = text_of(choice).lower()
+    if mode not in ("auto", "validated", "allowed_tools", "required", "any"):
+        raise Unusable(Reason.FORCED)
+    return mode in ("required", "any")
+
+
+def _offered_names(tools: list[Any]) -> set[str]:
+    names = set()
+    for tool in tools:
+        for member in listed(first_of(tool, "functionDeclarations", "function_declarations", "tools") or tool):
+            names.add(text_of(at(first_of(member, "function", "toolSpec") or member, "name")))
+    return names
+
+
+def _from_first_ask(messages: list[Message]) -> list[Message]:
+    """Providers want the user to speak first, so an opening greeting is left out."""
+    while messages and messages[0].role == "assistant" and not messages[0].calls:
+        messages = messages[1:]
+    if not messages or (messages[-1].role != "user" and not messages[-1].calls):
+        raise Unusable(Reason.NO_ASK)
+    if messages[0].role != "user":
+        raise Unusable(Reason.PARTIAL_HISTORY)
+    return messages
+
+
+def _require_writable(messages: list[Message]) -> None:
+    arguments = [call.arguments for message in messages for call in message.calls]
+    if _is_too_deep(arguments):
+        raise Unusable(Reason.UNWRITABLE)
+    text = conversation_key(messages)
+    if len(text) > MAX_CASE_SIZE:
+        raise Unusable(Reason.CASE_TOO_LARGE)
+    try:
+        text.encode()
+        json.dumps(arguments, allow_nan=False)
+    except ValueError as error:
+        raise Unusable(Reason.UNWRITABLE) from error
+
+
+def _is_too_deep(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return False
+    return depth > _MAX_DEPTH or any(_is_too_deep(item, depth + 1) for item in value)
