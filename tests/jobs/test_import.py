@@ -105,6 +105,7 @@ FILES = {name: lines(record) for name, record in RECORDS.items()} | {
     "array": json.dumps([logged(), logged()]),
     "cut array": json.dumps([logged(), logged()], indent=1)[:-40],
     "pretty objects": json.dumps(otlp(GEN_AI), indent=2) * 2,
+    "capitals": lines(logged({"role": "USER", "content": ASK})),
     "gzip": gzip.compress(lines(logged()).encode()),
     "cut line": lines(logged(), logged())[:-20],
 }
@@ -138,6 +139,7 @@ def test_each_reason_for_passing_over_is_counted(project):
         "the reply was cut short": logged(name=None, ending="length"),
         "a span with dropped attributes": otlp(GEN_AI, droppedAttributesCount=3),
         "it holds more than text": logged(user([{"type": "image_url", "image_url": {}}])),
+        "a message whose role": logged({"role": "narrator", "content": "Once"}, user("Hi")),
         "part of its history": logged(user("Hi"), result("Found")),
         "a conversation of more than": logged(user("long " * 11_000)),
         "a value that a case cannot hold": logged(user("\ud83d")),
@@ -212,8 +214,8 @@ def test_the_context_of_an_agent_is_left_out(project):
     def around(day, words):
         return [user(f"<env>Today is {day}.</env>"), user(f"Ticket of {day}: {words}\nBe brief.")]
 
-    request = {"model": "m", "messages": around("2020-01-05", "{{ask}}"), "tools": TOOLS}
+    request = {"model": "m", "messages": around("2020-01-05", "Hello"), "tools": TOOLS}
     project.write("cases/request.json", request)
-    project.suite(agent={"file": "request.json"}, tools=None, system=None, cases=None)
+    project.suite(agent={"file": "request.json", "ask": "Hello"}, tools=None, system=None, cases=None)
     imported(project, lines(logged(*around("2021-11-30", ASK))))
     assert written(project) == [CASE]

@@ -32,6 +32,7 @@ class Reason(Enum):
     UNKNOWN_TOOL_EARLIER = "its history calls a tool that the suite lacks"
     AMBIGUOUS_TOOL = "a tool's name fits several of the suite's tools"
     NOT_TEXT = "it holds more than text and function calls, such as an image"
+    UNKNOWN_ROLE = "a message whose role is not system, user, assistant or tool"
     PARTIAL_HISTORY = "part of its history is not in the log"
     NO_ASK = "it does not end with the user's words or a tool's result"
     OTHER_CONTEXT = "the user's words cannot be told from the agent's own context"

@@ -67,6 +67,8 @@ class Labeller:
     def _conversation(self, call: LoggedCall) -> list[Message]:
         if any(turn.unreadable for turn in call.turns):
             raise Unusable(Reason.NOT_TEXT)
+        if any(turn.role not in ("system", "user", "assistant", "tool") for turn in call.turns):
+            raise Unusable(Reason.UNKNOWN_ROLE)
         messages = to_messages(call.turns)
         if not are_paired(call.turns):
             raise Unusable(Reason.PARTIAL_HISTORY)

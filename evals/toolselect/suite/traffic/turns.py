@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.messages import Message, PastCall, ToolResult
 
-_ROLES = {"developer": "system", "model": "assistant", "function": "tool"}
+_ROLES = {"developer": "system", "model": "assistant", "function": "tool", "human": "user", "ai": "assistant"}
 # The model's own reasoning, and marks for the provider's cache.
 _PASSED_OVER = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoningContent", "cachePoint"})
 _USED = "\0used"
@@ -53,7 +53,7 @@ def read_turns(messages: Any) -> list[SeenTurn]:
 
 
 def read_turn(message: Json) -> SeenTurn:
-    role = text_of(message.get("role"))
+    role = text_of(message.get("role")).strip().lower()
     turn = SeenTurn(role=_ROLES.get(role, role))
     if message.keys().isdisjoint(("content", "parts", "tool_calls")):
         # In Responses, a call or a result is an item of its own.
