@@ -3,7 +3,8 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json
@@ -14,6 +15,7 @@ from toolselect.core.tools import ToolChoice, Tools
 NO_TOOL = "none"
 UNREVIEWED = "unreviewed"
 """The tag of a case whose label only says what production did."""
+PLAIN = "plain"
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,44 @@ class Case:
     """Its own number of repeats, if it sets one."""
     context: AgentContext = NO_CONTEXT
 
+    def is_asked_in(self, condition: str) -> bool:
+        """A case that expects a distractor is asked only where that tool is offered."""
+        return condition in self.conditions
+
+    @cached_property
+    def conditions(self) -> tuple[str, ...]:
+        """Those in which it is asked."""
+        # An old version of a suite may hold a label that no condition offers. Its answers are still in use.
+        return self.answerable_conditions or (PLAIN, *self.distractors)
+
+    @property
+    def answerable_conditions(self) -> tuple[str, ...]:
+        """Those that offer an expected tool."""
+        return tuple(condition for condition in (PLAIN, *self.distractors) if self._is_answerable_in(condition))
+
+    def _is_answerable_in(self, condition: str) -> bool:
+        own = _names_of(self.tools)
+        extra = _names_of(self.distractors.get(condition, ()))
+        return any(name == NO_TOOL or name in own or name in extra for name in self.expected)
+
+    @cached_property
+    def labelled_distractors(self) -> frozenset[str]:
+        """The names of the distractors that its labels name."""
+        names = {label.tool for label in self.labels}
+        found: set[str] = set()
+        for tools in self.distractors.values():
+            found |= names & _names_of(tools)
+        return frozenset(found)
+
+    @property
+    def expects_distractor(self) -> bool:
+        return not self.labelled_distractors.isdisjoint(self.expected)
+
+    @property
+    def tools_and_distractors(self) -> Tools:
+        """Every tool that any of its conditions offers, each name once."""
+        return tuple({tool.name: tool for tool in chain(self.tools, *self.distractors.values())}.values())
+
     @cached_property
     def conversations(self) -> tuple[tuple[Message, ...], ...]:
         """Its messages, in each wording."""
@@ -99,3 +139,9 @@ class Case:
     def wanted(self) -> str:
         """The expected tools, as reports name them."""
         return " or ".join(self.expected)
+
+
+# Most cases share their lists of tools.
+@lru_cache(maxsize=32)
+def _names_of(tools: Tools) -> frozenset[str]:
+    return frozenset(tool.name for tool in tools)

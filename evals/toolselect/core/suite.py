@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Self
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
+from toolselect.core.case import PLAIN as PLAIN
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Tools
 from toolselect.core.unsent import Unsent, unsent_sentences
 
-PLAIN = "plain"
 DISTRACTORS = "distractors"
 
 
@@ -30,7 +30,7 @@ class Suite:
     models: tuple[Model, ...]
     cases: tuple[Case, ...]
     conditions: tuple[str, ...]
-    """PLAIN, then the name of each set of distractors."""
+    """PLAIN, then the name of each set of distractors. Only those in which a case is asked."""
     repeats: int
     shuffled: bool
     context: AgentContext = NO_CONTEXT

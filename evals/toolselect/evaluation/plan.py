@@ -49,7 +49,7 @@ def cells_of(suite: Suite) -> Iterator[Cell]:
     for model in suite.models:
         for condition in suite.conditions:
             for case in suite.cases:
-                if condition == PLAIN or condition in case.distractors:
+                if case.is_asked_in(condition):
                     yield Cell(
                         model=model,
                         condition=condition,

@@ -126,9 +126,11 @@ def _notes(notes: list[str], unsent: tuple[Unsent, ...]) -> tuple[str, ...]:
 
 def _conditions(cases: tuple[Case, ...]) -> tuple[str, ...]:
     names = [PLAIN]
+    asked = set()
     for case in cases:
         names.extend(case.distractors)
-    return tuple(dict.fromkeys(names))
+        asked.update(case.conditions)
+    return tuple(name for name in dict.fromkeys(names) if name in asked) or (PLAIN,)
 
 
 def _offered_names(cases: tuple[Case, ...]) -> set[str]:

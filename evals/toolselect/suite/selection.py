@@ -30,6 +30,7 @@ def select(suite: Suite, selection: Selection) -> Suite:
     _check_options(suite, selection)
     cases = _select_cases(suite, selection)
     conditions = _select_conditions(suite, selection, cases)
+    cases = tuple(case for case in cases if any(map(case.is_asked_in, conditions)))
     models = _select_models(suite, selection)
     selected = replace(suite, cases=cases, conditions=conditions, models=models)
     if selection.repeats:
@@ -89,13 +90,12 @@ def _select_conditions(suite: Suite, selection: Selection, cases: tuple[Case, ..
     for name in suite.conditions:
         if selection.conditions and name not in selection.conditions:
             continue
-        if name == PLAIN:
-            is_selected = not selection.distractors
-        else:
-            is_selected = selection.distractors is not False and any(name in case.distractors for case in cases)
-        if is_selected:
+        is_selected = selection.distractors is None or selection.distractors == (name != PLAIN)
+        if is_selected and any(case.is_asked_in(name) for case in cases):
             conditions.append(name)
     if not conditions:
+        if all(case.expects_distractor for case in cases):
+            raise InputError("These cases expect a distractor that these conditions do not offer. Drop the option.")
         raise InputError("These cases have no such distractors. Add distractors: to the suite, or drop the option.")
     return tuple(conditions)
 

@@ -30,6 +30,12 @@ class Counterparts:
     tool_changes: Callable[[Tools, Tools], ToolChanges] = field(default_factory=lambda: cache(ToolChanges))
     """Works out the renames between two lists once, since most cases share them."""
 
+    def changes_between(self, old: Case, new: Case) -> ToolChanges:
+        """The changes to the tools that a case's labels may name."""
+        if old.labelled_distractors or new.labelled_distractors:
+            return self.tool_changes(old.tools_and_distractors, new.tools_and_distractors)
+        return self.tool_changes(old.tools, new.tools)
+
 
 def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> Counterparts:
     former_cases = _match_cases(base, head)
@@ -38,7 +44,9 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
     for case in selected:
         former = former_cases.get(case)
         old = _in_base_setting(case, former, base, head)
-        translated = _with_old_names(old, former, counterparts.tool_changes(old.tools, case.tools))
+        translated = _with_old_names(old, former, counterparts.changes_between(old, case))
+        if translated and not _share_a_condition(translated, case, former):
+            translated = None
         if former is None:
             counterparts.added.append(case.id)
         elif _is_reworded(former, case) and _is_reworded(former, translated or case):
@@ -50,6 +58,13 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
             counterparts.own_labels.append(case.id)
         counterparts.old[case] = translated
     return counterparts
+
+
+def _share_a_condition(old: Case, case: Case, former: Case | None) -> bool:
+    """Whether any condition offers both sides a right answer. Only a label that names a distractor can prevent it."""
+    if case.expects_distractor or (former and former.expects_distractor):
+        return any(map(case.is_asked_in, old.answerable_conditions))
+    return True
 
 
 def _is_reworded(former: Case, case: Case) -> bool:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import chain
 
 from toolselect.core.case import Case, Label, Steps
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.suite import Suite
 from toolselect.jobs.compare.base_cases import Counterparts
 from toolselect.jobs.compare.base_models import former_entry
 from toolselect.jobs.compare.renames import ToolChanges
@@ -43,10 +43,11 @@ def find_changed_tests(base: Suite, head: Suite, cases: Counterparts, selection:
     for case, former in cases.former.items():
         if selection.tags and _has_any_tag(former, selection) and not _has_any_tag(case, selection):
             changes.append(ChangedTest(kind=ChangeKind.REMOVED_CASE, name=case.id, detail="it lost the selected tag"))
-        tools = cases.tool_changes(former.tools, case.tools)
+        tools = cases.changes_between(former, case)
         if tools.is_relabelled(former.labels, case.labels):
             detail = f"from {_labels(former.labels)} to {_labels(case.labels)}"
             changes.append(ChangedTest(kind=ChangeKind.RELABELLED, name=case.id, detail=detail))
+        changes += _lost_conditions(former, case, head)
         changes += _distractor_changes(former, case, head)
         for detail in chain(_withheld_tools(former, case, head), _weakenings(former, case, tools)):
             changes.append(ChangedTest(kind=ChangeKind.WEAKENED, name=case.id, detail=detail))
@@ -78,7 +79,7 @@ def _removed_models(base: Suite, head: Suite) -> Iterator[ChangedTest]:
 def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
     yield from _removed_models(base, head)
     for condition in base.conditions:
-        if condition != PLAIN and condition not in head.conditions:
+        if condition not in head.conditions:
             yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition)
     if head.repeats < base.repeats:
         detail = f"repeats went from {base.repeats} to {head.repeats}"
@@ -87,13 +88,17 @@ def _suite_changes(base: Suite, head: Suite) -> Iterator[ChangedTest]:
         yield ChangedTest(kind=ChangeKind.WEAKENED, name=head.name, detail="the tools are no longer shuffled")
 
 
+def _lost_conditions(former: Case, case: Case, head: Suite) -> Iterator[ChangedTest]:
+    for condition in former.conditions:
+        # A condition that the whole suite has lost is named once.
+        if condition in head.conditions and not case.is_asked_in(condition):
+            yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition, case=case.id)
+
+
 def _distractor_changes(former: Case, case: Case, head: Suite) -> Iterator[ChangedTest]:
     for condition, old in former.distractors.items():
         new = case.distractors.get(condition)
         if new is None:
-            # A condition that the whole suite has lost is named once.
-            if condition in head.conditions:
-                yield ChangedTest(kind=ChangeKind.REMOVED_CONDITION, name=condition, case=case.id)
             continue
         offered = {tool.name for tool in (*new, *case.tools)}
         if gone := [tool.name for tool in old if tool.name not in offered]:

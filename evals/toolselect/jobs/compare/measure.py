@@ -206,5 +206,7 @@ def _cells(comparison: Comparison) -> tuple[list[Cell], list[Cell]]:
         return [], list(cells_of(comparison.suite))
     base_cases, base_models = comparison.cases.old, comparison.base_models
     head_cells = [cell for cell in cells_of(comparison.suite) if cell.case in base_cases]
+    # Where the base does not offer the expected tool, its loss would pass for a gain of the head's.
+    head_cells = [cell for cell in head_cells if base_cases[cell.case].is_asked_in(cell.condition)]
     base_cells = [replace(cell, model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
     return base_cells, head_cells

@@ -68,7 +68,8 @@ def _cells(request: StoredRequest, cases: list[Case], suite: Suite) -> list[Cell
         base_url=request.base_url,
         headers=request.headers,
     )
-    return [cell for case in cases for cell in cells_of_case(case, model, shuffled=suite.shuffled)]
+    cells = [cell for case in cases for cell in cells_of_case(case, model, shuffled=suite.shuffled)]
+    return [cell for cell in cells if cell.case.is_asked_in(cell.condition)]
 
 
 def _score_matching(cells: list[Cell], records: list[Record], scorer: Scorer) -> None:

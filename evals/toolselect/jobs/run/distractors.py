@@ -16,11 +16,12 @@ def pairs_by_condition(suite: Suite, scored: list[ScoredCell]) -> dict[str, list
     if PLAIN not in suite.conditions:
         return {}
     plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
-    pairs: dict[str, list[CellPair]] = {condition: [] for condition in suite.conditions if condition != PLAIN}
+    pairs: dict[str, list[CellPair]] = {condition: [] for condition in suite.conditions}
     for head in scored:
-        if head.cell.condition != PLAIN:
+        # A distractor does not distract from a request that is meant for it.
+        if head.cell.condition != PLAIN and not head.cell.case.expects_distractor:
             pairs[head.cell.condition].append(CellPair(base=plain[head.cell.model, head.cell.case], head=head))
-    return pairs
+    return {condition: of_condition for condition, of_condition in pairs.items() if of_condition}
 
 
 def distractor_effects(pairs: dict[str, list[CellPair]], recorder: Recorder | None) -> dict[str, Decision]:

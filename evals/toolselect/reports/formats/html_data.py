@@ -157,7 +157,7 @@ def _cell_contents(cell: CellScore, texts: _Index[str], tools: _Index[Tool]) -> 
 def _offered_tools(cell: CellScore) -> dict[str, Tool]:
     if cell.answers:
         return cell.answers[0].toolset.by_name
-    return {tool.name: tool for tool in cell.case.tools}
+    return {tool.name: tool for tool in cell.case.tools_and_distractors}
 
 
 def _labelled_or_picked(cell: CellScore) -> list[str]:

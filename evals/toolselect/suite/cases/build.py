@@ -47,7 +47,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
     settings = prefixed_settings(override(defaults, spec, entry, context), entry, context)
     if not settings.has_tools:
         problems.add(Location(context.path, 1), "There are no tools. Add tools: with a file, a server or a list.")
-    labels = read_labels(entry, settings.tools_by_name, context)
+    labels = read_labels(entry, settings, context)
     if context.strict:
         _check_tool_names(spec, settings, entry, problems)
     if settings.steps is None:

@@ -1,6 +1,6 @@
 """Reads `expect` and `accept`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from toolselect.core.case import NO_TOOL, Label
@@ -8,6 +8,7 @@ from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.suite.cases.pins import check_pins, read_pins
 from toolselect.suite.context import LoadContext
+from toolselect.suite.defaults import CaseSettings
 from toolselect.suite.parsing.located import Entry, as_list, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import LabelSpec
@@ -18,13 +19,13 @@ FULL_CREDIT = 1.0
 HALF_CREDIT = 0.5
 
 
-def read_labels(entry: Entry, tools: Mapping[str, Tool] | None, context: LoadContext) -> tuple[Label, ...]:
-    """The labels of a case. `tools` is None where they could not be read, and a label cannot be checked."""
+def read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> tuple[Label, ...]:
+    """The labels of a case. They may name its tools and its distractors."""
     _check_has_expect(entry, context.problems)
     labels: list[Label] = []
     for key in ("expect", "accept"):
         for raw, location in _label_entries(entry, key):
-            label = _read_label(raw, location, tools, context, expected=key == "expect")
+            label = _read_label(raw, location, settings, context, expected=key == "expect")
             if any(label.tool == other.tool and label.pins == other.pins for other in labels):
                 context.problems.add(location, f"{label.tool} is labelled twice in this case. Keep one of them.")
             labels.append(label)
@@ -56,13 +57,11 @@ def _label_entries(entry: Entry, key: str) -> Iterator[tuple[Any, Location]]:
             yield item, location
 
 
-def _read_label(
-    raw: Any, location: Location, tools: Mapping[str, Tool] | None, context: LoadContext, *, expected: bool
-) -> Label:
+def _read_label(raw: Any, location: Location, settings: CaseSettings, context: LoadContext, *, expected: bool) -> Label:
     problems = context.problems
     spec = problems.validate(LabelSpec, raw, location)
-    name = _read_tool_name(spec, location, tools, context)
-    tool = tools.get(name) if tools else None
+    name = _read_tool_name(spec, location, settings, context)
+    tool = _tool_named(name, settings)
     credit = _read_credit(spec, location, problems, expected=expected)
     pins = read_pins(spec.pins, name, tool, location, problems)
     if pins and tool is not None and context.strict:
@@ -70,20 +69,31 @@ def _read_label(
     return Label(tool=name, credit=credit, pins=pins, expected=expected)
 
 
-def _read_tool_name(spec: LabelSpec, location: Location, tools: Mapping[str, Tool] | None, context: LoadContext) -> str:
+def _read_tool_name(spec: LabelSpec, location: Location, settings: CaseSettings, context: LoadContext) -> str:
     name = spec.tool.strip()
+    tools = settings.tools_by_name
     if tools is not None and name in tools:
         return name
     if name.lower() == NO_TOOL:
         return NO_TOOL
-    names = names_of(tuple(tools.values()) if tools else ())
-    if name in names:
-        return names.full_name(name, location, context)
+    # A bare name means the suite's own tool before it means a distractor.
+    for names in (names_of(settings.tools), names_of(*settings.distractors.values())):
+        if name in names:
+            return names.full_name(name, location, context)
     if not name:
         context.problems.add(location, "This label is blank. Name a tool, or write none.")
     elif tools is not None and context.strict:
-        context.problems.add(location, f"The label {name} names no offered tool. {suggest(name, [*tools, NO_TOOL])}")
+        known = [*tools, *dict.fromkeys(tool.name for tool in settings.all_distractors()), NO_TOOL]
+        context.problems.add(location, f"The label {name} names no offered tool. {suggest(name, known)}")
     return name
+
+
+def _tool_named(name: str, settings: CaseSettings) -> Tool | None:
+    if settings.tools_by_name and name in settings.tools_by_name:
+        return settings.tools_by_name[name]
+    if name == NO_TOOL:
+        return None
+    return next((tool for tool in settings.all_distractors() if tool.name == name), None)
 
 
 def _read_credit(spec: LabelSpec, location: Location, problems: Problems, *, expected: bool) -> float:

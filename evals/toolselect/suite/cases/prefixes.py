@@ -74,10 +74,14 @@ def prefixed_choice(
 def prefixed_waivers(
     waivers: Mapping[str, str], cases: Sequence[Case], entry: Entry, context: LoadContext
 ) -> dict[str, str]:
-    """A case's id wins over a bare name. Distractors are passed over, since no loss is theirs."""
+    """A case's id wins over a bare name. Distractors are passed over, unless a case expects them."""
     if not waivers:
         return {}
-    names = ToolNames(tool for case in cases for tool in case.tools)
+    tools = [tool for case in cases for tool in case.tools]
+    for case in cases:
+        if case.expects_distractor:
+            tools += [tool for tool in case.tools_and_distractors if tool.name in case.expected]
+    names = ToolNames(tools)
     other_names = {case.id for case in cases} | {NO_TOOL}
     prefixed = {}
     for name, reason in waivers.items():
