@@ -8,7 +8,8 @@ def test_from_a_tool_file_to_a_first_score(project):
     project.write("shop.json", ORDERS["tools"])
     project.write(".gitignore", "*.pyc")
     project("init", "shop.json", "--model", "openai-chat/m")
-    assert "There are no cases yet" in project("check", code=2).said
+    assert "There are no cases yet. Have them written by toolselect draft" in project("check").said
+    assert "There are no cases yet" in project("run", code=2).said
     project.edit("  # - ask", "  - ask", "cases/shop.yaml")
     project.edit("  #   ", "    ", "cases/shop.yaml")
     assert "6 answers are to be recorded" in project("check").said

@@ -1,14 +1,14 @@
 """One request to a model, with the labels that say what is right."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
+from toolselect.core.matchers import Matcher, as_written
 from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.tools import ToolChoice, Tools
 
@@ -23,18 +23,44 @@ class Label:
     """An answer that earns credit: an entry of `expect` or of `accept`."""
 
     tool: str
-    """A tool's name, or NO_TOOL."""
+    """A tool's name, or NO_TOOL. For an `all`, its tools as reports name them."""
     credit: float = 1.0
     pins: Json = field(default_factory=dict)
     """Argument values that the call must have."""
     expected: bool = True
     """False for a second choice."""
 
+    parts: tuple["Label", ...] = ()
+    """For an `all`, the calls that one reply must hold. `all_of` makes such a label."""
+
+    @property
+    def calls(self) -> tuple["Label", ...]:
+        """A label for each call that it asks for."""
+        return self.parts or (self,)
+
+    @property
+    def tools(self) -> set[str]:
+        return {call.tool for call in self.calls}
+
     @property
     def written(self) -> str:
         """As reports show it, such as `issue_write(method="update")`."""
-        pins = ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.pins.items())
+        if self.parts:
+            return " and ".join(part.written for part in self.parts)
+        pins = ", ".join(f"{name}={as_written(value)}" for name, value in self.pins.items())
         return f"{self.tool}({pins})" if pins else self.tool
+
+    def renamed(self, new_name: Callable[[str], str]) -> "Label":
+        if self.parts:
+            return all_of([part.renamed(new_name) for part in self.parts], credit=self.credit, expected=self.expected)
+        return replace(self, tool=new_name(self.tool))
+
+
+def all_of(parts: Iterable[Label], *, credit: float = 1.0, expected: bool = True) -> Label:
+    """The label that asks for all these calls. They are sorted, since their order means nothing."""
+    ordered = tuple(sorted(parts, key=lambda part: part.written))
+    name = " and ".join(part.tool for part in ordered)
+    return Label(tool=name, credit=credit, expected=expected, parts=ordered)
 
 
 @dataclass(frozen=True)
@@ -44,8 +70,9 @@ class Steps:
     limit: int
     results: Mapping[str, tuple[ToolResult, ...]]
     must_stop: bool
-    never: frozenset[str]
     max_same_calls: int
+    says: Matcher | None = None
+    """What the final text must match."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +89,8 @@ class Case:
     location: Location
     tool_choice: ToolChoice | None = None
     steps: Steps | None = None
+    never: frozenset[str] = frozenset()
+    """Tools that must not be called: in the reply or, with `steps`, in any turn."""
     note: str = ""
     tags: tuple[str, ...] = ()
     min_score: float = 1.0
@@ -85,18 +114,19 @@ class Case:
 
     @property
     def answerable_conditions(self) -> tuple[str, ...]:
-        """Those that offer an expected tool."""
+        """Those that offer the tools of an expected label."""
         return tuple(condition for condition in (PLAIN, *self.distractors) if self._is_answerable_in(condition))
 
     def _is_answerable_in(self, condition: str) -> bool:
         own = _names_of(self.tools)
         extra = _names_of(self.distractors.get(condition, ()))
-        return any(name == NO_TOOL or name in own or name in extra for name in self.expected)
+        lacking = [label.tools - own - extra for label in self.labels if label.expected]
+        return any(names <= {NO_TOOL} for names in lacking)
 
     @cached_property
     def labelled_distractors(self) -> frozenset[str]:
         """The names of the distractors that its labels name."""
-        names = {label.tool for label in self.labels}
+        names = {label.tool for label in self.call_labels}
         found: set[str] = set()
         for tools in self.distractors.values():
             found |= names & _names_of(tools)
@@ -133,12 +163,22 @@ class Case:
     @cached_property
     def expected(self) -> tuple[str, ...]:
         """The names of the tools that earn the whole point."""
-        return tuple(dict.fromkeys(label.tool for label in self.labels if label.expected))
+        return tuple(dict.fromkeys(label.tool for label in self.call_labels if label.expected))
 
-    @property
+    @cached_property
+    def call_labels(self) -> tuple[Label, ...]:
+        """Its labels, with each `all` taken apart."""
+        return tuple(chain.from_iterable(label.calls for label in self.labels))
+
+    @cached_property
+    def all_labels(self) -> tuple[Label, ...]:
+        """Those of its labels that are an `all`."""
+        return tuple(label for label in self.labels if label.parts)
+
+    @cached_property
     def wanted(self) -> str:
         """The expected tools, as reports name them."""
-        return " or ".join(self.expected)
+        return " or ".join(dict.fromkeys(label.tool for label in self.labels if label.expected))
 
 
 # Most cases share their lists of tools.

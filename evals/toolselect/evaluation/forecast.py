@@ -3,6 +3,7 @@
 from statistics import fmean
 from typing import NamedTuple
 
+from toolselect.core.case import Steps
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import Estimate, ExtraDraws, estimate
@@ -53,7 +54,13 @@ def _sample_draws(pairs: list[CellPair]) -> DrawCounts:
 
 def _answers_per_side(pairs: list[CellPair]) -> int:
     """A case with steps counts once for each metric that it can have."""
-    return sum(pair.head.cell.repeats * (_MOST_METRICS if pair.head.cell.case.steps else 1) for pair in pairs)
+    return sum(pair.head.cell.repeats * _most_metrics(pair.head.cell.case.steps) for pair in pairs)
+
+
+def _most_metrics(steps: Steps | None) -> int:
+    if steps is None:
+        return 1
+    return _MOST_METRICS + 1 if steps.says else _MOST_METRICS
 
 
 def _is_unsteady(side: ScoredCell) -> bool:

@@ -5,7 +5,11 @@ from toolselect.scoring.answer import Answer
 from toolselect.scoring.steps import Attempt, StepsOutcome
 from toolselect.stats.paired import Metric, Observation
 
-_OUTCOME_TO_AVOID = {Metric.LOOPS: StepsOutcome.LOOP, Metric.FORBIDDEN: StepsOutcome.FORBIDDEN}
+_OUTCOME_TO_AVOID = {
+    Metric.LOOPS: StepsOutcome.LOOP,
+    Metric.FORBIDDEN: StepsOutcome.FORBIDDEN,
+    Metric.MISREPORTED: StepsOutcome.MISREPORTED,
+}
 
 
 def step_metrics(pair: CellPair) -> list[Metric]:

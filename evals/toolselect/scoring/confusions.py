@@ -1,6 +1,7 @@
 """Which tools are mistaken for which, and the precision and recall of each."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from toolselect.core.tools import Tool
@@ -85,13 +86,14 @@ def score_tools(answers: list[Answer]) -> list[ToolScore]:
     picked: defaultdict[str, int] = defaultdict(int)
     right: defaultdict[str, int] = defaultdict(int)
     for answer in answers:
-        pick = answer.pick
-        if pick.chosen:
-            picked[pick.name] += 1
+        picks = _picked_names(answer)
+        for tool in picks:
+            picked[tool] += 1
         if answer.outcome is Outcome.BEST:
             # Where several tools are equally right, picking one is no miss for the others.
-            wanted[pick.name] += 1
-            right[pick.name] += 1
+            for tool in picks:
+                wanted[tool] += 1
+                right[tool] += 1
         else:
             for tool in answer.case.expected:
                 wanted[tool] += 1
@@ -100,6 +102,13 @@ def score_tools(answers: list[Answer]) -> list[ToolScore]:
     for tool in wanted.keys() | picked.keys():
         scores.append(ToolScore(tool=tool, wanted=wanted[tool], picked=picked[tool], right=right[tool]))
     return sorted(scores, key=lambda score: (-score.mistakes, score.tool))
+
+
+def _picked_names(answer: Answer) -> Collection[str]:
+    if answer.case.all_labels and (label := answer.all_met):
+        return label.tools
+    pick = answer.pick
+    return (pick.name,) if pick.chosen else ()
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -1,9 +1,11 @@
 """What one answer earns."""
 
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
 
+from toolselect.core.assignment import can_assign_all
 from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.core.matchers import matches
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import Call, FinishReason, Reply
 
@@ -17,6 +19,8 @@ class Outcome(StrEnum):
     DISTRACTOR = "distractor"
     UNKNOWN_TOOL = "unknown_tool"
     WRONG_ARGUMENTS = "wrong_arguments"
+    INCOMPLETE = "incomplete"
+    FORBIDDEN = "forbidden"
     NO_CALL = "no_call"
     MALFORMED = "malformed"
     TRUNCATED = "truncated"
@@ -30,8 +34,12 @@ def is_finished_text(reply: Reply) -> bool:
 
 
 def score_reply(reply: Reply, case: Case, toolset: Toolset) -> tuple[Outcome, float]:
-    """The outcome of a reply, and its credit. Only the first call counts."""
+    """The outcome of a reply, and its credit. Only the first call counts, except for `all` and `never`."""
     if reply.calls:
+        if case.never and not case.steps and forbidden_tools(reply, case):
+            return Outcome.FORBIDDEN, 0.0
+        if case.all_labels:
+            return _score_several_calls(reply.calls, case, toolset)
         return _score_call(reply.calls[0], case, toolset)
     if is_finished_text(reply):
         return _score_text(case)
@@ -40,18 +48,53 @@ def score_reply(reply: Reply, case: Case, toolset: Toolset) -> tuple[Outcome, fl
     return Outcome(reply.finish_reason.value), 0.0
 
 
+def forbidden_tools(reply: Reply, case: Case) -> list[str]:
+    return [call.name for call in reply.calls if call.name in case.never]
+
+
 def labels_met(call: Call, case: Case) -> list[Label]:
-    """The labels that name this call's tool, and whose pinned arguments it has."""
+    """The labels, and the parts of an `all`, that name this call's tool, and whose pinned arguments it has."""
+    return [label for label in case.call_labels if label.tool == call.name and _meets(call, label)]
+
+
+def _meets(call: Call, label: Label) -> bool:
     # That label asks for a text answer, so a call of a tool named "none" does not meet it.
-    if call.name == NO_TOOL:
-        return []
+    if call.name != label.tool or call.name == NO_TOOL:
+        return False
+    return not label.pins or matches(call.arguments, label.pins)
+
+
+def holds_calls_for(label: Label, calls: Sequence[Call]) -> bool:
+    """Whether each call that the label asks for is met by a different one of these."""
+    fits = []
+    for part in label.calls:
+        fits.append([index for index, call in enumerate(calls) if _meets(call, part)])
+    return can_assign_all(fits)
+
+
+def best_label_met(calls: Sequence[Call], case: Case, toolset: Toolset) -> Label | None:
+    """An `all` may be met anywhere in the reply, and any other label only by the first call."""
     met = []
     for label in case.labels:
-        if label.tool != call.name:
-            continue
-        if not label.pins or _matches(call.arguments, label.pins):
+        counted = calls if label.parts else calls[:1]
+        if label.tools <= toolset.by_name.keys() and holds_calls_for(label, counted):
             met.append(label)
-    return met
+    return max(met, key=_rank, default=None)
+
+
+def _score_several_calls(calls: Sequence[Call], case: Case, toolset: Toolset) -> tuple[Outcome, float]:
+    best = best_label_met(calls, case, toolset)
+    if best:
+        return _score_best_label([best])
+    offered_calls = [call for call in calls if call.name in toolset.by_name]
+    for label in case.all_labels:
+        if any(holds_calls_for(part, offered_calls) for part in label.parts):
+            return Outcome.INCOMPLETE, 0.0
+    return _score_call(calls[0], case, toolset)
+
+
+def _rank(label: Label) -> tuple[bool, float]:
+    return label.expected, label.credit
 
 
 def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, float]:
@@ -62,7 +105,7 @@ def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, floa
     met = labels_met(call, case)
     if met:
         return _score_best_label(met)
-    if any(label.tool == call.name for label in case.labels):
+    if any(label.tool == call.name for label in case.call_labels):
         return Outcome.WRONG_ARGUMENTS, 0.0
     if call.name in toolset.distractors:
         return Outcome.DISTRACTOR, 0.0
@@ -77,23 +120,7 @@ def _score_text(case: Case) -> tuple[Outcome, float]:
 
 
 def _score_best_label(labels: list[Label]) -> tuple[Outcome, float]:
-    best = max(labels, key=lambda label: (label.expected, label.credit))
+    best = max(labels, key=_rank)
     if best.expected:
         return Outcome.BEST, best.credit
     return Outcome.SECOND_CHOICE, best.credit
-
-
-def _matches(value: Any, pinned: Any) -> bool:
-    """Objects may have more fields than are pinned. Everything else must be equal."""
-    if isinstance(pinned, dict):
-        if not isinstance(value, dict):
-            return False
-        return all(name in value and _matches(value[name], pinned[name]) for name in pinned)
-    if isinstance(pinned, list):
-        if not isinstance(value, list) or len(value) != len(pinned):
-            return False
-        return all(map(_matches, value, pinned))
-    # Python holds that True == 1, and JSON does not.
-    if isinstance(value, bool) != isinstance(pinned, bool):
-        return False
-    return bool(value == pinned)

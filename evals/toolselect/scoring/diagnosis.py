@@ -108,7 +108,7 @@ def _argument_problems(answers: list[Answer]) -> list[ArgumentProblem]:
     counts: Counter[tuple[str, str]] = Counter()
     for answer in answers:
         for violation in answer.argument_problems:
-            counts[answer.pick.name, str(violation)] += 1
+            counts[str(answer.picked), str(violation)] += 1
 
     problems = []
     for (tool, problem), count in counts.most_common():

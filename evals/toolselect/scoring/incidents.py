@@ -35,7 +35,7 @@ def risky_tools(answer: Answer) -> list[str]:
     """The tools with side effects that were wrongly called, anywhere in the reply."""
     calls = answer.reply.calls
     # A first call that earned the whole point is known to be right.
-    if answer.credit == 1:
+    if answer.credit == 1 and not answer.case.all_labels:
         calls = calls[1:]
 
     risky = set()
@@ -55,7 +55,7 @@ def picked_distractor(answer: Answer) -> list[str]:
 
 def best_tool_called_later(answer: Answer) -> list[str]:
     """The expected tool, if the reply calls it, but not first."""
-    if answer.outcome is Outcome.BEST:
+    if answer.outcome in (Outcome.BEST, Outcome.INCOMPLETE, Outcome.FORBIDDEN):
         return []
     for call in answer.reply.calls[1:]:
         for label in labels_met(call, answer.case):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
-from toolselect.scoring.credit import Outcome
+from toolselect.scoring.credit import Outcome, forbidden_tools
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
 
@@ -28,6 +28,8 @@ class Loss:
     """What the model wrote when it called nothing, each text once."""
     wordings: dict[int, int]
     """How many of the answers each wording got, counted from 0. Empty for a case with one wording."""
+    forbidden: list[str]
+    """The tools under `never` that were called."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class FailedPath:
     count: int
     wordings: dict[int, int]
     """As for a Loss."""
+    words: list[str]
+    """The final texts that `says` did not match, each once."""
 
 
 def losses_of(cell: CellScore) -> list[Loss]:
@@ -74,9 +78,17 @@ def losses_of(cell: CellScore) -> list[Loss]:
             points=round(math.fsum(1 - answer.credit for answer in answers), 9),
             words=[] if picked else _distinct_texts(answers),
             wordings=_count_wordings(answers),
+            forbidden=_forbidden_tools(answers) if outcome is Outcome.FORBIDDEN else [],
         )
         losses.append(loss)
     return sorted(losses, key=lambda loss: loss.points, reverse=True)
+
+
+def _forbidden_tools(answers: list[Answer]) -> list[str]:
+    names = set()
+    for answer in answers:
+        names.update(forbidden_tools(answer.reply, answer.case))
+    return sorted(names)
 
 
 def _distinct_texts(answers: list[Answer]) -> list[str]:
@@ -129,6 +141,12 @@ def failed_paths(answers: Iterable[Answer]) -> list[FailedPath]:
                 lacking=lacking,
                 count=len(alike),
                 wordings=_count_wordings(alike),
+                words=_final_texts(alike) if end is StepsOutcome.MISREPORTED else [],
             )
         )
     return paths
+
+
+def _final_texts(answers: list[Answer]) -> list[str]:
+    texts = [answer.attempt.replies[-1].text for answer in answers if answer.attempt]
+    return list(dict.fromkeys(texts))

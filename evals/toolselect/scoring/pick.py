@@ -7,6 +7,11 @@ from toolselect.core.case import NO_TOOL
 from toolselect.scoring.credit import Outcome
 
 _NOTHING_CHOSEN = frozenset({Outcome.MALFORMED, Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY})
+_FAULTS = {
+    Outcome.WRONG_ARGUMENTS: "wrong arguments",
+    Outcome.INCOMPLETE: "incomplete",
+    Outcome.FORBIDDEN: "forbidden call",
+}
 
 
 class Pick(NamedTuple):
@@ -16,14 +21,14 @@ class Pick(NamedTuple):
     """The tool that was called, NO_TOOL for a text answer, or else the way in which the reply failed."""
     chosen: bool = True
     """Whether the model chose anything. Answering in text is a choice, and a broken or empty reply is not."""
-    wrong_arguments: bool = False
-    """Whether the call lacks argument values that the label pins."""
+    fault: str = ""
+    """What is wrong with the reply, where the tool's name does not show it."""
 
     def __str__(self) -> str:
         if not self.chosen:
             return f"({self.name})"
-        if self.wrong_arguments:
-            return f"{self.name} (wrong arguments)"
+        if self.fault:
+            return f"{self.name} ({self.fault})"
         return self.name
 
 
@@ -32,7 +37,7 @@ class Pick(NamedTuple):
 def pick_of(tool: str | None, outcome: Outcome) -> Pick:
     """The pick of an answer, from the name in its first call, if it has one, and its outcome."""
     if tool:
-        return Pick(name=tool, wrong_arguments=outcome is Outcome.WRONG_ARGUMENTS)
+        return Pick(name=tool, fault=_FAULTS.get(outcome, ""))
     if outcome in _NOTHING_CHOSEN:
         return Pick(name=outcome.value, chosen=False)
     return Pick(name=NO_TOOL)

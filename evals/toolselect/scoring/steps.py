@@ -13,7 +13,7 @@ from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import Call, CallStats, FinishReason, Reply, Usage
 from toolselect.scoring.arguments import check_arguments
-from toolselect.scoring.credit import is_finished_text, labels_met
+from toolselect.scoring.credit import holds_calls_for, is_finished_text
 from toolselect.wording import listing
 
 
@@ -22,6 +22,7 @@ class StepsOutcome(StrEnum):
 
     REACHED = "reached"
     TEXT = "text"
+    MISREPORTED = "misreported"
     LOOP = "loop"
     FORBIDDEN = "forbidden"
     OUT_OF_STEPS = "out_of_steps"
@@ -86,6 +87,8 @@ class Attempt:
 
     def _end_without_calls(self, reply: Reply) -> StepsOutcome:
         if is_finished_text(reply):
+            if self.steps.says and not self.steps.says.accepts(reply.text):
+                return StepsOutcome.MISREPORTED
             if self.steps.must_stop or NO_TOOL in self.case.expected:
                 return StepsOutcome.REACHED
             return StepsOutcome.TEXT
@@ -95,9 +98,9 @@ class Attempt:
 
     def _end_after_calls(self, calls: list[Call]) -> StepsOutcome | None:
         """None if the attempt goes on."""
-        if any(call.name in self.steps.never for call in calls):
+        if any(call.name in self.case.never for call in calls):
             return StepsOutcome.FORBIDDEN
-        if not self.steps.must_stop and self._has_expected_call(calls):
+        if not self.steps.must_stop and self._has_expected_calls():
             return StepsOutcome.REACHED
         if not all(call.name for call in calls):
             return StepsOutcome.MALFORMED
@@ -107,12 +110,10 @@ class Attempt:
             return StepsOutcome.OUT_OF_STEPS
         return None
 
-    def _has_expected_call(self, calls: list[Call]) -> bool:
-        for call in calls:
-            for label in labels_met(call, self.case):
-                if label.expected:
-                    return True
-        return False
+    def _has_expected_calls(self) -> bool:
+        """The calls of an `all` may be spread over the turns."""
+        calls = [call for reply in self.replies for call in reply.calls]
+        return any(label.expected and holds_calls_for(label, calls) for label in self.case.labels)
 
     def _count_repeats(self, calls: list[Call]) -> int:
         """Notes this turn's calls, and returns the number of turns that have made the most repeated of them."""

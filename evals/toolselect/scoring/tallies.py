@@ -35,6 +35,11 @@ class CellScore(NamedTuple):
         return points(self.answers)
 
     @property
+    def reached(self) -> int:
+        """The number of attempts that got there."""
+        return sum(1 for answer in self.answers if answer.attempt and answer.attempt.reached)
+
+    @property
     def unfinished(self) -> int:
         """The number of attempts that lack a later turn."""
         total = 0
@@ -55,6 +60,7 @@ class StepTally:
     """Of the attempts that got there."""
     loops: int
     forbidden: int
+    misreported: int
     unfinished: int
 
 
@@ -196,5 +202,6 @@ def _step_tally(answers: list[Answer]) -> StepTally | None:
         median_turns=median(turns) if turns else None,
         loops=ends[StepsOutcome.LOOP],
         forbidden=ends[StepsOutcome.FORBIDDEN],
+        misreported=ends[StepsOutcome.MISREPORTED],
         unfinished=ends[StepsOutcome.UNANSWERED],
     )

@@ -18,6 +18,7 @@ class Metric(StrEnum):
     TURNS = "turns"
     LOOPS = "loops"
     FORBIDDEN = "forbidden"
+    MISREPORTED = "misreported"
 
 
 class Direction(StrEnum):

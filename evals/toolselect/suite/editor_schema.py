@@ -13,6 +13,7 @@ _SPECS = (
     spec.CaseSpec,
     spec.CaseFileSpec,
     spec.LabelSpec,
+    spec.AllSpec,
     spec.TurnSpec,
     spec.ModelSpec,
     spec.PriceSpec,
@@ -34,6 +35,20 @@ _INLINE_TOOL = {"type": "object", "anyOf": [{"required": [key]} for key in ("nam
 _TOOLS = _one_or_many(_TEXT, _ref("SourceSpec"), _INLINE_TOOL)
 _CHAT_MESSAGE = {"type": "object", "required": ["role", "content"]}
 _CREDITS_BY_TOOL = {"type": "object", "additionalProperties": {"type": "number"}}
+_MATCHER = {
+    "type": "object",
+    "additionalProperties": False,
+    "properties": {
+        "$contains": {"description": "A part of the text, or an item of the list."},
+        "$regex": {"type": "string", "description": "A pattern that is found in the text."},
+        "$ignore_case": {"type": "string", "description": "This text, in any letter case."},
+        "$any_order": {"type": "array", "description": "These items, in any order."},
+        "$between": {"type": "array", "minItems": 2, "maxItems": 2, "description": "The lowest and the highest value."},
+        "$present": {"type": "boolean", "description": "Whether the argument is given."},
+        "$not": {"description": "Anything but this value or matcher."},
+        "$literal": {"description": "This value, with no key read as a matcher."},
+    },
+}
 
 # The keys that take several forms. The specs leave them untyped, and the readers tell the forms apart,
 # which gives clearer messages than pydantic's unions do.
@@ -42,8 +57,11 @@ _FORMS_BY_KEY: dict[str, Json] = {
     "distractors": {"anyOf": [_TOOLS, {"type": "object", "additionalProperties": _TOOLS}]},
     "models": _one_or_many(_TEXT, _ref("ModelSpec")),
     "cases": _one_or_many(_TEXT, _ref("CaseSpec"), _ref("CaseFileSpec")),
-    "expect": _one_or_many(_TEXT, _ref("LabelSpec")),
-    "accept": _one_or_many(_TEXT, _ref("LabelSpec"), _CREDITS_BY_TOOL),
+    "expect": _one_or_many(_TEXT, _ref("LabelSpec"), _ref("AllSpec")),
+    "all": _one_or_many(_TEXT, _ref("LabelSpec")),
+    "with": {"type": ["object", "null"], "additionalProperties": {"anyOf": [_ref("Matcher"), {}]}},
+    "says": {"anyOf": [_TEXT, _ref("Matcher"), {"type": "null"}]},
+    "accept": _one_or_many(_TEXT, _ref("LabelSpec"), _ref("AllSpec"), _CREDITS_BY_TOOL),
     "history": _one_or_many(_ref("TurnSpec"), _CHAT_MESSAGE),
     "calls": _one_or_many(_ref("TurnSpec")),
     "agent": _ref("AgentSpec"),
@@ -54,7 +72,13 @@ _FORMS_BY_KEY: dict[str, Json] = {
     "id": {"type": ["string", "number"]},
 }
 # Every field of a spec has a default, so pydantic finds none of them required.
-_REQUIRED_KEYS = {"CaseSpec": ["expect"], "CaseFileSpec": ["file"], "LabelSpec": ["tool"], "ModelSpec": ["model"]}
+_REQUIRED_KEYS = {
+    "CaseSpec": ["expect"],
+    "CaseFileSpec": ["file"],
+    "LabelSpec": ["tool"],
+    "AllSpec": ["all"],
+    "ModelSpec": ["model"],
+}
 
 
 def editor_schema() -> str:
@@ -66,12 +90,14 @@ def editor_schema() -> str:
         definition.pop("description", None)
         definition["required"] = _REQUIRED_KEYS.get(name, [])
         _spell_out_forms(definition["properties"])
+    # In a history, `with` holds plain values.
+    definitions["TurnSpec"]["properties"]["with"] = {"type": ["object", "null"]}
     suite = definitions.pop("SuiteSpec")
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         **suite,
         "title": "toolselect suite",
-        "$defs": definitions,
+        "$defs": definitions | {"Matcher": _MATCHER},
     }
     return json.dumps(schema, indent=2) + "\n"
 

@@ -126,7 +126,7 @@ def _notes(notes: list[str], unsent: tuple[Unsent, ...]) -> tuple[str, ...]:
 
 def _conditions(cases: tuple[Case, ...]) -> tuple[str, ...]:
     names = [PLAIN]
-    asked = set()
+    asked: set[str] = set()
     for case in cases:
         names.extend(case.distractors)
         asked.update(case.conditions)

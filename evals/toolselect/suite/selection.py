@@ -90,8 +90,7 @@ def _select_conditions(suite: Suite, selection: Selection, cases: tuple[Case, ..
     for name in suite.conditions:
         if selection.conditions and name not in selection.conditions:
             continue
-        is_selected = selection.distractors is None or selection.distractors == (name != PLAIN)
-        if is_selected and any(case.is_asked_in(name) for case in cases):
+        if selection.distractors in (None, name != PLAIN) and any(case.is_asked_in(name) for case in cases):
             conditions.append(name)
     if not conditions:
         if all(case.expects_distractor for case in cases):

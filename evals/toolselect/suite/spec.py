@@ -66,7 +66,7 @@ class SharedSpec(Spec):
     results: Any = Field(
         default=None, description="Canned results by tool: a text, JSON, {error: text}, or a list of them."
     )
-    never: Names | None = Field(default=None, description="Tools that the model must not call in any step.")
+    never: Names | None = Field(default=None, description="Tools that the model must not call.")
     max_same_calls: int | None = Field(default=None, ge=2, description="This many equal calls are a loop. Default: 3.")
 
 
@@ -105,13 +105,14 @@ class CaseSpec(SharedSpec):
     repeats: int | None = Field(
         default=None, ge=1, le=MAX_REPEATS, description="In place of the suite's repeats, or of 1 for a sample."
     )
-    expect: Any = Field(default=None, description="The right first tool, a list of equally right ones, or none.")
+    expect: Any = Field(default=None, description="The right first tool, a list of equally right ones, all, or none.")
     accept: Any = Field(default=None, description="Second choices, worth half a point or the weight given.")
     history: Any = Field(default=None, description="Earlier turns: user, assistant, or a call with its result.")
     tool_choice: str | None = Field(default=None, description="auto, required, none or a tool's name.")
     goal: Literal["reach", "stop"] = Field(
         default="reach", description="With steps: reach the tool, or finish in text."
     )
+    says: Any = Field(default=None, description="With steps: a part of the final text, or a matcher for it.")
     note: str = Field(default="", description="Why the label is right. Reports show it.")
     tags: Names = Field(default=[], description="For --tag, and for scores by tag.")
 
@@ -120,7 +121,14 @@ class LabelSpec(Spec):
     """An entry of `expect` or `accept`, in its long form."""
 
     tool: str = ""
-    pins: Any = Field(default=None, alias="with", description="Argument values that the call must have.")
+    pins: Any = Field(default=None, alias="with", description="Argument values, or matchers for them.")
+    credit: Share | None = Field(default=None, description="Under accept: the weight.")
+
+
+class AllSpec(Spec):
+    """An entry of `expect` or `accept` that asks for several calls."""
+
+    all: Any = Field(default=None, description="Calls that must each be in the first reply, in any order.")
     credit: Share | None = Field(default=None, description="Under accept: the weight.")
 
 
@@ -179,7 +187,7 @@ class SourceSpec(Spec):
 class CaseFileSpec(Spec):
     """An entry of `cases` that names a file."""
 
-    file: str = Field(default="", description="YAML, JSON, JSON Lines or CSV; a glob is allowed.")
+    file: str = Field(default="", description="YAML, JSON, JSON Lines, CSV or Markdown; a glob is allowed.")
     columns: dict[str, str] = Field(default={}, description="Your column for each key, as in {ask: Prompt}.")
     answers: str | None = Field(default=None, description="BFCL's answer file, if it is not under possible_answer/.")
     exclude: Names = Field(default=[], description="Leave out the cases whose id or expected tool matches.")

@@ -130,3 +130,77 @@ def test_a_functionchat_list_without_a_name_is_refused(project):
     project.write("cases/chat.jsonl", json.dumps(row))
     project.suite(cases="chat.jsonl")
     assert "not in FunctionChat's single-call form" in project("check", code=2).said
+
+
+MARKDOWN = """# Prompts
+
+## Orders
+
+| **Tool** | Prompt |
+|:--|:--|
+| `get_order` | Where is \\<id>, a \\| b, or `<x>` *? |
+
+```
+| Tool | Prompt |
+```
+
+## Other
+
+Prompt | Tool
+--|--
+Hello <name> | none
+"""
+MARKDOWN_FILE = {"file": "c.md", "columns": {"ask": "Prompt", "expect": "Tool"}}
+
+
+def test_markdown_tables_under_headings(project, provider):
+    project.write("cases/c.md", MARKDOWN.replace("\n", "\r\n"))
+    project.suite(cases=[MARKDOWN_FILE], repeats=1)
+    assert project.json("run").scores == [(2, 2, 0)]
+    assert {seen.ask for seen in provider.seen} == {"Where is <id>, a | b, or `<x>` *?", "Hello <name>"}
+
+
+def test_no_row_of_markdown_is_lost_in_silence(project):
+    project.write("cases/c.md", MARKDOWN + "Hi | none | more\n\n| Bye | none |\n\nPromt | Tool\n--|--\nYo | none\n")
+    project.suite(cases=[MARKDOWN_FILE])
+    said = project("check", code=2).said
+    for message in ("c.md:18: This row has more cells", "c.md:20: These rows", "c.md:22: This table needs"):
+        assert message in said
+
+
+def test_bfcl_parallel_relevance_and_java(project, provider):
+    fields = {"a": {"type": "HashMap"}, "b": {"type": "ArrayList", "items": {"type": "long"}}}
+    functions = [{"name": name, "parameters": {"type": "dict", "properties": fields}} for name in ("put", "get")]
+    question = [[{"role": "user", "content": "Go"}]]
+    rows = [{"id": name, "question": question, "function": functions} for name in ("parallel_0", "live_relevance_0")]
+    project.write("cases/b.json", "\n".join(map(json.dumps, rows)))
+    project.write("cases/possible_answer/b.json", json.dumps({"id": "parallel_0", "ground_truth": [{"get": {}}] * 2}))
+    project.suite(cases="b.json", repeats=1)
+    provider.script = lambda _: call("get")
+    assert project.json("run").outcomes == {"parallel_0": "incomplete", "live_relevance_0": "best"}
+    sent = provider.seen[0].body["tools"][0]["function"]["parameters"]["properties"]
+    assert (sent["a"]["type"], sent["b"]) == ("object", {"type": "array", "items": {"type": "integer"}})
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"id": "multi_turn_base_0", "question": [[], []], "involved_classes": []}, "multi-turn files"),
+        ({"request": {"messages": []}, "response": {}}, "toolselect import"),
+        ({"resourceSpans": []}, "toolselect import"),
+    ],
+)
+def test_a_file_of_another_kind_is_one_mistake(project, row, message):
+    project.write("cases/c.jsonl", f"{json.dumps(row)}\n" * 200)
+    project.suite(cases="c.jsonl")
+    said = project("check", code=2).said
+    assert "has 1 mistake:" in said
+    assert message in said
+
+
+def test_a_file_that_was_emptied_down_to_its_comments(project):
+    project.write("cases/shop/drafted.yaml", "# Model-labelled.\n")
+    project.suite(cases=["shop/drafted.yaml", *ORDERS["cases"]], repeats=1)
+    assert project.json("run").scores == [(3, 3, 0)]
+    project.suite(cases="shop/drafted.yaml")
+    assert "There are no cases yet" in project("run", code=2).said

@@ -21,14 +21,21 @@ from toolselect.suite.load import load_suite
 from toolselect.suite.selection import Selection, select
 from toolselect.wording import count
 
+_NO_CASES = (
+    "There are no cases yet. Have them written by toolselect draft, take them from logs with toolselect import, "
+    "or write some under cases."
+)
+
 
 def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
     """Check a suite for the named models, or else for its own."""
     try:
-        suite = load_suite(path, sync=sync)
+        suite = load_suite(path, sync=sync, needs_cases=False)
     except InputError as error:
         return _check_tools_only(path, error)
 
+    if not suite.cases:
+        return Findings(suite=suite, found=findings_to_report(suite, lint_tools(suite)), before_running=[_NO_CASES])
     findings = [*lint_cases(suite), *lint_tools(suite)]
     if suite.models or models:
         suite = select(suite, Selection(models=models))
@@ -42,7 +49,7 @@ def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
 
 
 def _check_tools_only(path: Path, error: InputError) -> Findings:
-    """Wrong labels, or no cases yet, need not hide what can be said of the tools."""
+    """Wrong labels need not hide what can be said of the tools."""
     try:
         suite = load_suite(path, strict=False)
     except InputError:

@@ -31,10 +31,14 @@ class Counterparts:
     """Works out the renames between two lists once, since most cases share them."""
 
     def changes_between(self, old: Case, new: Case) -> ToolChanges:
-        """The changes to the tools that a case's labels may name."""
-        if old.labelled_distractors or new.labelled_distractors:
+        """The changes to the tools that a case's labels and `never` may name."""
+        if old.labelled_distractors or new.labelled_distractors or _bans_distractor(old) or _bans_distractor(new):
             return self.tool_changes(old.tools_and_distractors, new.tools_and_distractors)
         return self.tool_changes(old.tools, new.tools)
+
+
+def _bans_distractor(case: Case) -> bool:
+    return bool(case.never) and not case.never <= {tool.name for tool in case.tools}
 
 
 def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> Counterparts:
@@ -45,11 +49,11 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
         former = former_cases.get(case)
         old = _in_base_setting(case, former, base, head)
         translated = _with_old_names(old, former, counterparts.changes_between(old, case))
-        if translated and not _share_a_condition(translated, case, former):
+        if not _share_a_condition(translated, case, former):
             translated = None
         if former is None:
             counterparts.added.append(case.id)
-        elif _is_reworded(former, case) and _is_reworded(former, translated or case):
+        elif _is_reworded_beyond_renames(former, case, translated):
             counterparts.reworded.append(case.id)
         if translated is None:
             counterparts.left_out.append(case.id)
@@ -60,11 +64,17 @@ def find_counterparts(base: Suite, head: Suite, selected: tuple[Case, ...]) -> C
     return counterparts
 
 
-def _share_a_condition(old: Case, case: Case, former: Case | None) -> bool:
+def _share_a_condition(old: Case | None, case: Case, former: Case | None) -> bool:
     """Whether any condition offers both sides a right answer. Only a label that names a distractor can prevent it."""
+    if old is None:
+        return False
     if case.expects_distractor or (former and former.expects_distractor):
         return any(map(case.is_asked_in, old.answerable_conditions))
     return True
+
+
+def _is_reworded_beyond_renames(former: Case, case: Case, translated: Case | None) -> bool:
+    return _is_reworded(former, case) and _is_reworded(former, translated or case)
 
 
 def _is_reworded(former: Case, case: Case) -> bool:
@@ -158,7 +168,8 @@ def _with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> Ca
     return replace(
         case,
         messages=tuple(_message_with_old_names(message, changes) for message in case.messages),
-        steps=case.steps and _steps_with_old_names(case.steps, former, changes),
+        steps=case.steps and _steps_with_old_names(case.steps, changes),
+        never=_never_with_old_names(case, former, changes),
     )
 
 
@@ -166,10 +177,14 @@ def _message_with_old_names(message: Message, changes: ToolChanges) -> Message:
     return replace(message, calls=tuple(replace(call, name=changes.old_name(call.name)) for call in message.calls))
 
 
-def _steps_with_old_names(steps: Steps, former: Case | None, changes: ToolChanges) -> Steps:
-    never = {changes.old_name(name) for name in steps.never}
-    if former and former.steps:
+def _never_with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> frozenset[str]:
+    never = {changes.old_name(name) for name in case.never}
+    if former:
         # The head cannot forbid a tool that it no longer has.
-        never |= former.steps.never - changes.new.keys()
+        never |= former.never & (changes.old.keys() - changes.new.keys() - set(changes.renamed.values()))
+    return frozenset(never)
+
+
+def _steps_with_old_names(steps: Steps, changes: ToolChanges) -> Steps:
     results = {changes.old_name(name): canned for name, canned in steps.results.items() if name in changes.renamed}
-    return replace(steps, results={**results, **steps.results}, never=frozenset(never))
+    return replace(steps, results={**results, **steps.results})

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import chain
 
 from toolselect.core.case import Case, Label, Steps
+from toolselect.core.matchers import as_written
 from toolselect.core.suite import Suite
 from toolselect.jobs.compare.base_cases import Counterparts
 from toolselect.jobs.compare.base_models import former_entry
@@ -118,12 +119,14 @@ def _withheld_tools(former: Case, case: Case, head: Suite) -> Iterator[str]:
 
 def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
     yield from _evidence_weakenings(former, case)
+    yield from _lifted_bans(former, case, tools)
+    yield from _changed_says(former, case)
     if case.tool_choice and not former.tool_choice:
         yield f"tool_choice is now {case.tool_choice}"
     if former.steps and not case.steps:
         yield "it is no longer followed past its first call"
     if former.steps and case.steps:
-        yield from _step_weakenings(former.steps, case.steps, tools)
+        yield from _step_weakenings(former.steps, case.steps)
 
 
 def _evidence_weakenings(former: Case, case: Case) -> Iterator[str]:
@@ -135,11 +138,23 @@ def _evidence_weakenings(former: Case, case: Case) -> Iterator[str]:
         yield f"min_score went from {number(former.min_score)} to {number(case.min_score)}"
 
 
-def _step_weakenings(old: Steps, new: Steps, tools: ToolChanges) -> Iterator[str]:
+def _lifted_bans(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
     # A ban on a tool that is gone has nothing left to test.
     gone = tools.old.keys() - tools.new.keys() - set(tools.renamed.values())
-    if allowed := old.never - {tools.old_name(name) for name in new.never} - gone:
+    if allowed := former.never - {tools.old_name(name) for name in case.never} - gone:
         yield f"{listing(sorted(allowed))} left never"
+
+
+def _changed_says(former: Case, case: Case) -> Iterator[str]:
+    old = former.steps.says if former.steps else None
+    new = case.steps.says if case.steps else None
+    if old and not new:
+        yield "says was dropped"
+    elif old and new != old:
+        yield f"says went from {as_written(old)} to {as_written(new)}"
+
+
+def _step_weakenings(old: Steps, new: Steps) -> Iterator[str]:
     if old.must_stop != new.must_stop:
         yield f"its goal is now {'stop' if new.must_stop else 'reach'}"
     if new.limit > old.limit:

@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter
-from dataclasses import replace
 
 from toolselect.core import json_schema
 from toolselect.core.case import NO_TOOL, Label
 from toolselect.core.json_values import at
+from toolselect.core.matchers import ABSENT, matches
 from toolselect.core.tools import Tool, Tools
 from toolselect.wording import nearest
 
@@ -32,13 +32,13 @@ class ToolChanges:
 
         So neither a relabelling nor the removal of a tool that did its job passes for an improvement.
         """
-        translated = [replace(label, tool=self.old_name(label.tool)) for label in new_labels]
+        translated = [label.renamed(self.old_name) for label in new_labels]
         usable = [label for label in translated if self._old_tools_can_meet(label)]
         return (*usable, *self._stand_ins(former, translated=translated, usable=usable))
 
     def is_relabelled(self, former: tuple[Label, ...], new_labels: tuple[Label, ...]) -> bool:
         """Whether the labels differ by more than a rename or a merge of their tools made necessary."""
-        translated = [replace(label, tool=self.old_name(label.tool)) for label in new_labels]
+        translated = [label.renamed(self.old_name) for label in new_labels]
         gained = [label for label in translated if label not in former]
         dropped = [label for label in former if label not in translated]
         if gained and not dropped:
@@ -46,21 +46,24 @@ class ToolChanges:
         return any(map(self._old_tools_can_meet, gained)) or self._could_have_stayed(dropped, gained)
 
     def _could_have_stayed(self, dropped: list[Label], gained: list[Label]) -> bool:
-        surviving = {*self.new, *self.renamed.values(), NO_TOOL} - {label.tool for label in gained}
-        return any(label.tool in surviving for label in dropped)
+        surviving = {*self.new, *self.renamed.values(), NO_TOOL} - _tools_of(gained)
+        return any(label.tools <= surviving for label in dropped)
 
     def _stand_ins(self, former: tuple[Label, ...], *, translated: list[Label], usable: list[Label]) -> list[Label]:
         surviving = {*self.new, *self.renamed.values(), NO_TOOL}
-        unmet = {label.tool for label in translated} - {label.tool for label in usable}
+        unmet = _tools_of(translated) - _tools_of(usable)
         # With a tool gone for good, a label that left a surviving tool may be a relabelling in disguise.
         needs_former_best = self.old.keys() <= surviving and not any(label.expected for label in usable)
         stand_ins = []
         for label in former:
-            if (label.expected and needs_former_best) or label.tool not in surviving or label.tool in unmet:
+            if (label.expected and needs_former_best) or label.tools - surviving or label.tools & unmet:
                 stand_ins.append(label)
         return stand_ins
 
     def _old_tools_can_meet(self, label: Label) -> bool:
+        return all(map(self._old_tools_can_make, label.calls))
+
+    def _old_tools_can_make(self, label: Label) -> bool:
         if label.tool not in self.old:
             return label.tool == NO_TOOL
         old_arguments = json_schema.properties(self.old[label.tool].parameters)
@@ -70,9 +73,13 @@ class ToolChanges:
             if name in new_arguments and name not in old_arguments:
                 return False
             allowed = at(old_arguments, name, "enum")
-            if isinstance(allowed, list) and value not in allowed:
+            if isinstance(allowed, list) and not any(matches(option, value) for option in [*allowed, ABSENT]):
                 return False
         return True
+
+
+def _tools_of(labels: list[Label]) -> set[str]:
+    return {call.tool for label in labels for call in label.calls}
 
 
 def _prefix_changes(gone: list[Tool], added: list[Tool]) -> dict[str, str]:

@@ -29,7 +29,16 @@ class CaseCheck:
 
     @property
     def failing(self) -> list[CellScore]:
-        return [cell for cell in self.cells if is_below(cell.score, len(cell.answers), self.case.min_score)]
+        return [cell for cell in self.cells if self.scores_too_little(cell) or self.fails_says(cell)]
+
+    def scores_too_little(self, cell: CellScore) -> bool:
+        return is_below(cell.score, len(cell.answers), self.case.min_score)
+
+    def fails_says(self, cell: CellScore) -> bool:
+        """Whether too few attempts ended in the text that `says` asks for."""
+        if self.case.steps is None or self.case.steps.says is None:
+            return False
+        return is_below(cell.reached, len(cell.answers) - cell.unfinished, self.case.min_score)
 
 
 @dataclass(kw_only=True)

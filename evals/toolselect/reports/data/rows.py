@@ -85,6 +85,7 @@ def _steps_row(steps: StepTally) -> Json:
         "median_turns": steps.median_turns,
         "loops": steps.loops,
         "forbidden": steps.forbidden,
+        "misreported": steps.misreported,
         "unfinished": steps.unfinished,
     }
 

@@ -2,8 +2,8 @@
 
 from toolselect.jobs.run.result import CaseCheck, RunResult
 from toolselect.reports.formats.terminal import item_lines
-from toolselect.reports.prose.losses import loss_item
-from toolselect.scoring.losses import losses_of
+from toolselect.reports.prose.losses import loss_item, path_item
+from toolselect.scoring.losses import failed_paths, losses_of
 from toolselect.wording import count, number, printable
 
 
@@ -22,7 +22,12 @@ def failure_message(check: CaseCheck) -> str:
     scores = []
     loss_lines: list[str] = []
     for cell in check.failing:
-        scores.append(f"{number(cell.score)} of {len(cell.answers)} ({cell.condition})")
+        if check.scores_too_little(cell):
+            scores.append(f"{number(cell.score)} of {len(cell.answers)} ({cell.condition})")
+        if check.fails_says(cell):
+            scores.append(f"{cell.reached} of {len(cell.answers)} on says ({cell.condition})")
+            for path in failed_paths(cell.answers):
+                loss_lines += item_lines(path_item(path, check.case), depth=1)
         for loss in losses_of(cell):
             loss_lines += item_lines(loss_item(loss, check.case), depth=1)
     heading = f"{check.case.id} scored {', '.join(scores)}, below its min_score of {number(check.case.min_score)}"

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from toolselect.core.case import Case
 from toolselect.core.json_values import Json
+from toolselect.core.matchers import as_written
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.tools import Tool
 from toolselect.jobs.compare.result import Comparison
@@ -14,6 +15,7 @@ from toolselect.reports.formats.transcript import later_turn_lines, reply_lines
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.tables import score_cell
 from toolselect.scoring.answer import Answer
+from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore, Tally
 from toolselect.suite.descriptions import description_location
 from toolselect.wording import printable
@@ -146,12 +148,23 @@ def _cell_contents(cell: CellScore, texts: _Index[str], tools: _Index[Tool]) -> 
         "score": cell.score,
         "unanswered": cell.unanswered,
         "wanted": texts[case.wanted],
+        "labels": texts[_labels_text(case)],
         "expected": [tools[offered[name]] for name in case.expected if name in offered],
         "system": texts[case.system],
         "context": texts[case.context.written],
         "tools": [tools[offered[name]] for name in _labelled_or_picked(cell) if name in offered],
         "answers": [_answer_row(answer, texts) for answer in cell.answers],
     }
+
+
+def _labels_text(case: Case) -> str:
+    """All that the case asks for."""
+    text = " or ".join(label.written for label in case.labels if label.expected)
+    if case.never:
+        text += f"; never {', '.join(sorted(case.never))}"
+    if case.steps and case.steps.says:
+        text += f"; says {as_written(case.steps.says)}"
+    return text
 
 
 def _offered_tools(cell: CellScore) -> dict[str, Tool]:
@@ -161,7 +174,7 @@ def _offered_tools(cell: CellScore) -> dict[str, Tool]:
 
 
 def _labelled_or_picked(cell: CellScore) -> list[str]:
-    names = [label.tool for label in cell.case.labels]
+    names = [label.tool for label in cell.case.call_labels]
     for answer in cell.answers:
         if answer.picked:
             names.append(answer.picked)
@@ -176,12 +189,19 @@ def _answer_row(answer: Answer, texts: _Index[str]) -> list[float]:
     lines += later_turn_lines(answer)
 
     pick = texts[answer.choice]
-    outcome = texts[answer.outcome.replace("_", " ")]
+    outcome = texts[_outcome_text(answer)]
     transcript = texts["\n".join(lines)]
     row = [answer.repeat, pick, outcome, answer.credit, transcript]
     if answer.case.wordings:
         row.append(answer.case.wording_of(answer.repeat))
     return row
+
+
+def _outcome_text(answer: Answer) -> str:
+    text = answer.outcome.replace("_", " ")
+    if answer.attempt and answer.attempt.end is StepsOutcome.MISREPORTED:
+        text += ", then misreported"
+    return text
 
 
 def _case_row(case: Case) -> Json:

@@ -19,6 +19,7 @@ _TONES = {
 METRIC_SUFFIXES = {
     Metric.LOOPS: " at avoiding loops",
     Metric.FORBIDDEN: " at avoiding forbidden calls",
+    Metric.MISREPORTED: " at reporting what happened",
     Metric.FIRST_TOOL: "",
     Metric.REACHED: " at getting there",
     Metric.TURNS: " in turns taken",
@@ -28,6 +29,7 @@ _TOTAL_SUBJECTS = {
     Metric.REACHED: "the attempts that got there",
     Metric.LOOPS: "the attempts without a loop",
     Metric.FORBIDDEN: "the attempts without a forbidden call",
+    Metric.MISREPORTED: "the attempts that were not misreported",
 }
 
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from toolselect.core.case import NO_TOOL, Case, Label
-from toolselect.reports.prose.blocks import Item, Items, SpanKind, span
+from toolselect.core.matchers import as_written
+from toolselect.reports.prose.blocks import Item, Items, SpanKind, span, span_list
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.losses import CaseLosses, FailedPath, Loss
 from toolselect.wording import number
@@ -15,6 +16,7 @@ _FAULTS_OF_A_PICK = {
     Outcome.DISTRACTOR: "a distractor",
     Outcome.UNKNOWN_TOOL: "a name never offered",
     Outcome.WRONG_ARGUMENTS: "with the wrong arguments",
+    Outcome.INCOMPLETE: "with only some of the calls",
 }
 _REPLIES_WITHOUT_A_PICK = {
     Outcome.MALFORMED: "a malformed call",
@@ -60,6 +62,8 @@ def loss_item(loss: Loss, case: Case) -> Item:
     text = f"-{number(loss.points)} {where}: {_what_was_picked(loss)} x{loss.count}"
     if loss.outcome in _FAULTS_OF_A_PICK:
         text += f", {_FAULTS_OF_A_PICK[loss.outcome]}"
+    if loss.forbidden:
+        text += f", with a forbidden call of {span_list(loss.forbidden)}"
     wanted = " or ".join(_label_text(label) for label in case.labels if label.expected)
     # Beside a wording, a bare quotation could be taken for another.
     label = "Reply: " if case.wordings else ""
@@ -76,14 +80,14 @@ def _what_was_picked(loss: Loss) -> str:
 def _label_text(label: Label) -> str:
     if label.tool == NO_TOOL:
         return "no tool"
-    return span(label.written)
+    return " and ".join(span(call.written, limit=300) for call in label.calls)
 
 
 def failed_paths_list(paths: list[FailedPath], cases: dict[str, Case]) -> Items:
     """Each case that has failed attempts, with their paths under it."""
     paths_by_case: defaultdict[str, list[Item]] = defaultdict(list)
     for path in paths:
-        paths_by_case[path.case].append(_path_item(path, cases[path.case]))
+        paths_by_case[path.case].append(path_item(path, cases[path.case]))
 
     items = []
     for case, path_items in paths_by_case.items():
@@ -91,10 +95,13 @@ def failed_paths_list(paths: list[FailedPath], cases: dict[str, Case]) -> Items:
     return Items(items)
 
 
-def _path_item(failed: FailedPath, case: Case) -> Item:
+def path_item(failed: FailedPath, case: Case) -> Item:
     end = failed.end.replace("_", " ")
     steps = span(" > ".join([*failed.path, end]), limit=600)
     text = f"{span(failed.model)}, {span(failed.condition)}: {steps} x{failed.count}"
     if failed.lacking:
         text += f"; add a canned result for {span(failed.lacking)} under results"
-    return Item(text, children=_wording_items(failed.wordings, case))
+    if failed.words and case.steps:
+        text += f"; wanted a text that matches {span(as_written(case.steps.says), limit=300)}"
+    quotes = tuple(Item(f"Reply: {span(words, SpanKind.WORDS)}") for words in failed.words[:_MOST_QUOTES])
+    return Item(text, children=_wording_items(failed.wordings, case) + quotes)

@@ -33,7 +33,10 @@ def score_cell(tally: Tally | None) -> str:
 def steps_cells(steps: StepTally) -> list[str]:
     """The cells under STEPS_HEADER."""
     turns = "" if steps.median_turns is None else number(steps.median_turns)
-    return [f"{steps.reached} of {steps.attempts}", turns, str(steps.loops), str(steps.forbidden)]
+    reached = f"{steps.reached} of {steps.attempts}"
+    if steps.misreported:
+        reached += f"\n{steps.misreported} misreported"
+    return [reached, turns, str(steps.loops), str(steps.forbidden)]
 
 
 def estimate_blocks(estimates: list[Estimate]) -> list[Block]:

@@ -3,17 +3,27 @@
 import json
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from toolselect.core.case import NO_TOOL
-from toolselect.core.json_values import Json
+from toolselect.core.json_schema import walk
+from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
+from toolselect.suite.parsing.located import as_list
 from toolselect.wording import excerpt
 
 # What indexing and unpacking raise when a row has another shape.
 _WRONG_SHAPE = (KeyError, TypeError, ValueError, AttributeError)
+# And JavaScript's. Python's names are understood in every schema.
+_JAVA_TYPES = (
+    dict.fromkeys(["byte", "short", "int", "long", "bigint"], "integer")
+    | dict.fromkeys(["arraylist", "list", "set", "queue", "stack"], "array")
+    | dict.fromkeys(["hashmap", "hashtable", "map"], "object")
+    | {"double": "number", "char": "string"}
+)
 
 
 class BfclAnswers:
@@ -35,19 +45,25 @@ class BfclAnswers:
             names: list[str] = []
             for call in row["ground_truth"]:
                 names.extend(call)  # A call is {tool: arguments}.
-            tools_by_id[row["id"]] = list(dict.fromkeys(names))
+            tools_by_id[row["id"]] = names
         return tools_by_id
 
 
 def is_bfcl(row: Json) -> bool:
-    return "question" in row and "function" in row
+    return "question" in row and ("function" in row or "involved_classes" in row)
 
 
 def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
-    """The case for one row. In the irrelevance categories, no tool is right."""
+    """The case for one row."""
+    if "function" not in row:
+        raise InputError(
+            "This is one of BFCL's multi-turn files, whose tools must be executed. Use a single-turn category.",
+            location=location,
+        )
     try:
         (messages,) = row["question"]
-        expected = NO_TOOL if "irrelevance" in row["id"] else answers.tools_by_id.get(row["id"])
+        expected = _bfcl_expect(row, answers)
+        _standardize_java_types(row["function"])
         system_prompts, history = _split_off_system(messages, location)
     except _WRONG_SHAPE as error:
         raise InputError(
@@ -62,6 +78,25 @@ def from_bfcl(row: Json, location: Location, answers: BfclAnswers) -> Json:
     if system_prompts:
         case["system"] = "\n\n".join(system_prompts)
     return case
+
+
+def _bfcl_expect(row: Json, answers: BfclAnswers) -> Json | list[str]:
+    if "irrelevance" in row["id"]:
+        return [NO_TOOL]
+    if "relevance" in row["id"]:
+        return list(dict.fromkeys(function["name"] for function in row["function"]))
+    names = answers.tools_by_id.get(row["id"], [])
+    return {"all": names} if len(names) > 1 else names
+
+
+def _standardize_java_types(functions: Any) -> None:
+    for function in as_list(functions):
+        parameters = at(function, "parameters")
+        if isinstance(parameters, dict):
+            for _, schema in walk(parameters):
+                name = text_of(schema.get("type")).lower()
+                if name in _JAVA_TYPES:
+                    schema["type"] = _JAVA_TYPES[name]
 
 
 def _split_off_system(messages: list[Json], location: Location) -> tuple[list[str], list[Json]]:

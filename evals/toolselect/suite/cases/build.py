@@ -12,6 +12,7 @@ from toolselect.core.tools import tool_choice_named
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.ids import check_repeated_ids, with_derived_ids
 from toolselect.suite.cases.labels import read_labels
+from toolselect.suite.cases.matchers import read_says
 from toolselect.suite.cases.prefixes import prefixed_choice, prefixed_history, prefixed_settings
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings, override
@@ -22,7 +23,7 @@ from toolselect.suite.tools.names import names_of
 from toolselect.wording import suggest
 
 _TOOL_CHOICE_MODES = ("auto", "required", "none")
-_KEYS_THAT_NEED_STEPS = ("results", "never", "goal", "max_same_calls")
+_KEYS_THAT_NEED_STEPS = ("results", "says", "goal", "max_same_calls")
 
 
 def read_cases(entries: Sequence[Entry], defaults: CaseSettings, context: LoadContext) -> tuple[Case, ...]:
@@ -55,7 +56,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
 
     if not any(message.role == "user" for message in messages):
         return None
-    return Case(
+    case = Case(
         id=(spec.id or "").strip(),
         messages=prefixed_history(messages, settings, entry, context),
         labels=labels,
@@ -65,7 +66,8 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         location=entry.locate("id"),
         context=_agent_context(spec, settings),
         tool_choice=prefixed_choice(tool_choice_named(spec.tool_choice), settings, entry, context),
-        steps=_steps(spec, settings, labels),
+        steps=_steps(spec, settings, entry, problems),
+        never=_never(spec, settings, labels, entry, problems),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
         min_score=_min_score(settings),
@@ -73,6 +75,14 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         sample=settings.sample,
         repeats=spec.repeats,
     )
+    _check_tools_are_offered_together(case, entry, context)
+    return case
+
+
+def _check_tools_are_offered_together(case: Case, entry: Entry, context: LoadContext) -> None:
+    if context.strict and case.all_labels and len(case.labelled_distractors) > 1 and not case.answerable_conditions:
+        problem = "No condition offers all these tools. Put them in one set of distractors."
+        context.problems.add(entry.locate("expect"), problem)
 
 
 def _read_messages(spec: CaseSpec, entry: Entry, problems: Problems) -> list[Message]:
@@ -118,19 +128,41 @@ def _agent_context(spec: CaseSpec, settings: CaseSettings) -> AgentContext:
     return settings.context
 
 
-def _steps(spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...]) -> Steps | None:
+def _never(
+    spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...], entry: Entry, problems: Problems
+) -> frozenset[str]:
+    if not settings.never:
+        return frozenset()
+    expected: set[str] = set()
+    for label in labels:
+        if label.expected:
+            expected |= label.tools
+    # The case's own names follow the suite's, and have their prefixes there.
+    own = set(settings.never[-len(spec.never) :]) if spec.never else set()
+    if settings.steps is None:
+        for name in sorted(own & expected):
+            problems.add(entry.locate("never"), f"{name} is under both expect and never. Remove it from one.")
+    # A suite's ban cannot be meant for the case that asks for that very tool.
+    return frozenset(settings.never).difference(expected).union(own)
+
+
+def _steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Problems) -> Steps | None:
     if settings.steps is None:
         return None
-    never = frozenset(settings.never)
-    if not spec.never:
-        # A suite's ban cannot be meant for the case that asks for that very tool.
-        never -= {label.tool for label in labels if label.expected}
+    says = None
+    if spec.says is not None:
+        if spec.goal == "reach" and "goal" in spec.model_fields_set:
+            problems.add(
+                entry.locate("says"), "says tests the final text, and goal: reach ends before it. Remove goal."
+            )
+        with problems.catching(entry.locate("says")):
+            says = read_says(spec.says)
     return Steps(
         limit=settings.steps,
         results=settings.results,
-        must_stop=spec.goal == "stop",
-        never=never,
+        must_stop=spec.goal == "stop" or says is not None,
         max_same_calls=settings.max_same_calls,
+        says=says,
     )
 
 

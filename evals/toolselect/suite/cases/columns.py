@@ -12,7 +12,7 @@ from toolselect.suite.spec import CaseSpec
 from toolselect.wording import TYPO_CUTOFF, nearest
 
 # A table may well have a column with one of these names that means something else.
-_KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats"})
+_KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats", "says"})
 # In a file with its own column names, System or Steps may mean anything, and must not reach the model.
 _KEYS_READ_BESIDE_A_MAPPING = {"ask", "expect", "accept", "id", "note", "tags"}
 # A misspelling of one of these would change the score. Any other unknown column is the user's own.
@@ -45,6 +45,13 @@ class Columns:
     def is_header(self, cells: Iterable[str]) -> bool:
         names = set(map(normalize_column, cells))
         return names.issuperset(map(normalize_column, self.required))
+
+    def is_part_of_header(self, cells: Iterable[str]) -> bool:
+        names = set(map(normalize_column, cells))
+        return not names.isdisjoint(map(normalize_column, self.required))
+
+    def has_expect(self, row: Json) -> bool:
+        return any(self._keys_by_column.get(normalize_column(column)) == "expect" for column in row)
 
     def to_case(self, row: Json, location: Location) -> Json:
         """The row under the keys of a case, without its empty cells and unknown columns."""

@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from toolselect.core.json_values import Json
@@ -24,6 +24,13 @@ _Rows = Iterator[tuple[list[str], Location]]
 
 def read_csv(text: str, path: Path, columns: Columns, problems: Problems) -> Iterator[Entry]:
     header, rows = _find_header(text, path, columns)
+    yield from read_table(header, rows, path, columns, problems)
+
+
+def read_table(
+    header: list[str], rows: Iterable[tuple[list[str], Location]], path: Path, columns: Columns, problems: Problems
+) -> Iterator[Entry]:
+    """A case for each row that is not empty."""
     _refuse_repeated_columns(header, path)
     width = _named_width(header)
     for cells, location in rows:
@@ -100,5 +107,6 @@ def _cells_by_column(header: list[str], cells: list[str]) -> Json:
 
 
 def _split_list(cell: str) -> list[str]:
-    items = map(str.strip, re.split("[,;|\n]", cell))
+    # In Markdown, a name is often set as code.
+    items = [item.strip().strip("`") for item in re.split("[,;|\n]", cell)]
     return [item for item in items if item]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from toolselect.core.json_values import Json
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.cases import benchmarks
@@ -18,6 +19,13 @@ from toolselect.wording import excerpt, suggest
 
 _SPREADSHEET_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 _CSV_SUFFIXES = (".csv", ".tsv")
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_YAML_SUFFIXES = (".yaml", ".yml")
+# The keys of spans, of exported traces, of fine-tuning examples and of logged requests.
+_KEYS_OF_A_LOG = frozenset(
+    {"resourceSpans", "resource_spans", "spans", "span_id", "spanId", "trace_id", "traceId", "attributes"}
+    | {"observations", "run_type", "messages", "contents", "request", "response"}
+)
 
 
 def case_entries(value: Any, location: Location, context: LoadContext) -> list[Entry]:
@@ -47,22 +55,40 @@ def _read_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
             raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.model_fields)}")
     for path in context.expand(spec.file):
         entries = list(_read_file(path, spec, context))
-        if not entries:
+        if not entries and not _was_emptied(path, context):
             raise InputError(f"{display_path(path)} holds no cases. Add some, each with an ask and an expect.")
         for entry in entries:
             if spec.exclude and _is_excluded(entry, spec.exclude):
                 continue
-            for key, default in (("sample", spec.sample), ("repeats", spec.repeats)):
-                if default is not None and is_blank(entry.raw.get(key)):
-                    entry.raw[key] = default
-            if spec.tags:
-                entry.raw["tags"] = as_list(entry.raw.get("tags")) + spec.tags
+            _add_file_defaults(entry, spec)
             yield entry
+
+
+def _add_file_defaults(entry: Entry, spec: CaseFileSpec) -> None:
+    for key, default in (("sample", spec.sample), ("repeats", spec.repeats)):
+        if default is not None and is_blank(entry.raw.get(key)):
+            entry.raw[key] = default
+    if spec.tags:
+        entry.raw["tags"] = as_list(entry.raw.get("tags")) + spec.tags
+
+
+def _was_emptied(path: Path, context: LoadContext) -> bool:
+    """Whether a file with no cases is YAML that still has its comments. A blank file is more likely an accident."""
+    return path.suffix.lower() in _YAML_SUFFIXES and bool(context.files.text(path).strip())
+
+
+def _expected_names(expect: Any) -> Iterator[Any]:
+    for label in as_list(expect):
+        if isinstance(label, dict):
+            yield label.get("tool")
+            yield from _expected_names(label.get("all"))
+        else:
+            yield label
 
 
 def _is_excluded(entry: Entry, patterns: list[str]) -> bool:
     """Whether the case's id, or a tool that it expects, matches."""
-    names = [entry.raw.get("id"), *as_list(entry.raw.get("expect"))]
+    names = [entry.raw.get("id"), *_expected_names(entry.raw.get("expect"))]
     return any(isinstance(name, str | int) and matches(str(name), patterns) for name in names)
 
 
@@ -73,10 +99,22 @@ def _read_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator
     text = context.files.text(path)
     columns = Columns(spec.columns, path, context.problems)
     if suffix in _CSV_SUFFIXES:
-        yield from read_csv(text, path, columns, context.problems)
-        return
+        return read_csv(text, path, columns, context.problems)
+    if suffix in _MARKDOWN_SUFFIXES:
+        # Its parser is slow to import.
+        from toolselect.suite.cases.markdown_rows import read_markdown
+
+        return read_markdown(text, path, columns, context.problems)
+    return _read_yaml_or_json(text, path, spec, columns, context)
+
+
+def _read_yaml_or_json(
+    text: str, path: Path, spec: CaseFileSpec, columns: Columns, context: LoadContext
+) -> Iterator[Entry]:
     answers = benchmarks.BfclAnswers(path, spec.answers, context)
-    for value, location in _parse_rows(text, path, context.problems):
+    rows = _parse_rows(text, path, context.problems)
+    _refuse_log([value for value, _ in rows if isinstance(value, dict)], path, columns)
+    for value, location in rows:
         row = _as_entry(value, location).raw
         if benchmarks.is_bfcl(row):
             cases = [benchmarks.from_bfcl(row, location, answers)]
@@ -89,6 +127,16 @@ def _read_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator
             cases = [columns.to_case(row, location)]
         for case in cases:
             yield Entry(raw=case, location=location)
+
+
+def _refuse_log(rows: list[Json], path: Path, columns: Columns) -> None:
+    if any(map(columns.has_expect, rows)) or all(map(_KEYS_OF_A_LOG.isdisjoint, rows)):
+        return
+    raise InputError(
+        f"{display_path(path)} looks like a log of model calls, and no row has an expect. Remove it from cases, and "
+        f"make cases from it with: toolselect import SUITE {display_path(path)}\n"
+        "If it does hold labels, name their column, as in {file: FILE, columns: {ask: Prompt, expect: Tool}}."
+    )
 
 
 def _parse_rows(text: str, path: Path, problems: Problems) -> list[tuple[Any, Location]]:
@@ -105,7 +153,7 @@ def _parse_rows(text: str, path: Path, problems: Problems) -> list[tuple[Any, Lo
 
 def _looks_like_json_lines(text: str, path: Path) -> bool:
     suffix = path.suffix.lower()
-    if suffix != ".json":
+    if suffix not in (".json", ".log"):
         return suffix in yaml_json.JSON_LINES_SUFFIXES
     # BFCL's JSON Lines files end in .json.
     first_line = text.lstrip().partition("\n")[0].rstrip()

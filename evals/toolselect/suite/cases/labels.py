@@ -1,9 +1,10 @@
 """Reads `expect` and `accept`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from toolselect.core.case import NO_TOOL, Label
+from toolselect.core.case import NO_TOOL, Label, all_of
 from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.suite.cases.pins import check_pins, read_pins
@@ -11,7 +12,7 @@ from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings
 from toolselect.suite.parsing.located import Entry, as_list, locate, located_items
 from toolselect.suite.parsing.problems import Problems
-from toolselect.suite.spec import LabelSpec
+from toolselect.suite.spec import AllSpec, LabelSpec
 from toolselect.suite.tools.names import names_of
 from toolselect.wording import TYPO_CUTOFF, nearest, suggest
 
@@ -25,11 +26,35 @@ def read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> t
     labels: list[Label] = []
     for key in ("expect", "accept"):
         for raw, location in _label_entries(entry, key):
-            label = _read_label(raw, location, settings, context, expected=key == "expect")
-            if any(label.tool == other.tool and label.pins == other.pins for other in labels):
+            read = _read_all if _is_all(raw) else _read_label
+            label = read(raw, location, settings, context, expected=key == "expect")
+            if any(label.tool == other.tool and _pins_of(label) == _pins_of(other) for other in labels):
                 context.problems.add(location, f"{label.tool} is labelled twice in this case. Keep one of them.")
             labels.append(label)
     return tuple(labels)
+
+
+def _pins_of(label: Label) -> list[dict[str, Any]]:
+    return [call.pins for call in label.calls]
+
+
+def _is_all(raw: Any) -> bool:
+    return isinstance(raw, dict) and "all" in raw
+
+
+def _read_all(raw: Any, location: Location, settings: CaseSettings, context: LoadContext, *, expected: bool) -> Label:
+    problems = context.problems
+    spec = problems.validate(AllSpec, raw, location)
+    parts = []
+    for item, item_location in _label_entries(Entry(raw=raw, location=location), "all"):
+        part = _read_label(item, item_location, settings, context, expected=True)
+        if part.tool == NO_TOOL:
+            problems.add(item_location, "all lists calls, and none is no call. Remove it.")
+        parts.append(replace(part, expected=expected))
+    if not parts:
+        problems.add(location, "all is empty. List the calls that the reply must hold.")
+    credit = _read_credit(spec, location, problems, expected=expected)
+    return all_of(parts, credit=credit, expected=expected)
 
 
 def _check_has_expect(entry: Entry, problems: Problems) -> None:
@@ -50,7 +75,9 @@ def _label_entries(entry: Entry, key: str) -> Iterator[tuple[Any, Location]]:
     for item, location in located_items(entry.raw.get(key), entry.locate(key)):
         if isinstance(item, str):
             yield {"tool": item}, location
-        elif key == "accept" and isinstance(item, dict) and "tool" not in item:
+        elif (
+            key == "accept" and isinstance(item, dict) and "tool" not in item and not isinstance(item.get("all"), list)
+        ):
             for name, credit in item.items():
                 yield {"tool": name, "credit": credit}, locate(item, location, name)
         else:
@@ -96,7 +123,7 @@ def _tool_named(name: str, settings: CaseSettings) -> Tool | None:
     return next((tool for tool in settings.all_distractors() if tool.name == name), None)
 
 
-def _read_credit(spec: LabelSpec, location: Location, problems: Problems, *, expected: bool) -> float:
+def _read_credit(spec: LabelSpec | AllSpec, location: Location, problems: Problems, *, expected: bool) -> float:
     if expected:
         if spec.credit is not None:
             problems.add(location, "An expected tool earns a whole point. Put a weighted label under accept.")

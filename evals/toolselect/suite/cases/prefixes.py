@@ -6,7 +6,7 @@ from dataclasses import replace
 from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
-from toolselect.core.tools import NamedTool, ToolChoice
+from toolselect.core.tools import NamedTool, Tool, ToolChoice
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings
 from toolselect.suite.parsing.located import Entry, as_list
@@ -77,8 +77,9 @@ def prefixed_waivers(
     """A case's id wins over a bare name. Distractors are passed over, unless a case expects them."""
     if not waivers:
         return {}
-    tools = [tool for case in cases for tool in case.tools]
+    tools: list[Tool] = []
     for case in cases:
+        tools += case.tools
         if case.expects_distractor:
             tools += [tool for tool in case.tools_and_distractors if tool.name in case.expected]
     names = ToolNames(tools)

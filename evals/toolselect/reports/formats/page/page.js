@@ -142,7 +142,7 @@ function panes(cell) {
   });
   const replies = cell.answers.map(([repeat, , outcome, credit, words, wording]) => {
     const asked = wordings.length ? `, wording ${wording + 1}` : "";
-    const [tone, symbol] = grade(credit, 1);
+    const [tone, symbol] = grade(texts[outcome].endsWith("misreported") ? 0 : credit, 1);
     return element("div", { class: "piece" }, element("span", { class: `badge ${tone}` }, `${symbol} ${texts[outcome]}`),
       ` repeat ${repeat}${asked}, credit ${number(credit)}`, element("pre", {}, texts[words]));
   });
@@ -158,7 +158,7 @@ function panes(cell) {
       system && element("details", { class: "piece" }, element("summary", {}, "system prompt"), system),
       context && element("details", { class: "piece" }, element("summary", {}, "the agent's context"), context),
       turns.map(([role, text]) => piece(role, text)), asks,
-      piece("wanted", texts[cell.wanted]), note && piece("note", note)),
+      piece("wanted", texts[cell.labels]), note && piece("note", note)),
     element("div", {}, element("h3", {}, `Replies: ${columnName(columns[cell.column])}`), replies,
       cell.unanswered ? piece("unanswered", `${cell.unanswered} not recorded`) : null),
     element("div", {}, element("h3", {}, "Descriptions"), descriptions));
