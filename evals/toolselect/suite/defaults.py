@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
+
+from pydantic_core import to_json
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
+from toolselect.files.disk import MAX_FILE_BYTES
 from toolselect.suite.agent.read import Agent
 from toolselect.suite.cases.history import read_results
 from toolselect.suite.context import LoadContext
@@ -67,6 +71,7 @@ def override(inherited: CaseSettings, spec: SharedSpec, entry: Entry, context: L
         settings = _override_distractors(settings, spec, entry, context)
     if sets_tools or sets_distractors:
         _check_distractor_names(settings, context.problems)
+        _check_sizes(settings, context.problems)
     return settings
 
 
@@ -136,3 +141,18 @@ def _check_distractor_names(settings: CaseSettings, problems: Problems) -> None:
                 f"The distractor {distractor.name} shares its name with a real tool ({real.location}). "
                 "Rename or exclude it.",
             )
+
+
+def _check_sizes(settings: CaseSettings, problems: Problems) -> None:
+    """YAML's aliases can make a tool that is too large to record, and whose answers would be paid for and lost."""
+    for tool in chain(settings.tools, settings.all_distractors()):
+        if _size_of(tool) > MAX_FILE_BYTES:
+            limit = f"{MAX_FILE_BYTES >> 20} MB"
+            problems.add(
+                tool.location, f"With its aliases expanded, {tool.name} passes the limit of {limit}. Shorten it."
+            )
+
+
+@lru_cache(maxsize=1 << 12)
+def _size_of(tool: Tool) -> int:
+    return len(to_json([tool.description, tool.parameters, tool.input_examples, tool.output_schema]))

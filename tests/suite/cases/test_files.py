@@ -204,3 +204,11 @@ def test_a_file_that_was_emptied_down_to_its_comments(project):
     assert project.json("run").scores == [(3, 3, 0)]
     project.suite(cases="shop/drafted.yaml")
     assert "There are no cases yet" in project("run", code=2).said
+
+
+def test_a_tool_too_large_to_record_is_refused_before_it_is_sent(project, provider):
+    examples = f"[&a {'x' * (1 << 20)}{', *a' * 69}]"
+    project.write("cases/shop/tools.yaml", f"- name: big\n  parameters: {{type: object, examples: {examples}}}\n")
+    project.suite(tools="shop/tools.yaml", cases=[ORDERS["cases"][2]])
+    assert "big passes the limit of 32 MB" in project("run", code=2).said
+    assert provider.seen == []
