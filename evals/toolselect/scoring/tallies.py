@@ -60,7 +60,8 @@ class StepTally:
     """Of the attempts that got there."""
     loops: int
     forbidden: int
-    misreported: int
+    misreported: int | None
+    """None where no case has `says`, and so nothing was tested."""
     unfinished: int
 
 
@@ -196,12 +197,13 @@ def _step_tally(answers: list[Answer]) -> StepTally | None:
         return None
     ends = Counter(attempt.end for attempt in attempts)
     turns = [len(attempt.replies) for attempt in attempts if attempt.reached]
+    has_says = any(attempt.steps.says for attempt in attempts)
     return StepTally(
         attempts=len(attempts) - ends[StepsOutcome.UNANSWERED],
         reached=ends[StepsOutcome.REACHED],
         median_turns=median(turns) if turns else None,
         loops=ends[StepsOutcome.LOOP],
         forbidden=ends[StepsOutcome.FORBIDDEN],
-        misreported=ends[StepsOutcome.MISREPORTED],
+        misreported=ends[StepsOutcome.MISREPORTED] if has_says else None,
         unfinished=ends[StepsOutcome.UNANSWERED],
     )

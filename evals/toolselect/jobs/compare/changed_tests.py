@@ -119,12 +119,14 @@ def _withheld_tools(former: Case, case: Case, head: Suite) -> Iterator[str]:
 
 def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
     yield from _evidence_weakenings(former, case)
-    yield from _lifted_bans(former, case, tools)
-    yield from _changed_says(former, case)
     if case.tool_choice and not former.tool_choice:
         yield f"tool_choice is now {case.tool_choice}"
+    dropped = [*_lifted_bans(former, case, tools), *_changed_says(former, case)]
     if former.steps and not case.steps:
-        yield "it is no longer followed past its first call"
+        # What went with the steps is part of the same change.
+        yield "; ".join(["it is no longer followed past its first call", *dropped])
+    else:
+        yield from dropped
     if former.steps and case.steps:
         yield from _step_weakenings(former.steps, case.steps)
 

@@ -79,15 +79,17 @@ def tally_row(tally: Tally) -> Json:
 
 
 def _steps_row(steps: StepTally) -> Json:
-    return {
+    row = {
         "attempts": steps.attempts,
         "reached": steps.reached,
         "median_turns": steps.median_turns,
         "loops": steps.loops,
         "forbidden": steps.forbidden,
-        "misreported": steps.misreported,
         "unfinished": steps.unfinished,
     }
+    if steps.misreported is not None:
+        row["misreported"] = steps.misreported
+    return row
 
 
 def answer_row(answer: Answer) -> Json:
