@@ -25,7 +25,7 @@ def test_bare_names_stand_for_prefixed_tools_everywhere(project):
         ("shop_refund_order", True),
     ]
     assert first.labels[0].tool == first.messages[1].calls[0].name == "shop_get_order"
-    assert (first.steps.never, second.steps.never) == ({"shop_refund_order"}, set())
+    assert (first.never, second.never) == ({"shop_refund_order"}, set())
     assert second.tool_choice.name == "shop_refund_order"
     assert second.steps.results["shop_get_order"][0].text == "Own."
     assert list(first.steps.results) == list(suite.results) == list(suite.waivers) == ["shop_get_order"]
