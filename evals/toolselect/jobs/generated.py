@@ -1,7 +1,12 @@
 """The files of cases that `draft` and `import` write. They only add to them, so a person's edits stay."""
 
 import json
+import os
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import display_path
@@ -10,7 +15,8 @@ from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.disk import DISK
 from toolselect.recordings.keys import digest
-from toolselect.suite.editing import with_cases
+from toolselect.suite.editing import listed_cases, with_cases
+from toolselect.suite.generated_files import generated_path
 
 
 class GeneratedCases:
@@ -18,33 +24,60 @@ class GeneratedCases:
 
     def __init__(self, suite: Suite, kind: str) -> None:
         self._suite = suite
-        self.path = suite.path.parent / suite.name / f"{kind}.yaml"
+        self.path = generated_path(suite.path, kind)
         self._ledger_path = self.path.with_name(f"{kind}.ledger.json")
         self.written = self._read_ledger()
         """For each tool, the fingerprints of the cases that were written for it."""
+        self.refuse_globs_that_match(self.path)
 
     def note(self, tool: str, fingerprint: str) -> None:
         self.written.setdefault(tool, []).append(fingerprint)
 
-    def add(self, entries: list[Json], *, header: str, options: Json | None = None) -> None:
-        """Appends the entries, saves what was noted, and names the file in the suite, as a sample with `options`."""
-        if not entries and not self.path.is_file():
-            return
-        # This goes first, since it can refuse.
-        suite_text = self._suite_with_file(options or {})
-        append_cases(self.path, entries, header=header)
-        save(self._ledger_path, json.dumps(self.written, indent=1, ensure_ascii=False) + "\n")
-        if suite_text:
-            save(self._suite.path.resolve(), suite_text)
+    def add(self, entries: list[Json], *, header: str) -> None:
+        """Names the file in the suite as a sample, appends the entries, and saves what was noted.
 
-    def _suite_with_file(self, options: Json) -> str | None:
-        """None if the suite reads the file already."""
-        text = _exact_text(self._suite.path)
-        name = f"{self._suite.name}/{self.path.name}"
-        is_read = any(case.location.file == self.path for case in self._suite.cases)
-        if is_read or any(name in line.partition("#")[0] for line in text.splitlines()):
-            return None
-        return with_cases(text, [{"file": name, "sample": True, **options}], self._suite.path)
+        In that order, wherever it is stopped, the suite reads all that was written, so none of it is written twice.
+        """
+        is_new = not self.path.is_file()
+        if is_new and not entries:
+            return
+        suite_text = _exact_text(self._suite.path)
+        if self.path not in self._named_files():
+            entry = {"file": f"{self._suite.name}/{self.path.name}", "sample": True}
+            _replace(self._suite.path, with_cases(suite_text, [entry], self._suite.path))
+        try:
+            if is_new:
+                # A ledger may be left from before the file was deleted.
+                self._save_ledger({})
+            append_cases(self.path, entries, header=header)
+        finally:
+            if not self.path.is_file():
+                _replace(self._suite.path, suite_text)
+        self._save_ledger(self.written)
+
+    def refuse_globs_that_match(self, path: Path) -> None:
+        """Through a glob, the suite would read the cases twice, or read disputed ones."""
+        for named in self._named_files():
+            pattern = os.path.relpath(named, self._suite.path.parent)
+            relative = path.relative_to(self._suite.path.parent)
+            # Path.match knows no **, and matches from the right unless both start at the root.
+            forms = (pattern, pattern.replace(f"**{os.sep}", ""))
+            if named != path and any((os.sep / relative).match(os.sep + form) for form in forms):
+                raise InputError(
+                    f"{pattern}, under cases, would also match {display_path(path)}, which this command writes. "
+                    "Name those files one by one, or move them to a folder of their own."
+                )
+
+    def _named_files(self) -> list[Path]:
+        paths = []
+        for entry in cases_as_written(self._suite.path):
+            name = entry.get("file") if isinstance(entry, dict) else entry
+            if isinstance(name, str):
+                paths.append(Path(os.path.normpath(self._suite.path.parent / name.replace("\\", "/"))))
+        return paths
+
+    def _save_ledger(self, written: dict[str, list[str]]) -> None:
+        _replace(self._ledger_path, json.dumps(written, indent=1, ensure_ascii=False) + "\n")
 
     def _read_ledger(self) -> dict[str, list[str]]:
         # Whoever deletes the whole file means to start again.
@@ -69,7 +102,29 @@ def append_cases(path: Path, entries: list[Json], *, header: str) -> None:
         return
     comment = "".join(f"# {line}".rstrip() + "\n" for line in header.splitlines())
     text = _exact_text(path) if path.is_file() else comment
-    save(path.resolve(), with_cases(text, entries, path))
+    _replace(path, with_cases(text, entries, path))
+
+
+def cases_as_written(path: Path) -> list[Any]:
+    if not path.is_file():
+        return []
+    try:
+        return listed_cases(DISK.text(path))
+    except yaml.YAMLError as error:
+        raise InputError(f"{display_path(path)} is not valid YAML. Correct it, and run the command again.") from error
+
+
+def _replace(path: Path, text: str) -> None:
+    """A symbolic link stays a link, and a private file stays private."""
+    target = path.resolve()
+    if not target.exists():
+        save(target, text)
+        return
+    mode = target.stat().st_mode
+    save(target, text)
+    # Some file systems have no modes.
+    with suppress(OSError):
+        target.chmod(mode)
 
 
 def _exact_text(path: Path) -> str:

@@ -10,6 +10,7 @@ from toolselect.core.tools import Tools
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
+from toolselect.suite.generated_files import generated_paths
 from toolselect.suite.parsing.problems import Problems
 
 
@@ -32,6 +33,8 @@ class LoadContext:
     """Whether servers and modules are asked for their tools before their snapshots are read."""
     strict: bool
     """False for the base of a comparison, whose labels and gaps are no longer anyone's to fix."""
+    needs_cases: bool = True
+    """False for the commands that write cases."""
     problems: Problems = field(default_factory=Problems)
     key_variables: frozenset[str] = frozenset()
     """The variables that hold the secrets of the suite's models. No server or module may see them."""
@@ -63,6 +66,13 @@ class LoadContext:
         if not paths:
             raise InputError(f"No file matches {name}. Paths are relative to the suite file.")
         return [Path(os.path.normpath(match)) for match in paths]
+
+    def case_files(self, name: str) -> list[Path]:
+        """As `expand`. A command that writes cases does without a file of its own that was deleted to start again."""
+        paths = self.expand(name)
+        if self.needs_cases:
+            return paths
+        return [path for path in paths if path not in generated_paths(self.path) or self.files.exists(path)]
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:

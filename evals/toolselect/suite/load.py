@@ -41,7 +41,7 @@ def load_suite(
     path: Path, files: Files = DISK, *, sync: bool = False, strict: bool = True, needs_cases: bool = True
 ) -> Suite:
     """Read a suite, or raise an InputError that lists all its problems. `LoadContext` explains the options."""
-    context = LoadContext(path=path, files=files, sync=sync, strict=strict)
+    context = LoadContext(path=path, files=files, sync=sync, strict=strict, needs_cases=needs_cases)
     problems = context.problems
     entry = _parse_suite_file(context)
     spec = problems.validate(SuiteSpec, entry.raw, entry.location)

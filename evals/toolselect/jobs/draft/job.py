@@ -1,10 +1,10 @@
 """Writes, screens and checks requests in rounds, until each label has its share."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.look_alikes import LookAlikes
 from toolselect.core.model import Model
 from toolselect.core.near_copies import words_of
@@ -16,7 +16,7 @@ from toolselect.jobs.draft.prompts import Prompts, batch_size
 from toolselect.jobs.draft.quotas import MOST_CASES, Quota, distractors_of, quotas_for
 from toolselect.jobs.draft.result import DraftedCase, DraftResult
 from toolselect.jobs.draft.screening import Screen
-from toolselect.jobs.generated import GeneratedCases, append_cases, fingerprint
+from toolselect.jobs.generated import GeneratedCases, append_cases, cases_as_written, fingerprint
 from toolselect.jobs.writer import Writer, one_model
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import estimate
@@ -64,6 +64,7 @@ class _Drafting:
         self._session = session
         self._store = session.store(suite.recordings)
         self._file = GeneratedCases(suite, "drafted")
+        self._note_unknown_cases(suite)
         self._written_before = {mark for marks in self._file.written.values() for mark in marks}
         self._writer = Writer(
             model=writer, field="requests", field_schema={"type": "array", "items": {"type": "string"}}
@@ -74,11 +75,11 @@ class _Drafting:
         # Keeping only what a model under test gets right would flatter it, and make any edit look like a loss.
         self._keeps_disputed = any(checker.is_same_as(model) for model in suite.models)
         self._quotas = quotas_for(suite, count, look_alikes)
-        self._in_file = Counter(case.wanted for case in suite.cases if case.location.file == self._file.path)
         self._lacking = {quota: quota.cases - self._had(quota) for quota in self._quotas}
         self._batches_asked: Counter[Quota] = Counter()
         self._waiting: dict[Quota, list[_Candidate]] = {quota: [] for quota in self._quotas}
         self._result = DraftResult(suite=suite, path=self._file.path, writer=writer.name, checker=checker.name)
+        self._file.refuse_globs_that_match(self._result.disputed_path)
 
     def run(self) -> DraftResult:
         result = self._result
@@ -97,11 +98,23 @@ class _Drafting:
         self._save()
         return result
 
+    def _note_unknown_cases(self, suite: Suite) -> None:
+        """The ledger lacks cases if a run was stopped before it was saved, or if a person renamed a label."""
+        in_file: defaultdict[str, list[str]] = defaultdict(list)
+        for case in suite.cases:
+            if case.location.file == self._file.path:
+                in_file[case.wanted].append(_mark(case.ask))
+        for label, marks in in_file.items():
+            noted = self._file.written.get(label, [])
+            known = set(noted)
+            unknown = [mark for mark in marks if mark not in known]
+            # An edited case is unknown too, but it is counted already.
+            for mark in unknown[: max(0, len(marks) - len(noted))]:
+                self._file.note(label, mark)
+
     def _had(self, quota: Quota) -> int:
         """A case that a person deleted or relabelled is not made up for."""
-        if self._file.written:
-            return len(self._file.written.get(quota.label, ()))
-        return self._in_file[quota.label]
+        return len(self._file.written.get(quota.label, ()))
 
     def _next_batches(self) -> list[_Batch]:
         batches = []
@@ -172,9 +185,12 @@ class _Drafting:
         def entries(cases: list[DraftedCase]) -> list[Json]:
             return [self._entry(case) for case in sorted(cases, key=lambda case: places[case.label])]
 
+        # These go first: once the ledger has them, they are never written again.
+        if result.set_aside and (result.kept or self._file.path.is_file()):
+            there = {text_of(at(entry, "ask")) for entry in cases_as_written(result.disputed_path)}
+            new = [case for case in result.set_aside if case.ask not in there]
+            append_cases(result.disputed_path, entries(new), header=_DISPUTED_HEADER)
         self._file.add(entries(result.kept), header=_HEADER.format(writer=result.writer, checker=result.checker))
-        if self._file.path.is_file():
-            append_cases(result.disputed_path, entries(result.set_aside), header=_DISPUTED_HEADER)
 
     def _entry(self, case: DraftedCase) -> Json:
         entry: Json = {"ask": case.ask, "expect": case.label}

@@ -1,5 +1,7 @@
 """What the writer is asked. A prompt never depends on what was drafted before, so a second run reuses the replies."""
 
+from functools import cache
+
 from toolselect.core import json_schema
 from toolselect.core.json_values import at, text_of
 from toolselect.core.look_alikes import LookAlikes
@@ -12,6 +14,8 @@ from toolselect.wording import excerpt
 _LARGEST_BATCH = 10
 _LOOK_ALIKES_SHOWN = 3
 _EXAMPLES_SHOWN = 8
+# A large prime, so that a few batches reach all parts of a long list.
+_STRIDE = 7919
 _TASK = """\
 You write test messages for an AI assistant that has tools. Each is a message that a real person would type to the \
 assistant. The person knows what they want, but has never seen the tools, so they never use a tool's name or the \
@@ -41,16 +45,16 @@ class Prompts:
 
     def __init__(self, suite: Suite, look_alikes: LookAlikes) -> None:
         self._tools = suite.tools
-        self._look_alikes = look_alikes
+        self._neighbours = cache(lambda tool: look_alikes.of(tool, _LOOK_ALIKES_SHOWN))
         self._system = _system_prompt(suite)
 
     def anchor(self, quota: Quota, batch: int) -> Tool:
         """The tool that a batch is about. Those that want no tool go round the list."""
-        return quota.tool or self._tools[batch * 7919 % len(self._tools)]
+        return quota.tool or self._tools[batch * _STRIDE % len(self._tools)]
 
     def for_batch(self, quota: Quota, batch: int) -> Prompt:
         anchor = self.anchor(quota, batch)
-        neighbours = self._look_alikes.of(anchor, _LOOK_ALIKES_SHOWN)
+        neighbours = self._neighbours(anchor)
         if quota.tool:
             lines = _for_tool(quota.tool, neighbours, batch_size(quota), batch)
         else:

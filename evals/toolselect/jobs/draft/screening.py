@@ -12,6 +12,9 @@ _LONGEST_REQUEST = 2000
 _WORDS_IN_AN_ECHO = 4
 _ECHOED_SHARE = 0.75
 _SHORTEST_TELLING_WORD = 4
+# Persian, the scripts of India and emoji are written with these.
+_JOINERS = re.compile("[\\u200c\\u200d]")
+_NAME = r"\w+(?:[.-]\w+)*"
 
 
 class Flaw(StrEnum):
@@ -37,7 +40,7 @@ class Screen:
         self._seen.add(ask)
 
     def flaw_in(self, ask: str, tool: Tool | None) -> Flaw | None:
-        if not words_of(ask) or len(ask) > _LONGEST_REQUEST or not ask.isprintable():
+        if not words_of(ask) or len(ask) > _LONGEST_REQUEST or not _JOINERS.sub("", ask).isprintable():
             return Flaw.UNUSABLE
         if self._holds_a_name(ask) or (tool and _names_in_words(ask, tool)):
             return Flaw.NAMES_A_TOOL
@@ -48,7 +51,9 @@ class Screen:
         return None
 
     def _holds_a_name(self, ask: str) -> bool:
-        return not self._names.isdisjoint(re.findall(r"\w+(?:[.-]\w+)*", ask.casefold()))
+        text = ask.casefold()
+        # In Japanese, no space parts a name from the words around it.
+        return not self._names.isdisjoint(re.findall(_NAME, text) + re.findall(_NAME, text, re.ASCII))
 
 
 def _names_in_words(ask: str, tool: Tool) -> bool:

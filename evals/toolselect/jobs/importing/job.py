@@ -128,7 +128,9 @@ def _new_cases(
     sample: list[Labelled], suite: Suite, generated: GeneratedCases, result: ImportResult
 ) -> list[tuple[Labelled, str]]:
     """Those that neither the ledger nor the suite has, each with its fingerprint."""
-    marks = {(tool, mark) for tool, of_tool in generated.written.items() for mark in of_tool}
+    # Whatever the label: a case that a person corrected or deleted must not return with production's next answer.
+    earlier_marks = {mark for of_tool in generated.written.values() for mark in of_tool}
+    marks = set()
     conversations = {conversation_key(case.messages) for case in suite.cases}
     similar = SimilarCases()
     for known in suite.cases:
@@ -139,8 +141,12 @@ def _new_cases(
         public = masked(case, Masker())
         text = conversation_key(public.messages)
         mark = fingerprint(outline(text))
-        if (case.expect[0], mark) in marks or text in conversations or similar.has(public):
+        if mark in earlier_marks or (case.expect[0], mark) in marks:
             result.passed_over[Reason.KNOWN] += 1
+        elif text in conversations or similar.has(public):
+            result.passed_over[Reason.KNOWN] += 1
+            # An earlier import may have been stopped before it saved the ledger.
+            generated.note(case.expect[0], mark)
         else:
             marks.add((case.expect[0], mark))
             new.append((case, mark))

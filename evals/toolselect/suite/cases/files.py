@@ -53,7 +53,7 @@ def _read_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
     for key in spec.columns:
         if key not in CaseSpec.model_fields:
             raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.model_fields)}")
-    for path in context.expand(spec.file):
+    for path in context.case_files(spec.file):
         entries = list(_read_file(path, spec, context))
         if not entries and not _was_emptied(path, context):
             raise InputError(f"{display_path(path)} holds no cases. Add some, each with an ask and an expect.")
