@@ -116,6 +116,23 @@ def test_requests_in_other_scripts_are_screened_and_kept(project, provider):
     assert [case["ask"] for case in cases_in(project)] == good
 
 
+@pytest.mark.parametrize(
+    ("detail", "stand_in"),
+    [
+        ("taro@corp.jp", "person1@example.com"),
+        ("090-1234-5678", "+12015550101"),
+        ("+81 90 1234 5678", "+12015550101"),
+        ("4111111111111111", "4000000000000010"),
+        ("sk-abcdef1234567890abcd", "masked-secret-1"),
+        ("01-02-2027", "01-02-2027"),
+    ],
+)
+def test_a_detail_is_masked_with_no_space_around_it_and_the_words_stay(project, detail, stand_in):
+    project.write("log", lines(logged(user(f"これは{detail}です"))))
+    project(*COMMANDS["imported"])
+    assert cases_in(project, "cases/orders/imported.yaml")[0]["ask"] == f"これは{stand_in}です"
+
+
 def test_an_opinion_counts_under_the_name_that_the_wire_format_needs(project, provider):
     provider.script = lambda seen: (
         call(next(iter(seen.tools))) if seen.tools else text(json.dumps({"requests": requests_for(last_words(seen))}))

@@ -15,6 +15,10 @@ from toolselect.wording import count, listing
 
 NOT_DETECTED = "names, postal addresses, or secrets that look like ordinary words"
 
+# Thai, Japanese, Chinese and Korean put no space between a detail and the next word. So they must count as its edge,
+# which is also why several patterns here take only ASCII for a word's characters.
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_IN_A_MAILBOX = rf"(?:[^\W{_UNSPACED}]|[.+-])"
 _KNOWN_SECRET = re.compile(
     r"""
       -----BEGIN[ A-Z]*PRIVATE[ ]KEY-----[^-]*(?:-----END[ A-Z]*PRIVATE[ ]KEY-----)?
@@ -24,11 +28,11 @@ _KNOWN_SECRET = re.compile(
     | \bAIza[\w-]{30,}
     | \bya29\.[\w.-]{20,}
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 _NAMED_SECRET = re.compile(
     r"""(?P<lead>
-        \b(?:Bearer|Basic)[ ]
+        (?a:\b)(?:Bearer|Basic)[ ]
       | ://[^\s/:@]{1,99}:(?=[^\s/@]{1,200}@)
       | (?:password|passwd|secret|token|api[ _-]?key|access[ _-]?key)\\?["']?[ ]?(?:[:=]|[ ]is)[ ]?\\?["']?
     )(?P<value>[^\s"'\\,;&@<>{}()]{6,})""",
@@ -42,14 +46,18 @@ _PHONE_KEY = re.compile(r"(?i)phone|mobile|msisdn|whatsapp|(^|_)(tel|fax|cell)($
 _PHONE_VALUE = re.compile(r"\+?\(?\d(?:[ ()./-]{0,2}\d){6,14}")
 _STAND_IN = re.compile(r"person\d+@example\.com|masked-secret-\d+|\+1\d{10}|400000\d{10}")
 _SHORTEST_REPEATED_SECRET = 4
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}\b")
+_EMAIL = re.compile(
+    rf"(?:(?<!{_IN_A_MAILBOX}){_IN_A_MAILBOX}{{1,64}}|(?<![\w.+-])[\w.+-]{{1,64}}(?<=[{_UNSPACED}]))@"
+    rf"(?:[\w-]{{1,63}}\.){{1,8}}(?:[^\W\d_{_UNSPACED}]{{2,24}}(?![^\W{_UNSPACED}])|[{_UNSPACED}]{{2,24}})"
+)
 _EXAMPLE_ADDRESS = re.compile(r"(?i)[@.](example\.(com|org|net)|example|invalid|test)$")
-_CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
+_CARD = re.compile(r"(?a:(?<![\w.-]))[2-6]\d{3}(?:[ -]?\d){9,15}(?a:(?![\w-]))")
 _DIGITS_OF_A_PHONE = re.compile(r"\d(?:[\s().-]{0,3}\d){6}")
-_INTERNATIONAL_PHONE = re.compile(r"(?<![\w+])\+[1-9](?:[ ().-]{0,2}\d){7,20}")
-_AMERICAN_PHONE = re.compile(r"(?<![\w.-])(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\w-])")
+_INTERNATIONAL_PHONE = re.compile(r"(?a:(?<![\w+]))\+[1-9](?:[ ().-]{0,2}\d){7,20}")
+_AMERICAN_PHONE = re.compile(r"(?<![\w.-])(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\w-])", re.ASCII)
+_JAPANESE_PHONE = re.compile(r"(?<![\w.-])(?=[\d-]{12})0[1-9]\d{0,3}-\d{1,4}-\d{4}(?![\w-])", re.ASCII)
 _ID = re.compile(r"(?i)(?<![0-9a-z])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,})(?![0-9a-z])")
-_HOME = re.compile(r"(?<![\w.])(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w.-]*\w")
+_HOME = re.compile(r"(?a:(?<![\w.]))(?:/home/|/Users/|[A-Z]:\\{1,2}Users\\{1,2})[\w.-]*\w")
 _PLURALS = {"e-mail address": "e-mail addresses"}
 # Numbers with no country code are tried as those of these countries.
 _PHONE_REGIONS = ("US", "GB", "DE", "FR")
@@ -92,7 +100,7 @@ class Masker:
         if not secrets:
             return value
         longest_first = "|".join(map(re.escape, sorted(secrets, key=len, reverse=True)))
-        pattern = re.compile(rf"({_STAND_IN.pattern})|(?<![^\W_])(?:{longest_first})(?![^\W_])")
+        pattern = re.compile(rf"({_STAND_IN.pattern})|(?<![^\W_{_UNSPACED}])(?:{longest_first})(?![^\W_{_UNSPACED}])")
         return map_texts(value, lambda text: pattern.sub(lambda match: match[1] or self._secret(match[0]), text))
 
     def value(self, value: Any, key: str = "") -> Any:
@@ -210,6 +218,7 @@ class Masker:
 
         text = _INTERNATIONAL_PHONE.sub(mask_international, text)
         text = _AMERICAN_PHONE.sub(lambda match: self._phone("+1" + re.sub(r"\D", "", match[0])[-10:]), text)
+        text = _JAPANESE_PHONE.sub(lambda match: self._phone("+81" + match[0][1:]), text)
         for region in _PHONE_REGIONS:
             for match in reversed(list(phonenumbers.PhoneNumberMatcher(text, region, phonenumbers.Leniency.POSSIBLE))):
                 before = text[max(0, match.start - 40) : match.start]
