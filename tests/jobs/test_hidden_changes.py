@@ -73,3 +73,10 @@ def test_one_stray_reply_at_temperature_0_is_retested_and_fails_nothing(project,
     provider.script = lambda seen: strays.pop() if strays and seen.ask.startswith("Where") else always_right(seen)
     report = project.json("compare", "--live")
     assert (report.json["verdict"], report.json["confirming_draws"], strays) == ("within_chance", 6, [])
+
+
+def test_junit_fails_a_case_whose_later_turn_is_forbidden(project, provider):
+    case = ORDERS["cases"][0] | {"steps": 3, "goal": "stop", "never": "refund_order"}
+    project.suite(cases=[case], results={"get_order": "Sent.", "refund_order": "Done."})
+    provider.script = lambda seen: call("refund_order" if seen.results else "get_order")
+    assert "0 of 3 on loops and never" in project("run", "--format", "junit").out

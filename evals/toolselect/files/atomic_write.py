@@ -1,6 +1,7 @@
 """Writes a whole file or nothing."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,9 @@ def save(path: Path, content: str | bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("wb") as stream:
+            # A private file stays private. A new file has no mode to copy, and some file systems have none.
+            with suppress(OSError):
+                shutil.copymode(path, temporary)
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())

@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -115,16 +114,8 @@ def cases_as_written(path: Path) -> list[Any]:
 
 
 def _replace(path: Path, text: str) -> None:
-    """A symbolic link stays a link, and a private file stays private."""
-    target = path.resolve()
-    if not target.exists():
-        save(target, text)
-        return
-    mode = target.stat().st_mode
-    save(target, text)
-    # Some file systems have no modes.
-    with suppress(OSError):
-        target.chmod(mode)
+    """A symbolic link stays a link."""
+    save(path.resolve(), text)
 
 
 def _exact_text(path: Path) -> str:

@@ -29,8 +29,10 @@ class Quota:
 
 
 def distractors_of(suite: Suite) -> Tools:
-    """Those of all its sets, each name once."""
-    return tuple({tool.name: tool for tool in chain.from_iterable(suite.distractors.values())}.values())
+    """Those of all its sets, each name once. A label could not name one that has the bare name of a real tool."""
+    taken = {tool.bare_name for tool in suite.tools}
+    tools = chain.from_iterable(suite.distractors.values())
+    return tuple({tool.name: tool for tool in tools if tool.name not in taken}.values())
 
 
 def quotas_for(suite: Suite, total: int | None, look_alikes: LookAlikes) -> list[Quota]:

@@ -10,6 +10,7 @@ from toolselect.evaluation.missing import Gap
 from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 from toolselect.scoring import diagnosis, losses, rankings
+from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore, Scores, Tally, is_below
 from toolselect.stats.verdict import Decision, Verdict, worst
 
@@ -29,10 +30,21 @@ class CaseCheck:
 
     @property
     def failing(self) -> list[CellScore]:
-        return [cell for cell in self.cells if self.scores_too_little(cell) or self.fails_says(cell)]
+        return [cell for cell in self.cells if self.scores_too_little(cell) or self.fails_in_steps(cell)]
 
     def scores_too_little(self, cell: CellScore) -> bool:
         return is_below(cell.score, len(cell.answers), self.case.min_score)
+
+    def fails_in_steps(self, cell: CellScore) -> bool:
+        return self.fails_says(cell) or self.misbehaves(cell)
+
+    def misbehaves(self, cell: CellScore) -> bool:
+        """Whether too many attempts looped, or called a tool under `never`."""
+        return is_below(len(cell.answers) - self.misbehaved(cell), len(cell.answers), self.case.min_score)
+
+    def misbehaved(self, cell: CellScore) -> int:
+        ends = [answer.attempt.end for answer in cell.answers if answer.attempt]
+        return ends.count(StepsOutcome.LOOP) + ends.count(StepsOutcome.FORBIDDEN)
 
     def fails_says(self, cell: CellScore) -> bool:
         """Whether too few attempts ended in the text that `says` asks for."""

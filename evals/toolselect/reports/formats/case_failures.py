@@ -26,6 +26,10 @@ def failure_message(check: CaseCheck) -> str:
             scores.append(f"{number(cell.score)} of {len(cell.answers)} ({cell.condition})")
         if check.fails_says(cell):
             scores.append(f"{cell.reached} of {len(cell.answers)} on says ({cell.condition})")
+        elif check.misbehaves(cell):
+            behaved = len(cell.answers) - check.misbehaved(cell)
+            scores.append(f"{behaved} of {len(cell.answers)} on loops and never ({cell.condition})")
+        if check.fails_in_steps(cell):
             for path in failed_paths(cell.answers):
                 loss_lines += item_lines(path_item(path, check.case), depth=1)
         for loss in losses_of(cell):
