@@ -5,9 +5,20 @@ from typing import TYPE_CHECKING, Any
 from toolselect.errors import InputError, ToolselectError
 
 if TYPE_CHECKING:
-    from toolselect.api import CompareReport, RunReport, compare, import_cases, replay, run
+    from toolselect.api import CompareReport, RunReport, TuneReport, compare, import_cases, replay, run, tune
 
-__all__ = ["CompareReport", "InputError", "RunReport", "ToolselectError", "compare", "import_cases", "replay", "run"]
+__all__ = [
+    "CompareReport",
+    "InputError",
+    "RunReport",
+    "ToolselectError",
+    "TuneReport",
+    "compare",
+    "import_cases",
+    "replay",
+    "run",
+    "tune",
+]
 
 
 def __getattr__(name: str) -> Any:

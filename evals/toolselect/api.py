@@ -18,8 +18,11 @@ from toolselect.jobs.importing import job as import_job
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run import job as run_job
 from toolselect.jobs.run.result import RunResult
+from toolselect.jobs.tune import job as tune_job
+from toolselect.jobs.tune.result import TuneResult
 from toolselect.providers.environment import env_file
 from toolselect.reports.data import FLAT_COLUMNS, TALLY_COLUMNS, flat_rows, tally_row
+from toolselect.reports.formats import tune as tune_format
 from toolselect.reports.save import save_reports
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.session import Session
@@ -108,6 +111,33 @@ class CompareReport(_Report):
         return list(self.to_dict()["moved"])
 
 
+class TuneReport:
+    """What `tune` returns. `verdict` is None if it was cut short."""
+
+    def __init__(self, result: TuneResult) -> None:
+        if result.sending.interrupted:
+            raise KeyboardInterrupt
+        self._result = result
+        self.exit_code = int(result.exit_code)
+        self.problems = result.sending.problems
+        data = self.to_dict()
+        self.verdict: str | None = data["verdict"]
+        self.gain: float | None = data["gain"]
+        self.edits: list[Json] = data["edits"]
+
+    def to_dict(self) -> Json:
+        data: Json = json.loads(self.render("json"))
+        return data
+
+    def render(self, format: str = "terminal") -> str:
+        if format not in reports.TUNE_FORMATS:
+            raise InputError(f"tune has no format {format}. {suggest(format, reports.TUNE_FORMATS)}")
+        return click.unstyle(tune_format.render(self._result, format))
+
+    def __repr__(self) -> str:
+        return self.render()
+
+
 def replay(suite: str | Path | None = None, *, min_score: float | None = None, **only: Unpack[Narrowing]) -> RunReport:
     """Scores the recorded answers, with no key and no network."""
     _require_known(only, Narrowing)
@@ -163,6 +193,23 @@ def import_cases(
     """Adds cases from production's logs and traces to the suite."""
     loaded = open_suite(suite, sync=sync, log=_CALLBACKS.log, needs_cases=False)
     return import_job.import_cases(loaded, [Path(file) for file in files], count=count, mask=mask)
+
+
+def tune(
+    suite: str | Path | None = None,
+    *,
+    writer: str,
+    tools: str | Iterable[str] = (),
+    apply: bool = False,
+    sync: bool = True,
+    **options: Unpack[LiveOptions],
+) -> TuneReport:
+    """Rewrites descriptions, and tests them on cases that the search never saw."""
+    _require_known(options, LiveOptions)
+    with env_file(options.get("env_file")), Session(_send_options(options), _CALLBACKS) as session:
+        loaded = open_suite(suite, sync=sync, log=session.log)
+        result = tune_job.tune(loaded, _selection(options), session, writer=writer, tools=_as_list(tools), apply=apply)
+    return TuneReport(result)
 
 
 def _require_known(options: Mapping[str, object], known: type) -> None:

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.benchmarks.world import load_world
+from tests.benchmarks.world import load_outside
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Side, run_procedure
 from toolselect.stats.paired import Metric, Observation, PairedSamples
@@ -122,7 +122,7 @@ def edited_tools(base, head):
 def edited_worlds(shared, scenario):
     for seed in itertools.count(FIRST_SEED):
         rng = random.Random(f"{scenario.name} {seed}")
-        world = load_world(shared).World(seed, scenario.kind)
+        world = load_outside(shared, "world").World(seed, scenario.kind)
         sides = scenario.edit(world, rng)
         if sides:
             yield world, sides, rng

@@ -12,10 +12,10 @@ from typing import NoReturn
 
 import click
 
-from toolselect.cli import check, compare, draft, import_cases, init, models, prune, replay, run, schema, show
+from toolselect.cli import check, compare, draft, import_cases, init, models, prune, replay, run, schema, show, tune
 from toolselect.errors import INTERRUPTED, Exit, ToolselectError
 
-_COMMAND_MODULES = (replay, run, compare, check, init, draft, import_cases, show, prune, models, schema)
+_COMMAND_MODULES = (replay, run, compare, check, init, draft, import_cases, tune, show, prune, models, schema)
 
 
 class _Commands(click.Group):

@@ -51,3 +51,8 @@ def _telling_words(words: frozenset[str]) -> list[str]:
     """Any near copy shares one of these (prefix filtering). Long words come first, since they are rare."""
     enough = len(words) - math.ceil(_LEAST_OVERLAP * len(words)) + 1
     return sorted(words, key=lambda word: (-len(word), word))[:enough]
+
+
+def runs_of(words: list[str], length: int) -> set[tuple[str, ...]]:
+    """Every run of this many words in a row."""
+    return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}

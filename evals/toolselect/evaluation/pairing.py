@@ -18,6 +18,8 @@ from toolselect.stats.verdict import Decision
 
 # A gateway may name several versions at random. Both sides then meet the same mix, and the last try stands.
 _TRIES_FOR_ONE_VERSION = 3
+# Version 0.1.0 stopped its draws by other rules, so reusing them could change a verdict.
+EDIT_SERIES = "growing rounds"
 
 
 def schedule_for(models: Iterable[Model]) -> Schedule:

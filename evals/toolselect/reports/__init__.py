@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Each format, with the extension of its file. It is the module formats/NAME.py, which has a function `render`.
 FORMATS = {"terminal": "txt", "json": "json", "markdown": "md", "html": "html", "junit": "xml", "csv": "csv"}
+TUNE_FORMATS = ("terminal", "json", "markdown")
 
 
 def load(*formats: str) -> list[ModuleType]:

@@ -8,6 +8,7 @@ from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import Pairing, schedule_for
 from toolselect.evaluation.scored_cell import CellPair
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
+from toolselect.recordings.tuning import marks_of, read_ledger
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Procedure, in_lockstep
 from toolselect.stats.paired import Metric, PairedSamples
@@ -35,11 +36,45 @@ def analyse(
     drifted = [samples.case for samples in asked_again if Counter(samples.base) != Counter(samples.head)]
     if edited or succeeded or comparison.version_changes:
         comparison.drifted_cases = list(dict.fromkeys(drifted))
-        return (yield from _judge_change(edited, succeeded, plan, comparison.margin, base_is_gone))
+        decision = yield from _judge_change(edited, succeeded, plan, comparison.margin, base_is_gone)
+        if decision.verdict is Verdict.IMPROVED and not succeeded:
+            return (yield from _without_searched_cases(decision, comparison, edited, plan))
+        return decision
     if drifted:
         comparison.kind = ComparisonKind.DRIFT
         return (yield from decide(asked_again, replace(plan, design=ComparisonDesign.FIXED_BASE)))
     return Decision(Verdict.UNCHANGED)
+
+
+def _without_searched_cases(
+    decision: Decision, comparison: Comparison, edited: list[PairedSamples], plan: AnalysisPlan
+) -> Procedure[Decision]:
+    """`tune` chose its edits for doing well on the cases that it searched, so those can show a loss, but no gain."""
+    searched = _searched_by_tune(comparison)
+    if not searched:
+        return decision
+    comparison.searched_by_tune = searched
+    others = [samples for samples in edited if samples.case not in searched]
+    for samples in others:
+        samples.forget_confirming_draws()
+    if not others:
+        return Decision(Verdict.WITHIN_CHANCE)
+    on_others = yield from decide(others, plan)
+    on_others.waived = decision.waived
+    return on_others
+
+
+def _searched_by_tune(comparison: Comparison) -> set[str]:
+    suite = comparison.suite
+    ledger = read_ledger(suite.recordings)
+    if ledger is None:
+        return set()
+    # A person may have touched up the text since, so any edit to a tuned tool counts.
+    tuned = {tool for proof in ledger.proofs for tool in proof.tools}
+    if tuned.isdisjoint(comparison.edited_tools):
+        return set()
+    marks = set(ledger.searched)
+    return {case.id for case in suite.cases if not marks.isdisjoint(marks_of(case))}
 
 
 def _sort_samples(

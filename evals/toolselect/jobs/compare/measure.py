@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from toolselect.evaluation.forecast import Outlook, outlook
-from toolselect.evaluation.pairing import Pairing
+from toolselect.evaluation.pairing import EDIT_SERIES, Pairing
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, score_cells
@@ -30,7 +30,6 @@ _NO_BASE_ANSWERS = (
     "cannot be seen. Commit recordings/ there, and check that git does not ignore it"
 )
 # Today's rounds would stop at other points in the draws of version 0.1.0, and so could reverse their verdict.
-_SERIES = "growing rounds"
 _EARLIER_DRAWS = (
     "The recorded confirming draws were made by an earlier toolselect, under other stopping rules, so they are not "
     "used. Run compare --live to record new ones."
@@ -49,7 +48,7 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
             measurement.score()
     for measurement in measurements:
         measurement.pair_up()
-    pairing = Pairing(series=_SERIES)
+    pairing = Pairing(series=EDIT_SERIES)
     procedures = [measurement.decide(pairing, level=LEVEL / len(comparisons)) for measurement in measurements]
     decisions = pairing.run(procedures, recorder if confirm else None)
     for measurement, decision in zip(measurements, decisions, strict=True):

@@ -57,6 +57,8 @@ class Comparison:
     """Whether both sides use the working tree's suite, as for a successor with no --base."""
     never_answered: list[str] = field(default_factory=list)
     """Cases that are left out because an old model has no answer to them."""
+    searched_by_tune: set[str] = field(default_factory=set)
+    """Cases that do not count towards a gain, because `tune` chose the edit by them."""
     old_model_failures: list[str] = field(default_factory=list)
     dry_run: bool = False
     base: Scores = field(default_factory=lambda: Scores([]))

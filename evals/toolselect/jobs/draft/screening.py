@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from toolselect.core.look_alikes import name_words
-from toolselect.core.near_copies import NearCopies, words_of
+from toolselect.core.near_copies import NearCopies, runs_of, words_of
 from toolselect.core.tools import Tool, Tools
 
 _LONGEST_REQUEST = 2000
@@ -59,7 +59,7 @@ class Screen:
 def _names_in_words(ask: str, tool: Tool) -> bool:
     name = name_words(tool.bare_name)
     if len(name) > 1:
-        return tuple(name) in _runs(words_of(ask), len(name))
+        return tuple(name) in runs_of(words_of(ask), len(name))
     # Nobody can ask for the weather without that word.
     word = re.escape(tool.bare_name)
     return re.search(rf"(?i)`{word}`|\b{word}( tool| function|\()|\b(use|call|tool) {word}\b", ask) is not None
@@ -67,10 +67,10 @@ def _names_in_words(ask: str, tool: Tool) -> bool:
 
 def _echoes(ask: list[str], description: list[str]) -> bool:
     if len(description) < _WORDS_IN_AN_ECHO:
-        return len(description) > 1 and tuple(description) in _runs(ask, len(description))
-    if not _runs(ask, _WORDS_IN_AN_ECHO + 2).isdisjoint(_runs(description, _WORDS_IN_AN_ECHO + 2)):
+        return len(description) > 1 and tuple(description) in runs_of(ask, len(description))
+    if not runs_of(ask, _WORDS_IN_AN_ECHO + 2).isdisjoint(runs_of(description, _WORDS_IN_AN_ECHO + 2)):
         return True
-    for run in _runs(ask, _WORDS_IN_AN_ECHO) & _runs(description, _WORDS_IN_AN_ECHO):
+    for run in runs_of(ask, _WORDS_IN_AN_ECHO) & runs_of(description, _WORDS_IN_AN_ECHO):
         if len(_telling(run)) > 1:
             return True
     own = _telling(ask)
@@ -79,7 +79,3 @@ def _echoes(ask: list[str], description: list[str]) -> bool:
 
 def _telling(words: Iterable[str]) -> set[str]:
     return {word for word in words if len(word) >= _SHORTEST_TELLING_WORD}
-
-
-def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
-    return {tuple(words[start : start + length]) for start in range(len(words) - length + 1)}

@@ -8,7 +8,7 @@ from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.reports.prose.blocks import Line, SpanKind, Tone, span, span_list
 from toolselect.reports.prose.unreviewed import unreviewed_caveats
 from toolselect.scoring.provenance import count_versions
-from toolselect.wording import listing, number
+from toolselect.wording import count, listing, number
 
 _MOST_NAMES = 8
 _HEADINGS = {
@@ -26,6 +26,9 @@ def caveat_lines(comparison: Comparison) -> list[Line]:
         texts.append(f"{_HEADINGS[kind]}: {listing(map(_changed_test, changes), most=_MOST_NAMES)}.")
     texts += _case_caveats(comparison)
     texts += unreviewed_caveats(comparison.suite)
+    if comparison.searched_by_tune:
+        cases = count(len(comparison.searched_by_tune), "case")
+        texts.append(f"The {cases} that {span('tune')} searched can show a loss, but do not count towards a gain.")
     texts += [_version_change(change) for change in comparison.version_changes]
     texts += _drift_versions(comparison)
     texts += _old_model_caveats(comparison)

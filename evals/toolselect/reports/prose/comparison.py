@@ -32,7 +32,7 @@ _MOST_EDITS_UNFOLDED = 5
 
 def comparison_document(comparison: Comparison) -> list[Section]:
     verdicts = [Line(verdict_sentence(part), tone=tone_of(part.verdict)) for part in comparison.parts]
-    edits = Items([_edit_item(edit) for edit in comparison.edits], most=50)
+    edits = Items([edit_item(edit) for edit in comparison.edits], most=50)
     scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
     cases = comparison.suite.cases_by_id
     moved = Items(moved_items(comparison.decision, cases))
@@ -61,7 +61,7 @@ def comparison_document(comparison: Comparison) -> list[Section]:
     return drop_empty(sections)
 
 
-def _edit_item(edit: Edit) -> Item:
+def edit_item(edit: Edit) -> Item:
     """What was edited, with a word diff under it."""
     pieces = [span(piece.text, _DIFF_SPAN_KINDS[piece.kind], limit=400) for piece in edit.words]
     diff = " ".join(pieces[:_MOST_DIFF_PIECES])

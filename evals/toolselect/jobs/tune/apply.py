@@ -1,0 +1,125 @@
+"""Writes proved rewrites where the descriptions live. They were proved together, so it writes all of them or none."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolselect.core.location import display_path
+from toolselect.core.suite import Suite
+from toolselect.core.tools import Tools
+from toolselect.errors import InputError
+from toolselect.files.atomic_write import save
+from toolselect.files.disk import Files
+from toolselect.jobs.tune.targets import Rewrites, Target, rewritten
+from toolselect.jobs.tune.text_edits import could_run_as_code, json_edits, source_edit, yaml_edits
+from toolselect.recordings.keys import tool_blob
+from toolselect.suite.descriptions import Descriptions
+from toolselect.suite.load import load_suite
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applied:
+    """The files that were changed, or else why none was."""
+
+    files: tuple[Path, ...] = ()
+    obstacle: str | None = None
+
+
+class _Obstacle(Exception):
+    pass
+
+
+class _Edited(Files):
+    """The disk as it would be, so that an edit can be checked before it is written."""
+
+    def __init__(self, texts: dict[Path, str]) -> None:
+        self._texts = texts
+
+    def open(self, path: Path) -> io.BufferedIOBase:
+        return io.BytesIO(self._texts[path].encode()) if path in self._texts else super().open(path)
+
+
+def apply_rewrites(suite: Suite, rewrites: Rewrites) -> Applied:
+    snapshots = {path.name for path in suite.snapshots}
+    in_code = {target: text for target, text in rewrites.items() if target.tool.location.file.name in snapshots}
+    in_files = {target: text for target, text in rewrites.items() if target not in in_code}
+    try:
+        texts = _edit_files(suite, in_files) | _edit_code(suite, in_code)
+        _write_or_restore(suite, texts, rewrites, sync=bool(in_code))
+    except _Obstacle as obstacle:
+        return Applied(obstacle=str(obstacle))
+    return Applied(files=tuple(texts))
+
+
+def _edit_files(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
+    texts: dict[Path, str] = {}
+    done: dict[Target, str] = {}
+    for target, new in rewrites.items():
+        path = target.tool.location.file
+        done[target] = new
+        text = texts.get(path) or path.read_bytes().decode()
+        edits = json_edits if path.suffix.lower() in (".json", ".jsonl", ".ndjson") else yaml_edits
+        for edited in edits(text, target.original, new):
+            if _would_offer(suite, texts | {path: edited}, rewritten(suite.tools, done)):
+                texts[path] = edited
+                break
+        else:
+            raise _Obstacle(f"{target.name} has no description of its own to replace in {display_path(path)}")
+    return texts
+
+
+def _would_offer(suite: Suite, texts: dict[Path, str], wanted: Tools) -> bool:
+    try:
+        return _are_the_same(load_suite(suite.path, _Edited(texts)).tools, wanted)
+    except InputError:
+        return False
+
+
+def _edit_code(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
+    descriptions = Descriptions(suite)
+    places = []
+    for target, new in rewrites.items():
+        found = descriptions.occurrences(target.original)
+        if len(found) != 1 or not descriptions.sources.is_complete:
+            raise _Obstacle(f"the description of {target.name} was not found exactly once in your code")
+        if could_run_as_code(descriptions.sources.texts[found[0].file], found[0], new):
+            raise _Obstacle(f"the new description of {target.name} cannot be quoted safely in that kind of string")
+        places.append((found[0], new))
+    texts: dict[Path, str] = {}
+    # From the end, so that the earlier offsets stay right.
+    for place, new in sorted(places, key=lambda item: -item[0].start):
+        texts[place.file] = source_edit(texts.get(place.file) or descriptions.sources.texts[place.file], place, new)
+    return texts
+
+
+def _write_or_restore(suite: Suite, texts: dict[Path, str], rewrites: Rewrites, *, sync: bool) -> None:
+    originals = {path: path.read_bytes() for path in (*texts, *filter(Path.is_file, suite.snapshots))}
+    try:
+        for path, text in texts.items():
+            save(path.resolve(), text)
+        _require_offered(suite, rewrites, sync=sync)
+    except BaseException:
+        for path, content in originals.items():
+            if path.read_bytes() != content:
+                save(path.resolve(), content)
+        raise
+
+
+def _require_offered(suite: Suite, rewrites: Rewrites, *, sync: bool) -> None:
+    try:
+        offered = load_suite(suite.path, sync=sync).tools
+    except InputError as error:
+        raise _Obstacle(f"the edited suite did not load, so its files were restored ({error})") from error
+    if _are_the_same(offered, rewritten(suite.tools, rewrites)):
+        return
+    offered_ids = {tool_blob(tool).id for tool in offered}
+    if any(tool_blob(target.tool).id in offered_ids for target in rewrites):
+        raise _Obstacle(
+            "the server still offered the old text after the edit, so the files were restored. It must be rebuilt or "
+            "installed again first: make the edits, rebuild it, and run toolselect compare --live"
+        )
+    raise _Obstacle("the edited suite did not offer exactly what was proved, so its files were restored")
+
+
+def _are_the_same(first: Tools, second: Tools) -> bool:
+    return [tool_blob(tool).id for tool in first] == [tool_blob(tool).id for tool in second]

@@ -1,0 +1,136 @@
+"""Seals, searches, proves and, if asked to, applies."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import cycle, islice
+
+from toolselect.core.case import Case
+from toolselect.core.suite import Suite
+from toolselect.core.tools import Tools, Toolset
+from toolselect.errors import InputError
+from toolselect.jobs.tune.apply import apply_rewrites
+from toolselect.jobs.tune.proof import TuneVerdict, prove
+from toolselect.jobs.tune.result import TuneResult
+from toolselect.jobs.tune.search import DRAFTS_WRITTEN, Search, most_steps, trials_allowed
+from toolselect.jobs.tune.split import Split, split_cases
+from toolselect.jobs.tune.targets import Rewrites, Target, editable_tools, rewritten
+from toolselect.jobs.tune.trials import CutShort, Trials
+from toolselect.jobs.writer import Prompt, Writer, one_model
+from toolselect.providers.token_estimates import toolset_tokens
+from toolselect.recordings.keys import digest, tool_blob
+from toolselect.recordings.tuning import Proof, TuningLedger, marks_of, read_ledger, save_ledger
+from toolselect.running.planned import PlannedRequest
+from toolselect.running.preflight import estimate
+from toolselect.running.session import Session
+from toolselect.suite.selection import Selection, select
+from toolselect.wording import count
+
+_FEWEST_SEALED = 20
+# An earlier proof counts as a use of today's sealed cases if it had this share of them.
+_OVERLAP_OF_A_USE = 0.2
+_USUAL_TRIALS_PER_DRAFT = 12
+_USUAL_PROMPT_CHARACTERS = 2000
+
+
+def tune(
+    whole: Suite, selection: Selection, session: Session, *, writer: str, tools: Sequence[str], apply: bool
+) -> TuneResult:
+    """`tools` are globs for the tools whose descriptions may change. With none, all the suite's own may."""
+    suite = select(whole, selection)
+    editable = editable_tools(suite, tools)
+    author = Writer(
+        model=one_model(whole, writer, option="--writer"), field="description", field_schema={"type": "string"}
+    )
+    session.protect_keys([*whole.models, *suite.models, author.model])
+    ledger = read_ledger(suite.recordings) or TuningLedger()
+    split = split_cases(_cases_that_offer(editable, suite), set(ledger.searched))
+    _require_enough(split)
+
+    trials = Trials(suite, session)
+    result = TuneResult(suite=suite, searched=len(split.searched), held_out=len(split.sealed))
+    expected = _expected_requests(split, Target(editable[0]), trials, author)
+    session.announce(expected)
+    try:
+        result.found = Search(split.searched, editable, trials, author).run()
+        if rewrites := result.found.rewrites:
+            proof = _proof_of(rewrites, split, suite)
+            result.evidence = prove(rewrites, split, editable, trials, use=_use_of(proof, ledger))
+            result.added_tokens = _tokens(rewritten(suite.tools, rewrites)) - _tokens(suite.tools)
+            if not session.is_dry_run:
+                _note_in_ledger(proof, split, ledger, suite)
+    except CutShort:
+        result.is_cut_short = True
+        result.estimates = estimate(expected) if session.is_dry_run else None
+    result.sending = session.summary
+    result.requests, result.cost = session.spending
+    if apply and result.verdict is TuneVerdict.IMPROVED and not session.is_dry_run:
+        result.applied = apply_rewrites(whole, result.found.rewrites)
+    return result
+
+
+def _cases_that_offer(editable: Tools, suite: Suite) -> list[Case]:
+    places = {(tool.name, tool.location) for tool in editable}
+
+    @cache
+    def holds_any(tools: Tools) -> bool:
+        return any((tool.name, tool.location) in places for tool in tools)
+
+    return [case for case in suite.cases if holds_any(case.tools) and any(map(case.is_asked_in, suite.conditions))]
+
+
+def _require_enough(split: Split) -> None:
+    if len(split.sealed_groups) < _FEWEST_SEALED:
+        raise InputError(
+            f"This suite is too small to show a gain: it leaves {count(len(split.sealed_groups), 'distinct request')} "
+            f"to seal, and tune needs at least {_FEWEST_SEALED}. Nothing was sent. About 300 cases can show a gain of "
+            "ten points. To have them written, run: toolselect draft --writer MODEL"
+        )
+
+
+def _expected_requests(split: Split, target: Target, trials: Trials, writer: Writer) -> list[PlannedRequest]:
+    """For the estimate: what is missing of the base, and stand-ins for a search that uses all its trials."""
+
+    def requests(cases: Sequence[Case], rewrites: Rewrites) -> list[PlannedRequest]:
+        return [cell.request() for case in cases for cell in trials.cells(case, rewrites)]
+
+    def stand_in(number: int) -> Rewrites:
+        return {target: f"{target.original} {number}"}
+
+    store = trials.recorder.store
+    expected = [planned for planned in requests(split.searched + split.sealed, {}) if not store.find(*planned.slot)]
+    searched = cycle(split.searched)
+    for number in range(trials_allowed(len(split.searched)) // _USUAL_TRIALS_PER_DRAFT):
+        expected += requests(list(islice(searched, _USUAL_TRIALS_PER_DRAFT)), stand_in(number))
+    expected += requests(split.sealed, stand_in(-1))
+    prompt = Prompt(system="", message="x" * _USUAL_PROMPT_CHARACTERS, subject="a rewrite")
+    return expected + [writer.plan(prompt)] * (DRAFTS_WRITTEN * most_steps(len(split.searched)))
+
+
+def _proof_of(rewrites: Rewrites, split: Split, suite: Suite) -> Proof:
+    sides = [[tool_blob(tool).id for tool in tools] for tools in (suite.tools, rewritten(suite.tools, rewrites))]
+    sealed = sorted(set[str]().union(*map(marks_of, split.sealed)))
+    setting = [suite.system, suite.conditions, [(model.string, model.params) for model in suite.models]]
+    names = sorted({target.tool.name for target in rewrites})
+    return Proof(id=digest([sides, sealed, setting]), tools=names, sealed=sealed)
+
+
+def _use_of(proof: Proof, ledger: TuningLedger) -> int:
+    """A replay of an earlier proof is that same use."""
+    sealed = set(proof.sealed)
+    use = 1
+    for earlier in ledger.proofs:
+        if earlier.id == proof.id:
+            break
+        if len(sealed.intersection(earlier.sealed)) >= _OVERLAP_OF_A_USE * len(sealed):
+            use += 1
+    return use
+
+
+def _note_in_ledger(proof: Proof, split: Split, ledger: TuningLedger, suite: Suite) -> None:
+    if all(earlier.id != proof.id for earlier in ledger.proofs):
+        searched = sorted(set(ledger.searched).union(*map(marks_of, split.searched)))
+        save_ledger(suite.recordings, TuningLedger(searched=searched, proofs=[*ledger.proofs, proof]))
+
+
+def _tokens(tools: Tools) -> int:
+    return toolset_tokens(Toolset(tools))

@@ -1,0 +1,43 @@
+"""What `tune` finds."""
+
+from dataclasses import dataclass, field
+
+from toolselect.core.suite import Suite
+from toolselect.errors import Exit
+from toolselect.jobs.tune.apply import Applied
+from toolselect.jobs.tune.proof import Evidence, TuneVerdict
+from toolselect.jobs.tune.search import Found
+from toolselect.running.preflight import Estimate
+from toolselect.running.session import SendSummary
+
+
+@dataclass(kw_only=True)
+class TuneResult:
+    """The rewrites, and the evidence on them."""
+
+    suite: Suite
+    searched: int
+    held_out: int
+    found: Found = field(default_factory=Found)
+    evidence: Evidence | None = None
+    """None if the search kept no rewrite, or was cut short."""
+    added_tokens: int = 0
+    requests: int = 0
+    """Those that this command sent."""
+    cost: float = 0.0
+    applied: Applied | None = None
+    is_cut_short: bool = False
+    estimates: list[Estimate] | None = None
+    """Only for a dry run."""
+    sending: SendSummary = field(default_factory=SendSummary)
+
+    @property
+    def verdict(self) -> TuneVerdict | None:
+        """None where nothing was measured."""
+        if self.is_cut_short:
+            return None
+        return self.evidence.verdict if self.evidence else TuneVerdict.NOT_SHOWN
+
+    @property
+    def exit_code(self) -> Exit:
+        return Exit.UNMEASURED if self.is_cut_short and self.estimates is None else Exit.OK

@@ -1,0 +1,84 @@
+"""The ways in which one text might replace another in a file, with all else left as it is."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+
+import yaml
+
+from toolselect.files.literals import Occurrence
+
+_JSON_DESCRIPTION = re.compile(r'"description"\s*:\s*("(?:[^"\\]|\\.)*+")')
+_FOLD_AT = 100
+
+
+def json_edits(text: str, old: str, new: str) -> Iterator[str]:
+    """One for each description that has the old text."""
+    for match in _JSON_DESCRIPTION.finditer(text):
+        if json.loads(match[1]) == old:
+            yield text[: match.start(1)] + json.dumps(new, ensure_ascii=False) + text[match.end(1) :]
+
+
+def yaml_edits(text: str, old: str, new: str) -> Iterator[str]:
+    """For each description that has the old text: in its own style first, and then in double quotes."""
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    text = text.removeprefix(mark)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    for token in _description_tokens(text):
+        if token.value == old and token.start_mark and token.end_mark:
+            start, end = token.start_mark.index, token.end_mark.index
+            for spelling in _spellings(text[start:end], token.style, new):
+                yield mark + text[:start] + spelling.replace("\n", newline) + text[end:]
+
+
+def _description_tokens(text: str) -> Iterator[yaml.ScalarToken]:
+    previous = None
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan(text, Loader=yaml.SafeLoader):
+            if isinstance(token, yaml.ScalarToken):
+                if previous == "description":
+                    yield token
+                previous = token.value
+
+
+def _spellings(written: str, style: str | None, new: str) -> Iterator[str]:
+    written = written.replace("\r\n", "\n")
+    ending = written[len(written.rstrip()) :]
+    if style in ("|", ">") and written.strip().count("\n"):
+        header, body = written.split("\n", 1)
+        indent = " " * (len(body.lstrip("\n")) - len(body.lstrip()))
+        lines = new.strip()
+        if style == ">":
+            lines = textwrap.fill(lines, _FOLD_AT, break_long_words=False, break_on_hyphens=False)
+        yield f"{header}\n{textwrap.indent(lines, indent)}{ending}"
+    elif style == "'":
+        yield "'" + new.replace("'", "''") + "'"
+    elif style is None:
+        yield new
+    yield json.dumps(new, ensure_ascii=False) + ending
+
+
+def source_edit(text: str, place: Occurrence, new: str) -> str:
+    """The new text, escaped for the literal that it goes into."""
+    escaped = new.strip().replace("\\", "\\\\")
+    if len(place.quote) == 3:
+        line = text[text.rfind("\n", 0, place.start) + 1 :]
+        indent = line[: len(line) - len(line.lstrip(" \t"))]
+        escaped = re.sub(r"\n(?=.)", f"\n{indent}", escaped)
+        escaped = re.sub(rf"{place.quote[0]}(?={place.quote[0]}|$)", r"\\\g<0>", escaped)
+        if "\r\n" in text:
+            escaped = escaped.replace("\n", "\r\n")
+    else:
+        escaped = escaped.replace(place.quote, f"\\{place.quote}").replace("\n", "\\n")
+    if place.quote == "`":
+        escaped = escaped.replace("${", "\\${")
+    return text[: place.start] + escaped + text[place.end :]
+
+
+def could_run_as_code(text: str, place: Occurrence, new: str) -> bool:
+    """Whether a model's words might leave the literal: in one that interpolates, or one whose escapes are unknown."""
+    prefix = re.search(r"\w*$", text[: text.rfind(place.quote, 0, place.start)][-4:])
+    is_ordinary = place.file.suffix in (".py", ".js", ".mjs", ".cjs", ".ts", ".mts") and not (prefix and prefix[0])
+    return not is_ordinary and not set(new.strip()).isdisjoint("{}$#\\`\n" + place.quote)

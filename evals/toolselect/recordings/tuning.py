@@ -1,0 +1,57 @@
+"""What `tune` has done with a suite's cases: which it has searched, and how often it has used the others as proof."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from toolselect.core.case import Case
+from toolselect.core.location import display_path
+from toolselect.core.near_copies import words_of
+from toolselect.errors import InputError
+from toolselect.files.atomic_write import save
+from toolselect.files.disk import DISK
+from toolselect.recordings.keys import digest
+
+_FILE_NAME = "tuning.json"
+
+
+class Proof(BaseModel):
+    """One test of some rewrites on sealed cases."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    id: str
+    tools: list[str]
+    """The names of the rewritten tools."""
+    sealed: list[str]
+
+
+class TuningLedger(BaseModel):
+    """The content of recordings/NAME/tuning.json. A case is known by the marks of its wordings."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    format: int = 1
+    searched: list[str] = []
+    proofs: list[Proof] = []
+
+
+def marks_of(case: Case) -> set[str]:
+    """They do not depend on its id or its labels, nor on its punctuation or numbers."""
+    return {digest(words_of(wording))[:10] for wording in case.wordings or [case.ask]}
+
+
+def read_ledger(recordings: Path) -> TuningLedger | None:
+    path = recordings / _FILE_NAME
+    if not path.is_file():
+        return None
+    try:
+        return TuningLedger.model_validate_json(DISK.text(path))
+    except ValidationError as error:
+        raise InputError(
+            f"{display_path(path)} is damaged. Restore it from git or, after a merge, keep the entries of both sides."
+        ) from error
+
+
+def save_ledger(recordings: Path, ledger: TuningLedger) -> None:
+    save(recordings / _FILE_NAME, ledger.model_dump_json(indent=1) + "\n")
