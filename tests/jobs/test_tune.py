@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -9,9 +10,16 @@ from pathlib import Path
 import pytest
 
 import toolselect
-from tests.support.project import ORDERS, tool
+from tests.support.project import ORDERS, always_right, tool
 from tests.support.provider import call, text
 from toolselect.core.secrets import KEY_VARIABLES
+from toolselect.files.literals import find_literals
+from toolselect.jobs.tune.job import tune
+from toolselect.jobs.tune.text_edits import could_run_as_code, source_edit
+from toolselect.running.options import Callbacks, SendOptions
+from toolselect.running.session import Session
+from toolselect.suite.load import load_suite
+from toolselect.suite.selection import Selection
 
 TUNE = ("tune", "--writer", "openai-chat/writer")
 VAGUE = "Handle it."
@@ -47,10 +55,21 @@ def world(draft=BETTER, picker=picks):
     return script
 
 
+def fills_in_the_kind(seen):
+    if seen.model == "writer":
+        return text(json.dumps({"description": "Write full."}))
+    return call("refund_order", kind="full" if b"Write full." in seen.raw else "all")
+
+
+def write_suite(project, description=VAGUE, **changes):
+    tools = [ORDERS["tools"][0], tool("refund_order", description)]
+    project.suite(**{"tools": tools, "sample": True, "cases": many_cases()} | changes)
+
+
 @pytest.fixture
 def vague(project, provider):
     provider.script = world()
-    project.suite(tools=[ORDERS["tools"][0], tool("refund_order", VAGUE)], sample=True, cases=many_cases())
+    write_suite(project)
     return project
 
 
@@ -78,18 +97,16 @@ def test_a_gain_is_proved_on_cases_that_the_writer_never_saw(vague, provider):
 def test_a_search_resumes_free_and_replays_with_no_key(vague, provider):
     assert vague.json(*TUNE, "--max-requests", 70, code=3).json["verdict"] is None
     live = vague.json(*TUNE)
-    assert len({seen.raw for seen in provider.seen}) == len(provider.take())
+    assert len({seen.raw for seen in provider.seen}) == len(provider.take()) == live.json["answers_used"]
     assert vague.json(*TUNE, env=dict.fromkeys(KEY_VARIABLES)).out == live.out
     assert provider.seen == []
 
 
 def test_near_copies_and_wordings_stay_on_one_side(vague, provider):
     cases = many_cases()
-    copies = [
-        case | {"ask": [f"{case['ask']} please", f"{case['ask'].split()[0]} {n}x"]} for n, case in enumerate(cases[1:2])
-    ]
+    copies = [cases[1] | {"ask": [f"{cases[1]['ask']} please", "Refund it"]}]
     copies += [case | {"ask": f"{case['ask']} now"} for case in cases]
-    vague.suite(tools=[ORDERS["tools"][0], tool("refund_order", VAGUE)], sample=True, cases=cases + copies)
+    write_suite(vague, cases=cases + copies)
     report = vague.json(*TUNE).json
     searched = {seen.ask for seen in provider.seen[: report["searched"]]}
     assert all((case["ask"] in searched) == (f"{case['ask']} now" in searched) for case in cases)
@@ -114,15 +131,52 @@ def test_a_draft_that_breaks_a_rule_is_never_tried(vague, provider, draft, reaso
 def test_each_further_use_of_the_sealed_cases_needs_more_evidence(vague, provider):
     levels = [vague.json(*TUNE).json["level"]]
     for number in range(2):
-        vague.suite(
-            system=f"Try {number}.",
-            tools=[ORDERS["tools"][0], tool("refund_order", VAGUE)],
-            sample=True,
-            cases=many_cases(),
-        )
+        write_suite(vague, system=f"Try {number}.")
         levels.append(vague.json(*TUNE).json["level"])
     assert levels == [0.04, 0.005, pytest.approx(0.01 / 6, abs=1e-6)]
     assert "used 3 times" in vague(*TUNE).said
+
+
+def test_new_answers_are_a_new_use_even_after_a_prune_or_a_rename(vague):
+    assert vague.json(*TUNE).json["uses"] == 1
+    vague("prune", "--yes", "--force")
+    assert vague.json(*TUNE).json["uses"] == 2
+    write_suite(vague, distractors=[tool("weather")])
+    (vague.root / SUITE).rename(vague.root / "cases/shop.yaml")
+    assert vague.json(*TUNE).json["uses"] == 3
+
+
+def test_a_search_that_is_cut_short_notes_its_cases(vague):
+    report = vague.json(*TUNE, "--max-requests", 70, code=3).json
+    ledger = json.loads((vague.root / "recordings/orders/tuning.json").read_text())
+    assert len(ledger["searched"]) == report["searched"]
+
+
+def test_a_model_that_changed_since_an_old_base_proves_nothing(vague, provider):
+    vague("run")
+    for path in vague.recordings:
+        path.write_text(re.sub(r'"time":"\d{4}', '"time":"2020', path.read_text()))
+    provider.script = world(picker=always_right)
+    report = vague.json(*TUNE).json
+    assert (report["verdict"], report["gain"], len(report["edits"])) == ("not_shown", 0, 1)
+
+
+def test_the_report_ends_on_the_verdict_and_gives_the_cost(vague):
+    write_suite(vague, models=["openai-chat/gpt-4o-mini"])
+    priced = ("tune", "--writer", "openai-chat/gpt-4o")
+    vague.provider.script = lambda seen: picks(seen) if seen.tools else text(json.dumps({"description": BETTER}))
+    said = vague(*priced).said
+    assert said.index("The edits") < said.index("which cost") < said.index("Improved")
+    assert vague.json(*priced).json["cost"] > 0
+
+
+def test_progress_is_that_of_the_whole_search(vague, monkeypatch):
+    for name, value in vague.env.items():
+        monkeypatch.setenv(name, value)
+    totals = set()
+    with Session(SendOptions(), Callbacks(show_progress=lambda _, total: totals.add(total))) as session:
+        tune(load_suite(vague.root / SUITE), Selection(), session, writer=TUNE[-1], tools=[], apply=False)
+    assert len(totals) == 1
 
 
 def test_a_plain_case_that_it_breaks_counts_against_it(vague, provider):
@@ -130,7 +184,7 @@ def test_a_plain_case_that_it_breaks_counts_against_it(vague, provider):
         {"id": f"promise{n}", "ask": f"Keep {words(random.Random(n))}", "expect": "get_order", "sample": False}
         for n in range(6)
     ]
-    vague.suite(tools=[ORDERS["tools"][0], tool("refund_order", VAGUE)], sample=True, cases=many_cases() + promises)
+    write_suite(vague, cases=many_cases() + promises)
     first = vague.json(*TUNE).json
     sealed = next(
         case for case in promises if case["ask"] not in {seen.ask for seen in provider.seen[: first["searched"]]}
@@ -169,11 +223,7 @@ def test_a_parameter_is_rewritten_where_its_value_was_wrong(project, provider):
     project.suite(
         tools=[tool("get_order", kind={"type": "string", "description": VAGUE}), refund], sample=True, cases=cases
     )
-    provider.script = lambda seen: (
-        text(json.dumps({"description": "Write full."}))
-        if seen.model == "writer"
-        else call("refund_order", kind="full" if b"Write full." in seen.raw else "all")
-    )
+    provider.script = fills_in_the_kind
     report = project.json(*TUNE, "--apply").json
     assert [(edit["tool"], edit["parameter"]) for edit in report["edits"]] == [("refund_order", "kind")]
     assert project.json("run").scores == [(90, 90, 0)]
@@ -206,7 +256,7 @@ def test_a_dry_run_sends_nothing(vague, provider):
 )
 def test_apply_changes_only_the_description_in_a_file(vague, provider, name, content):
     path = vague.write(f"cases/tools/{name}", content)
-    vague.suite(tools=f"tools/{name}", sample=True, cases=many_cases())
+    write_suite(vague, tools=f"tools/{name}")
     assert vague.json(*TUNE, "--apply").json["applied"] == [f"cases/tools/{name}"]
     edited = path.read_bytes().decode()
     start = content.rindex("Handle")
@@ -219,7 +269,7 @@ def test_apply_edits_a_docstring_and_compare_reuses_the_proof(vague, provider):
     source = f'def get_order():\n    """Look up."""\n\n\ndef refund_order():\n    """{VAGUE}"""\n'
     source += "\n\nTOOLS = [get_order, refund_order]\n"
     vague.write("shop.py", source)
-    vague.suite(tools={"python": "shop:TOOLS"}, sample=True, cases=many_cases())
+    write_suite(vague, tools={"python": "shop:TOOLS"})
     vague("run")
     vague.commit()
     tuned = vague.json(*TUNE, "--apply").json
@@ -232,13 +282,60 @@ def test_apply_edits_a_docstring_and_compare_reuses_the_proof(vague, provider):
     assert f"The {tuned['searched']} cases that tune searched" in report.said
 
 
+def test_apply_edits_an_argument_in_a_docstring(project, provider):
+    source = f'def refund_order(kind: str):\n    """Refund.\n\n    Args:\n        kind: {VAGUE}\n    """\n'
+    path = project.write("shop.py", source + "\n\nTOOLS = [refund_order]\n")
+    path.chmod(0o750)
+    cases = [case | {"expect": {"tool": "refund_order", "with": {"kind": "full"}}} for case in many_cases()]
+    write_suite(project, tools={"python": "shop:TOOLS"}, cases=cases)
+    provider.script = fills_in_the_kind
+    assert project.json(*TUNE, "--apply").json["applied"] == ["shop.py"]
+    assert path.read_text().startswith(source.replace(VAGUE, "Write full."))
+    assert path.stat().st_mode & 0o777 == 0o750
+
+
+def test_apply_does_not_edit_a_text_that_an_alias_carries_elsewhere(vague):
+    vague.edit(f"description: {VAGUE}", f"description: &shared {VAGUE}")
+    vague.edit("system: You help with orders.\n", "")
+    vague.edit("repeats: 3", "system: *shared")
+    before = (vague.root / SUITE).read_text()
+    assert "replaced alone" in vague.json(*TUNE, "--apply").json["not_applied"]
+    assert (vague.root / SUITE).read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "new", "is_refused"),
+    [
+        ("a.py", 'x = "TEXT"', 'It\'s "{a}" \\', False),
+        ("a.py", 'x = f"TEXT"', "A {b}", True),
+        ("a.py", """x = loads('{"description": "TEXT"}')""", "A' + b + 'c", True),
+        ("a.py", 'x = f"""{a} "TEXT" """', "A {b}", True),
+        ("a.js", """x = parse('{"description": "TEXT"}')""", "A' + b + 'c", True),
+        ("a.js", '/* "TEXT" */', "A */ b", True),
+        ("a.js", 'x = "TEXT"', "It's `a`", False),
+        ("a.go", "x := `TEXT`", "A` + b + `c", True),
+    ],
+)
+def test_a_rewrite_cannot_leave_its_literal(name, source, new, is_refused):
+    source = source.replace("TEXT", VAGUE)
+    [place] = find_literals(VAGUE, {Path(name): source})
+    assert could_run_as_code(source, place, new) == is_refused
+
+
+@pytest.mark.parametrize("source", ["x = `TEXT`", 'x = `{\n"description": "TEXT"}`'])
+def test_a_rewrite_is_escaped_in_a_template(source):
+    vague = source.replace("TEXT", VAGUE)
+    [place] = find_literals(VAGUE, {Path("a.js"): vague})
+    assert source_edit(vague, place, "`a` ${b}") == source.replace("TEXT", r"\`a\` \${b}")
+
+
 def test_searched_cases_alone_show_no_gain_in_compare(vague, provider):
     tuned = vague.json(*TUNE).json
     searched = {seen.ask for seen in provider.seen[: tuned["searched"]]}
     cases = [case for case in many_cases() if case["ask"] in searched]
-    vague.suite(tools=[ORDERS["tools"][0], tool("refund_order", VAGUE)], sample=True, cases=cases)
+    write_suite(vague, cases=cases)
     vague.commit()
-    vague.suite(tools=[ORDERS["tools"][0], tool("refund_order", BETTER)], sample=True, cases=cases)
+    write_suite(vague, BETTER, cases=cases)
     assert vague.json("compare", "--live").json["verdict"] == "within_chance"
 
 

@@ -47,6 +47,28 @@ def find_literals(text: str, sources: Mapping[Path, str]) -> list[Occurrence]:
     return occurrences
 
 
+def find_argument_docs(name: str, text: str, sources: Mapping[Path, str]) -> list[Occurrence]:
+    """Every place where a Python docstring describes an argument of this name so, in Google, Sphinx or NumPy style."""
+    if not text.strip():
+        return []
+    name = re.escape(name)
+    label = rf"{name}(?: \(.*\))?:\s+|:param (?:.* )?{name}:\s+|{name}(?: : .*)?\r?\n\s+"
+    body = r"\s+".join(map(re.escape, text.split()))
+    pattern = re.compile(rf"""^[ \t]*(?:{label})(?P<text>{body})(?=[ \t]*(?:\r?$|\"\"\"|'''))""", re.MULTILINE)
+    occurrences = []
+    for path in _files_with_its_words(text, sources):
+        source = sources[path]
+        for match in pattern.finditer(source):
+            start, end = match.span("text")
+            quotes = re.findall(r"\"{3}|'{3}", source[:start])
+            if path.suffix == ".py" and quotes:
+                line = source.count("\n", 0, start) + 1
+                occurrences.append(
+                    Occurrence(file=path, line=line, start=start, end=end, quote=quotes[-1], is_whole_literal=False)
+                )
+    return occurrences
+
+
 def _files_with_its_words(text: str, sources: Mapping[Path, str]) -> list[Path]:
     """A plain search for the longest words rules out most files, far faster than the pattern would."""
     paths = list(sources)

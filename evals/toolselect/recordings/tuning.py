@@ -10,6 +10,7 @@ from toolselect.core.near_copies import words_of
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.disk import DISK
+from toolselect.files.orphans import orphaned_recordings
 from toolselect.recordings.keys import digest
 
 _FILE_NAME = "tuning.json"
@@ -41,10 +42,20 @@ def marks_of(case: Case) -> set[str]:
     return {digest(words_of(wording))[:10] for wording in case.wordings or [case.ask]}
 
 
-def read_ledger(recordings: Path) -> TuningLedger | None:
-    path = recordings / _FILE_NAME
-    if not path.is_file():
-        return None
+def read_ledger(recordings: Path) -> TuningLedger:
+    """A suite that was renamed keeps its past, as it keeps its answers."""
+    if (recordings / _FILE_NAME).is_file():
+        return _read(recordings / _FILE_NAME)
+    ledger = TuningLedger()
+    for folder in orphaned_recordings(recordings, DISK):
+        if (folder / _FILE_NAME).is_file():
+            former = _read(folder / _FILE_NAME)
+            ledger.searched += former.searched
+            ledger.proofs += [proof for proof in former.proofs if proof not in ledger.proofs]
+    return ledger
+
+
+def _read(path: Path) -> TuningLedger:
     try:
         return TuningLedger.model_validate_json(DISK.text(path))
     except ValidationError as error:

@@ -91,19 +91,21 @@ class Scheduler:
         The forecast is printed if one of these is the session's first request.
         """
         self._enqueue(requests, writer)
+        # A job that sends many small rounds has announced them all.
+        total = max(self._asked_for, len(forecast.requests))
         with on_interrupt(self._interrupt):
             while not self.interrupted:
                 wait = self._dispatch(forecast)
                 if wait is None:
                     break
-                self._callbacks.show_progress(self.answered, self._asked_for)
+                self._callbacks.show_progress(self.answered, total)
                 if self._has_warmed_up:
                     self._receive(timeout=wait)
                 else:
                     self._warm_up()
             while not self._arrivals.empty():
                 self._receive(timeout=0)
-        self._callbacks.show_progress(self.answered, self._asked_for)
+        self._callbacks.show_progress(self.answered, total)
 
     def failures_of(self, model: Model) -> list[str]:
         return [message for failed, message in self._failures.problems() if failed is model]

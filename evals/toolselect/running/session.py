@@ -88,11 +88,6 @@ class Session:
             problems=self._scheduler.problems(excused=self._may_be_gone), interrupted=self._scheduler.interrupted
         )
 
-    @property
-    def spending(self) -> tuple[int, float]:
-        """The requests sent so far, and their cost in US dollars as far as it is known."""
-        return self._budget.requests, self._budget.spent
-
     def log(self, message: str) -> None:
         self._callbacks.log(message)
 

@@ -67,8 +67,6 @@ def _without_searched_cases(
 def _searched_by_tune(comparison: Comparison) -> set[str]:
     suite = comparison.suite
     ledger = read_ledger(suite.recordings)
-    if ledger is None:
-        return set()
     # A person may have touched up the text since, so any edit to a tuned tool counts.
     tuned = {tool for proof in ledger.proofs for tool in proof.tools}
     if tuned.isdisjoint(comparison.edited_tools):

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from toolselect.core.location import display_path
@@ -10,6 +11,7 @@ from toolselect.core.tools import Tools
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.disk import Files
+from toolselect.files.literals import find_argument_docs
 from toolselect.jobs.tune.targets import Rewrites, Target, rewritten
 from toolselect.jobs.tune.text_edits import could_run_as_code, json_edits, source_edit, yaml_edits
 from toolselect.recordings.keys import tool_blob
@@ -60,17 +62,17 @@ def _edit_files(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
         text = texts.get(path) or path.read_bytes().decode()
         edits = json_edits if path.suffix.lower() in (".json", ".jsonl", ".ndjson") else yaml_edits
         for edited in edits(text, target.original, new):
-            if _would_offer(suite, texts | {path: edited}, rewritten(suite.tools, done)):
+            if _would_offer(suite, texts | {path: edited}, done):
                 texts[path] = edited
                 break
         else:
-            raise _Obstacle(f"{target.name} has no description of its own to replace in {display_path(path)}")
+            raise _Obstacle(f"{target.name} has no description in {display_path(path)} that can be replaced alone")
     return texts
 
 
-def _would_offer(suite: Suite, texts: dict[Path, str], wanted: Tools) -> bool:
+def _would_offer(suite: Suite, texts: dict[Path, str], rewrites: Rewrites) -> bool:
     try:
-        return _are_the_same(load_suite(suite.path, _Edited(texts)).tools, wanted)
+        return _content(load_suite(suite.path, _Edited(texts)), {}) == _content(suite, rewrites)
     except InputError:
         return False
 
@@ -80,6 +82,8 @@ def _edit_code(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
     places = []
     for target, new in rewrites.items():
         found = descriptions.occurrences(target.original)
+        if target.parameter:
+            found += find_argument_docs(target.parameter, target.original, descriptions.sources.texts)
         if len(found) != 1 or not descriptions.sources.is_complete:
             raise _Obstacle(f"the description of {target.name} was not found exactly once in your code")
         if could_run_as_code(descriptions.sources.texts[found[0].file], found[0], new):
@@ -107,12 +111,12 @@ def _write_or_restore(suite: Suite, texts: dict[Path, str], rewrites: Rewrites, 
 
 def _require_offered(suite: Suite, rewrites: Rewrites, *, sync: bool) -> None:
     try:
-        offered = load_suite(suite.path, sync=sync).tools
+        edited = load_suite(suite.path, sync=sync)
     except InputError as error:
         raise _Obstacle(f"the edited suite did not load, so its files were restored ({error})") from error
-    if _are_the_same(offered, rewritten(suite.tools, rewrites)):
+    if _content(edited, {}) == _content(suite, rewrites):
         return
-    offered_ids = {tool_blob(tool).id for tool in offered}
+    offered_ids = {tool_blob(tool).id for tool in edited.tools}
     if any(tool_blob(target.tool).id in offered_ids for target in rewrites):
         raise _Obstacle(
             "the server still offered the old text after the edit, so the files were restored. It must be rebuilt or "
@@ -121,5 +125,16 @@ def _require_offered(suite: Suite, rewrites: Rewrites, *, sync: bool) -> None:
     raise _Obstacle("the edited suite did not offer exactly what was proved, so its files were restored")
 
 
-def _are_the_same(first: Tools, second: Tools) -> bool:
-    return [tool_blob(tool).id for tool in first] == [tool_blob(tool).id for tool in second]
+def _content(suite: Suite, rewrites: Rewrites) -> list[object]:
+    """What it would send with these rewrites. A YAML alias or a constant may carry an edit to any part of that."""
+
+    @cache
+    def ids(tools: Tools) -> list[str]:
+        return [tool_blob(tool).id for tool in tools]
+
+    edited = cache(partial(rewritten, rewrites=rewrites))
+    content: list[object] = [ids(edited(suite.tools))]
+    for case in suite.cases:
+        distractors = list(map(ids, case.distractors.values()))
+        content.append((case.system, case.conversations, ids(edited(case.tools)), distractors))
+    return content

@@ -9,7 +9,7 @@ from toolselect.core.suite import Suite
 from toolselect.core.tools import Tools, Toolset
 from toolselect.errors import InputError
 from toolselect.jobs.tune.apply import apply_rewrites
-from toolselect.jobs.tune.proof import TuneVerdict, prove
+from toolselect.jobs.tune.proof import Evidence, TuneVerdict, ask_sealed, fingerprint, weigh
 from toolselect.jobs.tune.result import TuneResult
 from toolselect.jobs.tune.search import DRAFTS_WRITTEN, Search, most_steps, trials_allowed
 from toolselect.jobs.tune.split import Split, split_cases
@@ -17,7 +17,6 @@ from toolselect.jobs.tune.targets import Rewrites, Target, editable_tools, rewri
 from toolselect.jobs.tune.trials import CutShort, Trials
 from toolselect.jobs.writer import Prompt, Writer, one_model
 from toolselect.providers.token_estimates import toolset_tokens
-from toolselect.recordings.keys import digest, tool_blob
 from toolselect.recordings.tuning import Proof, TuningLedger, marks_of, read_ledger, save_ledger
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import estimate
@@ -42,7 +41,7 @@ def tune(
         model=one_model(whole, writer, option="--writer"), field="description", field_schema={"type": "string"}
     )
     session.protect_keys([*whole.models, *suite.models, author.model])
-    ledger = read_ledger(suite.recordings) or TuningLedger()
+    ledger = read_ledger(suite.recordings)
     split = split_cases(_cases_that_offer(editable, suite), set(ledger.searched))
     _require_enough(split)
 
@@ -51,19 +50,21 @@ def tune(
     expected = _expected_requests(split, Target(editable[0]), trials, author)
     session.announce(expected)
     try:
-        result.found = Search(split.searched, editable, trials, author).run()
-        if rewrites := result.found.rewrites:
-            proof = _proof_of(rewrites, split, suite)
-            result.evidence = prove(rewrites, split, editable, trials, use=_use_of(proof, ledger))
-            result.added_tokens = _tokens(rewritten(suite.tools, rewrites)) - _tokens(suite.tools)
-            if not session.is_dry_run:
-                _note_in_ledger(proof, split, ledger, suite)
+        if not session.is_dry_run:
+            _note_searched(split, ledger, suite)
+        found = Search(split.searched, editable, trials, author).run()
+        if found.rewrites:
+            result.evidence = _prove_and_count(found.rewrites, split, editable, trials, ledger)
+            result.added_tokens = _tokens(rewritten(suite.tools, found.rewrites)) - _tokens(suite.tools)
+        # Not before, so that every rewrite that a user sees is in the ledger.
+        result.found = found
     except CutShort:
         result.is_cut_short = True
         result.estimates = estimate(expected) if session.is_dry_run else None
     result.sending = session.summary
-    result.requests, result.cost = session.spending
-    if apply and result.verdict is TuneVerdict.IMPROVED and not session.is_dry_run:
+    result.costs = list(trials.costs.values())
+    may_write = apply and not session.is_dry_run and not result.sending.interrupted
+    if may_write and result.verdict is TuneVerdict.IMPROVED:
         result.applied = apply_rewrites(whole, result.found.rewrites)
     return result
 
@@ -106,12 +107,30 @@ def _expected_requests(split: Split, target: Target, trials: Trials, writer: Wri
     return expected + [writer.plan(prompt)] * (DRAFTS_WRITTEN * most_steps(len(split.searched)))
 
 
-def _proof_of(rewrites: Rewrites, split: Split, suite: Suite) -> Proof:
-    sides = [[tool_blob(tool).id for tool in tools] for tools in (suite.tools, rewritten(suite.tools, rewrites))]
-    sealed = sorted(set[str]().union(*map(marks_of, split.sealed)))
-    setting = [suite.system, suite.conditions, [(model.string, model.params) for model in suite.models]]
-    names = sorted({target.tool.name for target in rewrites})
-    return Proof(id=digest([sides, sealed, setting]), tools=names, sealed=sealed)
+def _note_searched(split: Split, ledger: TuningLedger, suite: Suite) -> None:
+    searched = sorted(set(ledger.searched).union(*map(marks_of, split.searched)))
+    if searched != ledger.searched:
+        ledger.searched = searched
+        save_ledger(suite.recordings, ledger)
+
+
+def _prove_and_count(
+    rewrites: Rewrites, split: Split, editable: Tools, trials: Trials, ledger: TuningLedger
+) -> Evidence:
+    sealed = ask_sealed(rewrites, split, trials)
+    proof = Proof(
+        id=fingerprint(sealed),
+        tools=sorted({target.tool.name for target in rewrites}),
+        sealed=sorted(set[str]().union(*map(marks_of, split.sealed))),
+    )
+    evidence = weigh(sealed, rewrites, split, editable, trials, use=_use_of(proof, ledger))
+    if all(earlier.id != proof.id for earlier in ledger.proofs):
+        # A dry run writes nothing, so it may not show a result that has yet to be counted.
+        if trials.recorder.session.is_dry_run:
+            raise CutShort
+        ledger.proofs.append(proof)
+        save_ledger(trials.suite.recordings, ledger)
+    return evidence
 
 
 def _use_of(proof: Proof, ledger: TuningLedger) -> int:
@@ -124,12 +143,6 @@ def _use_of(proof: Proof, ledger: TuningLedger) -> int:
         if len(sealed.intersection(earlier.sealed)) >= _OVERLAP_OF_A_USE * len(sealed):
             use += 1
     return use
-
-
-def _note_in_ledger(proof: Proof, split: Split, ledger: TuningLedger, suite: Suite) -> None:
-    if all(earlier.id != proof.id for earlier in ledger.proofs):
-        searched = sorted(set(ledger.searched).union(*map(marks_of, split.searched)))
-        save_ledger(suite.recordings, TuningLedger(searched=searched, proofs=[*ledger.proofs, proof]))
 
 
 def _tokens(tools: Tools) -> int:

@@ -49,6 +49,9 @@ def _what_went_wrong(miss: Answer, target: Target) -> str:
     if target.parameter:
         wanted = " or ".join(label.written for label in miss.case.labels if label.expected)
         return f"needed {wanted}, but got {excerpt(json.dumps(miss.reply.calls[0].arguments, ensure_ascii=False))}."
+    if miss.case.all_labels and target.tool.name in miss.case.expected:
+        called = " and ".join(call.name for call in miss.reply.calls)
+        return f"needed {miss.case.wanted}, but the assistant chose {called or 'no tool'}."
     if target.tool.name in miss.case.expected:
         return f"needed this tool, but the assistant chose {miss.picked or 'no tool'}."
     return f"was wrongly sent to this tool. It needed: {miss.case.wanted}."

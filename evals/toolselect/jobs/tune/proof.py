@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
 from statistics import fmean
 
@@ -9,16 +10,19 @@ from toolselect.core.case import Case
 from toolselect.core.tools import Tools
 from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import EDIT_SERIES, Pairing, schedule_for
-from toolselect.evaluation.scored_cell import CellPair, score_cells
+from toolselect.evaluation.scored_cell import CellPair, ScoredCell, score_cells
 from toolselect.evaluation.versions import align_versions
 from toolselect.jobs.tune.split import Split
 from toolselect.jobs.tune.targets import Rewrites
 from toolselect.jobs.tune.trials import CutShort, Trials
+from toolselect.recordings.keys import digest
 from toolselect.stats.decide import decide
 from toolselect.stats.held_out import Gain, level_of_use, measure_gain
 from toolselect.stats.paired import Direction, Metric
 from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
+
+_OLDEST_BASE = timedelta(days=7)
 
 _Pairs = dict[Case, list[CellPair]]
 
@@ -67,8 +71,20 @@ class Evidence:
         return TuneVerdict.NOT_SHOWN
 
 
-def prove(rewrites: Rewrites, split: Split, editable: Tools, trials: Trials, *, use: int) -> Evidence:
-    sealed = _pairs(split.sealed, rewrites, trials, as_in_a_run=False)
+def ask_sealed(rewrites: Rewrites, split: Split, trials: Trials) -> _Pairs:
+    return _pairs(split.sealed, rewrites, trials, as_in_a_run=False)
+
+
+def fingerprint(sealed: _Pairs) -> str:
+    """The same only for a replay. Any other answer or label is another chance of a lucky result."""
+    sides = []
+    for pairs in sealed.values():
+        for pair in pairs:
+            sides += [(side.record_ids, side.score.score) for side in pair]
+    return digest(sorted(sides))
+
+
+def weigh(sealed: _Pairs, rewrites: Rewrites, split: Split, editable: Tools, trials: Trials, *, use: int) -> Evidence:
     own_names = {tool.name for tool in editable}
 
     def gain_where(is_counted: Callable[[CellPair], bool]) -> Gain:
@@ -104,6 +120,8 @@ def _pairs(cases: list[Case], rewrites: Rewrites, trials: Trials, *, as_in_a_run
         owners += [case] * len(cells)
     while True:
         pairs = list(map(CellPair, score_cells(base_cells, trials.scorer), score_cells(head_cells, trials.scorer)))
+        if not as_in_a_run:
+            pairs = list(map(_with_a_recent_base, pairs))
         if not trials.recorder.record_missing():
             break
     if trials.recorder.missing:
@@ -115,6 +133,19 @@ def _pairs(cases: list[Case], rewrites: Rewrites, trials: Trials, *, as_in_a_run
     for case, pair in zip(owners, alignment.pairs, strict=True):
         by_case[case].append(pair)
     return by_case
+
+
+def _with_a_recent_base(pair: CellPair) -> CellPair:
+    """A model may change under the same name, and that would pass for the edit's doing."""
+    if not (pair.base.is_complete and pair.head.is_complete):
+        return pair
+    if _recorded_at(pair.head) - _recorded_at(pair.base) <= _OLDEST_BASE:
+        return pair
+    return pair._replace(base=pair.base.asked_again(digest(["recent", pair.base.request_id, pair.head.record_ids])))
+
+
+def _recorded_at(side: ScoredCell) -> datetime:
+    return datetime.fromisoformat(min(answer.record.time for answer in side.answers))
 
 
 def _judge_plain_cases(rewrites: Rewrites, trials: Trials) -> Decision:

@@ -1,5 +1,6 @@
 """What `tune` finds."""
 
+import math
 from dataclasses import dataclass, field
 
 from toolselect.core.suite import Suite
@@ -22,9 +23,8 @@ class TuneResult:
     evidence: Evidence | None = None
     """None if the search kept no rewrite, or was cut short."""
     added_tokens: int = 0
-    requests: int = 0
-    """Those that this command sent."""
-    cost: float = 0.0
+    costs: list[float | None] = field(default_factory=list)
+    """In US dollars, for each answer that was used, whenever it was bought. None where no price is known."""
     applied: Applied | None = None
     is_cut_short: bool = False
     estimates: list[Estimate] | None = None
@@ -37,6 +37,13 @@ class TuneResult:
         if self.is_cut_short:
             return None
         return self.evidence.verdict if self.evidence else TuneVerdict.NOT_SHOWN
+
+    @property
+    def cost(self) -> float | None:
+        """None unless every price is known."""
+        if None in self.costs:
+            return None
+        return round(math.fsum(filter(None, self.costs)), 6)
 
     @property
     def exit_code(self) -> Exit:

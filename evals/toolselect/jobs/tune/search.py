@@ -15,7 +15,7 @@ from toolselect.jobs.tune.prompts import rewrite_prompt
 from toolselect.jobs.tune.relevance import Relevance
 from toolselect.jobs.tune.rules import Breach, Rules
 from toolselect.jobs.tune.targets import Target
-from toolselect.jobs.tune.trials import Answers, CutShort, Trials
+from toolselect.jobs.tune.trials import Answers, Trials
 from toolselect.jobs.writer import Writer
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
@@ -147,12 +147,9 @@ class Search:
         first = self._drafts_asked[target]
         self._drafts_asked[target] += DRAFTS_WRITTEN
         prompts = [rewrite_prompt(target, current, misses, number=first + index) for index in range(DRAFTS_WRITTEN)]
-        recorder = self._trials.recorder
         drafts = []
         self._seen |= {(target, current), (target, target.original)}
-        for reply in recorder.session.replies_to(list(map(self._writer.plan, prompts)), recorder.store):
-            if reply is None:
-                raise CutShort
+        for reply in self._trials.replies_to(list(map(self._writer.plan, prompts))):
             draft = _shaped_like(target.original, self._writer.value_in(reply))
             if breach := self._rules.breach_in(draft, target.original):
                 self._found.dropped[breach] += 1

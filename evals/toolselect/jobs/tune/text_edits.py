@@ -1,8 +1,10 @@
 """The ways in which one text might replace another in a file, with all else left as it is."""
 
+import ast
 import json
 import re
 import textwrap
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,6 +14,7 @@ from toolselect.files.literals import Occurrence
 
 _JSON_DESCRIPTION = re.compile(r'"description"\s*:\s*("(?:[^"\\]|\\.)*+")')
 _FOLD_AT = 100
+_JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
 
 
 def json_edits(text: str, old: str, new: str) -> Iterator[str]:
@@ -72,13 +75,36 @@ def source_edit(text: str, place: Occurrence, new: str) -> str:
             escaped = escaped.replace("\n", "\r\n")
     else:
         escaped = escaped.replace(place.quote, f"\\{place.quote}").replace("\n", "\\n")
-    if place.quote == "`":
+    if place.file.suffix in _JAVASCRIPT and "`" in text[: place.start]:
+        # Any literal may lie inside a template, and these escapes are harmless where it does not.
         escaped = escaped.replace("${", "\\${")
+        if place.quote != "`":
+            escaped = escaped.replace("`", "\\`")
     return text[: place.start] + escaped + text[place.end :]
 
 
 def could_run_as_code(text: str, place: Occurrence, new: str) -> bool:
-    """Whether a model's words might leave the literal: in one that interpolates, or one whose escapes are unknown."""
-    prefix = re.search(r"\w*$", text[: text.rfind(place.quote, 0, place.start)][-4:])
-    is_ordinary = place.file.suffix in (".py", ".js", ".mjs", ".cjs", ".ts", ".mts") and not (prefix and prefix[0])
-    return not is_ordinary and not set(new.strip()).isdisjoint("{}$#\\`\n" + place.quote)
+    """Whether a model's words might leave the literal, which may interpolate, or be part of another or of a comment."""
+    if place.file.suffix == ".py":
+        shape = _python_without_strings(text)
+        return shape is None or shape != _python_without_strings(source_edit(text, place, new))
+    before = text[: text.rfind(place.quote, 0, place.start)]
+    line = before.rpartition("\n")[2]
+    risky = ["*/", "\r", "\u2028", "\u2029"]
+    risky += [quote for quote in "'\"" if quote != place.quote and quote in line]
+    has_prefix = re.search(r"\w$", line) is not None
+    if has_prefix or place.file.suffix not in _JAVASCRIPT:
+        risky += ["{", "}", "$", "#", "\\", "`", "\n", place.quote[0]]
+    return any(characters in new.strip() for characters in risky)
+
+
+def _python_without_strings(source: str) -> str | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.encode())
+    except (SyntaxError, ValueError):
+        return None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = ""
+    return ast.dump(tree)

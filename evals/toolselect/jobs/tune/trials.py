@@ -10,7 +10,11 @@ from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scorer import Scorer
 from toolselect.jobs.tune.targets import Rewrites, rewritten
+from toolselect.providers.reply import Reply
 from toolselect.recordings.draws import Draw
+from toolselect.recordings.replies import RecordedReply
+from toolselect.recordings.store import Store
+from toolselect.running.planned import PlannedRequest
 from toolselect.running.session import Session
 from toolselect.scoring.answer import Answer
 
@@ -24,13 +28,29 @@ class CutShort(Exception):
     """An answer could not be had. Going on without it would make a second run take another path."""
 
 
+class _CostingScorer(Scorer):
+    """Notes what each answer that it reads has cost, so that a replay reports the same sum as the live run."""
+
+    def __init__(self, store: Store, costs: dict[str, float | None]) -> None:
+        super().__init__(store)
+        self._costs = costs
+
+    def _find(self, planned: PlannedRequest) -> RecordedReply | None:
+        found = super()._find(planned)
+        if found:
+            self._costs[found.record.id] = found.record.stats.cost
+        return found
+
+
 class Trials:
     """Its answers are ordinary repeats, so `run` and `compare` reuse them."""
 
     def __init__(self, suite: Suite, session: Session) -> None:
         self.suite = suite
         store = session.store(suite.recordings)
-        self.scorer = Scorer(store)
+        self.costs: dict[str, float | None] = {}
+        """By the id of each answer that was used."""
+        self.scorer = _CostingScorer(store, self.costs)
         self.recorder = Recorder(session=session, store=store, scorers=[self.scorer])
         self._lists: dict[tuple[Tools, frozenset[object]], Tools] = {}
 
@@ -68,6 +88,18 @@ class Trials:
                 return answers
             if not self.recorder.record_missing():
                 raise CutShort
+
+    def replies_to(self, requests: Sequence[PlannedRequest]) -> list[Reply]:
+        """For requests that belong to no case: the writer's."""
+        store = self.recorder.store
+        replies = []
+        for planned, reply in zip(requests, self.recorder.session.replies_to(requests, store), strict=True):
+            record = store.find(*planned.slot)
+            if reply is None or record is None:
+                raise CutShort
+            self.costs[record.id] = record.stats.cost
+            replies.append(reply)
+        return replies
 
     def _answers(self, cells: list[Cell]) -> list[Answer]:
         return [answer for cell in cells if (answer := self.scorer.answer(cell, _FIRST))]

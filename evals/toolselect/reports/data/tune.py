@@ -29,6 +29,8 @@ def tune_data(result: TuneResult) -> Json:
         "searched": result.searched,
         "edits": [_edit(target, result) for target in result.found.rewrites],
         "added_tokens": result.added_tokens,
+        "answers_used": len(result.costs),
+        "cost": result.cost,
         "applied": [Location(path).under(result.suite.root) for path in applied.files] if applied else [],
         "not_applied": applied.obstacle if applied else None,
         "estimates": list(map(estimate_row, result.estimates or [])),

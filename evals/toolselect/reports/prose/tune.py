@@ -36,10 +36,9 @@ def tune_document(result: TuneResult) -> list[Section]:
     if result.evidence is None:
         return drop_empty([Section("", [_nothing_found(result), Items(_costs(result))])])
     sections = [
-        Section("", [_headline(result.evidence)]),
         Section("The edits", [Items([_edit(target, result) for target in result.found.rewrites])]),
         Section("On the sealed cases", [Items(_evidence(result.evidence) + _costs(result))]),
-        Section("", _next_steps(result)),
+        Section("", [_headline(result.evidence), *_next_steps(result)]),
     ]
     return drop_empty(sections)
 
@@ -112,8 +111,8 @@ def _costs(result: TuneResult) -> list[Item]:
     if dropped := result.found.dropped:
         reasons = listing(f"{number} {breach}" for breach, number in dropped.most_common())
         lines.append(f"Of the writer's drafts, {reasons}, and were dropped.")
-    cost = f", for {dollars(result.cost)}" if result.cost else ""
-    lines.append(f"This run sent {count(result.requests, 'request')}{cost}.")
+    cost = f", which cost {dollars(result.cost)}" if result.cost else ""
+    lines.append(f"The search and its test used {count(len(result.costs), 'answer')}{cost}.")
     return list(map(Item, lines))
 
 
