@@ -82,7 +82,7 @@ def test_the_writer_sees_the_prompt_the_users_cases_and_what_a_tool_requires(emp
 
 
 def test_requests_that_name_or_echo_a_tool_or_copy_another_are_dropped(empty, provider):
-    bad = ["Use refund_order on 7", "Please get order 9 now", "Can you give the customer their money back for 4?"]
+    bad = ["Use refund_order_now on 7", "Please get order 9 now", "Can you give the customer their money back for 4?"]
     bad += ["where is ORDER 12", "", 7]
 
     def careless(seen):
@@ -182,3 +182,8 @@ def test_distractors_get_requests_of_their_own(empty):
     empty(*DRAFT, "--count", 20)
     assert labels(empty) == {"get_order": 8, "refund_order": 8, "track_parcel": 2, "none": 2}
     assert empty.json("run").scores == [(18, 18, 0), (20, 20, 0)]
+
+
+def test_a_second_model_that_cannot_pick_is_named_as_the_cause(empty, provider):
+    provider.script = lambda seen: text("") if seen.tools else writes_and_picks(seen)
+    assert "no usable pick at all" in empty(*DRAFT, "--count", 10, code=3).said

@@ -53,7 +53,10 @@ class Screen:
     def _holds_a_name(self, ask: str) -> bool:
         text = ask.casefold()
         # In Japanese, no space parts a name from the words around it.
-        return not self._names.isdisjoint(re.findall(_NAME, text) + re.findall(_NAME, text, re.ASCII))
+        tokens = re.findall(_NAME, text) + re.findall(_NAME, text, re.ASCII)
+        # Writers also make up names that begin with a real one, such as git_reset_staged.
+        starts = [token[: match.start()] for token in tokens for match in re.finditer("_", token)]
+        return not self._names.isdisjoint(tokens + starts)
 
 
 def _names_in_words(ask: str, tool: Tool) -> bool:

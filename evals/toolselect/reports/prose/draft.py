@@ -40,6 +40,11 @@ def _details(result: DraftResult) -> list[str]:
         if not result.path.is_file():
             place = f"If it cannot call tools, pass {span('--second-opinion')} with another model."
         details.append(f"{checker} disputes {count(len(result.set_aside), 'other label')}. {place}")
+    if silent := sum(1 for case in result.kept + result.set_aside if case.opinion is None):
+        details.append(
+            f"On {silent:,} of those it gave no usable pick at all. Choose a model that calls tools well, with "
+            f"{span('--second-opinion')}."
+        )
     if result.dropped:
         reasons = listing(f"{number:,} {flaw}" for flaw, number in result.dropped.most_common())
         details.append(f"Dropped {count(result.dropped.total(), 'request')}: {reasons}.")
