@@ -79,7 +79,7 @@ def test_confirming_draws_of_the_first_release_never_replay_as_a_pass(project, m
     edit(project, right_with_chance(chance, seed=0))
     # With no series, draws are recorded under the ids that version 0.1.0 gave them.
     program = (
-        "import runpy; from toolselect.jobs.compare import measure; measure._SERIES = ''; "
+        "import runpy; from toolselect.jobs.compare import measure; measure.EDIT_SERIES = ''; "
         "runpy.run_module('toolselect', run_name='__main__')"
     )
     with monkeypatch.context() as patch:
