@@ -61,7 +61,7 @@ def replays(toolselect, scratch, url):
     for command in ("init -b main", "add cases recordings", "commit -m base"):
         once(["git", *command.split()], folder, url)
     suite["tools"][0]["description"] += " Edited."
-    once([toolselect, "compare", "--live"], work.write(folder, suite), url, codes=(0, 1, 3))
+    once([toolselect, "compare", "--live", *work.NO_CAP], work.write(folder, suite), url, codes=(0, 1, 3))
     compared = median([toolselect, "compare"], folder, url, runs=7, codes=(0, 1, 3)).seconds
     replayed = compared / seconds[3600]
     row("`compare`, 3,600 answers a side", f"{compared:.2f} s", "", f"{replayed:.1f} replays", "2.5", replayed <= 2.5)
@@ -97,7 +97,7 @@ def large(toolselect, scratch, url):
     timings = {}
     for size in (10_000, 100_000):
         folder = work.write(scratch / f"large-{size}", work.standard(size))
-        once([toolselect, "run"], folder, url)
+        once([toolselect, "run", *work.NO_CAP], folder, url)
         timings[size] = median([toolselect, "replay"], folder, url, runs=3)
     seconds, megabytes, _ = timings[100_000]
     met = seconds <= 10 and megabytes <= 500

@@ -51,7 +51,7 @@ def timings(bin_folder, folder, suite, url):
         return once(command, folder, url, ANY).seconds
 
     yield "run --dry-run", seconds(toolselect, "run", "--dry-run")
-    yield "run", seconds(toolselect, "run")
+    yield "run", seconds(toolselect, "run", *work.NO_CAP)
     for name in FORMATS:
         yield f"replay, {name}", seconds(toolselect, "replay", "--format", name)
     seconds(toolselect, "replay", "--format", "html", "--save")
@@ -66,7 +66,7 @@ def timings(bin_folder, folder, suite, url):
         seconds("git", *command.split())
     work.write(folder, suite | {"system": "Edited."})
     yield "replay, stale", seconds(toolselect, "replay")
-    yield "compare --live", seconds(toolselect, "compare", "--live")
+    yield "compare --live", seconds(toolselect, "compare", "--live", *work.NO_CAP)
     yield "compare", seconds(toolselect, "compare")
 
 

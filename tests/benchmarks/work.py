@@ -10,6 +10,8 @@ _WORDS = [
     *("returns", "the", "list", "of", "one", "record", "with", "its", "state", "and", "owner", "when", "a"),
     *("user", "asks", "about", "an", "order", "or", "refund"),
 ]
+# The scripted model has a list price, and the large suites would pass the default cap.
+NO_CAP = ("--max-cost", 10_000)
 
 
 def _prose(rng, size):
