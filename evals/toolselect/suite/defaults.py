@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
@@ -12,13 +13,15 @@ from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
 from toolselect.files.disk import MAX_FILE_BYTES
-from toolselect.suite.agent.read import Agent
 from toolselect.suite.cases.history import read_results
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing.located import Entry, is_blank
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SharedSpec
 from toolselect.suite.tools.sources import read_distractors, read_tools, without_repeated_names
+
+if TYPE_CHECKING:
+    from toolselect.suite.agent.read import Agent
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class CaseSettings:
         return chain.from_iterable(self.distractors.values())
 
 
-def with_agent(settings: CaseSettings, agent: Agent | None, problems: Problems) -> CaseSettings:
+def with_agent(settings: CaseSettings, agent: "Agent | None", problems: Problems) -> CaseSettings:
     """The agent's tools come before the suite's own. `agent` is None if it could not be read."""
     if agent is None:
         return replace(settings, tools_by_name=None, has_tools=True)

@@ -9,7 +9,6 @@ from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files
-from toolselect.suite.agent.read import read_agent
 from toolselect.suite.cases.build import check_never_and_results, read_cases
 from toolselect.suite.cases.files import case_entries
 from toolselect.suite.cases.prefixes import prefixed_settings, prefixed_waivers
@@ -100,6 +99,9 @@ def _defaults(spec: SuiteSpec, entry: Entry, models: tuple[Model, ...], context:
     defaults = override(CaseSettings(), spec, entry, context)
     if is_blank(spec.agent):
         return defaults
+    # Most suites have no agent, and need not pay for these imports.
+    from toolselect.suite.agent.read import read_agent
+
     if defaults.system:
         key = "system_file" if spec.system_file else "system"
         context.problems.add(entry.locate(key), f"The agent gives the system prompt. Remove {key}.")
