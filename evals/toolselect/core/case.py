@@ -148,6 +148,11 @@ class Case:
             return (self.messages,)
         return tuple((*self.messages[:-1], Message(role="user", text=wording)) for wording in self.wordings)
 
+    @property
+    def asks(self) -> tuple[str, ...]:
+        """What the user said last, in each wording."""
+        return self.wordings or (self.ask,)
+
     def wording_of(self, number: int) -> int:
         """Which wording, from 0, the numbered repeat or confirming draw asks. They take them in turn."""
         return (number - 1) % len(self.wordings) if self.wordings else 0

@@ -39,7 +39,7 @@ class TuningLedger(BaseModel):
 
 def marks_of(case: Case) -> set[str]:
     """They do not depend on its id or its labels, nor on its punctuation or numbers."""
-    return {digest(words_of(wording))[:10] for wording in case.wordings or [case.ask]}
+    return {digest(words_of(wording))[:10] for wording in case.asks}
 
 
 def read_ledger(recordings: Path) -> TuningLedger:

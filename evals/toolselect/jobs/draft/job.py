@@ -71,7 +71,7 @@ class _Drafting:
         )
         self._prompts = Prompts(suite, look_alikes)
         self._opinions = SecondOpinions(checker, suite, tools, look_alikes)
-        self._screen = Screen(tools, [wording for case in suite.cases for wording in case.wordings or [case.ask]])
+        self._screen = Screen(tools, [wording for case in suite.cases for wording in case.asks])
         # Keeping only what a model under test gets right would flatter it, and make any edit look like a loss.
         self._keeps_disputed = any(checker.is_same_as(model) for model in suite.models)
         self._quotas = quotas_for(suite, count, look_alikes)

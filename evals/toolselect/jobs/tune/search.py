@@ -70,7 +70,7 @@ class Search:
         self._editable = {tool.name: tool for tool in editable}
         self._trials = trials
         self._writer = writer
-        self._rules = Rules(wording for case in cases for wording in case.wordings or [case.ask])
+        self._rules = Rules(wording for case in cases for wording in case.asks)
         self._relevance = Relevance(cases)
         self._trials_left = trials_allowed(len(cases))
         self._latest: Answers = {}

@@ -50,7 +50,7 @@ def _groups(cases: Sequence[Case]) -> list[list[Case]]:
     texts = NearCopies()
     owners: list[Case] = []
     for case in cases:
-        for wording in case.wordings or [case.ask]:
+        for wording in case.asks:
             for number in texts.copies_of(wording):
                 parents[root(owners[number])] = root(case)
             texts.add(wording)

@@ -1,7 +1,9 @@
-"""The keys under which each vendor writes the parts of a tool."""
+"""The keys under which each vendor writes the parts of a tool, and of the request around it."""
 
 from toolselect.core.json_values import Json
 
+SYSTEM_KEYS = ("instructions", "system", "systemInstruction", "system_instruction")
+CONVERSATION_KEYS = ("messages", "input", "contents")
 # A list of tools may lie under one of these, as in a saved request or an MCP reply.
 CONTAINER_KEYS = ("tools", "functionDeclarations", "function_declarations", "functions", "toolConfig", "result")
 # OpenAI's chat format and Bedrock put each tool's definition under one of these.

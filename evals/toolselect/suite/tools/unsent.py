@@ -10,18 +10,18 @@ from toolselect.suite.parsing.located import as_list, typed
 from toolselect.suite.tools.spellings import (
     CALLING_KEYS,
     CONTAINER_KEYS,
+    CONVERSATION_KEYS,
     OUTPUT_SCHEMA_KEYS,
     OWN_KEYS,
     SCHEMA_KEYS,
+    SYSTEM_KEYS,
     UNSEEN_KEYS,
     WRAPPER_KEYS,
     has_any,
 )
 from toolselect.wording import TYPO_CUTOFF, nearest
 
-_CONVERSATION_KEYS = ("messages", "input", "contents")
-_REQUEST_KEYS = ("model", "modelId", *_CONVERSATION_KEYS)
-_SYSTEM_KEYS = ("system", "instructions", "systemInstruction", "system_instruction")
+_REQUEST_KEYS = ("model", "modelId", *CONVERSATION_KEYS)
 _CHOICE_KEYS = ("tool_choice", "toolChoice", "function_call", "toolConfig", "tool_config")
 _DEFAULT_CHOICES: tuple[Any, ...] = ("auto", {"type": "auto"}, {"auto": {}})
 # Beside a list of tools, these change nothing that a model sees or does.
@@ -117,9 +117,9 @@ def _says_something(key: str, value: Any) -> bool:
 
 
 def _unsent_setting(key: str, value: Any) -> Iterator[Unsent]:
-    if key in _SYSTEM_KEYS:
+    if key in SYSTEM_KEYS:
         yield _system_prompt(key, value)
-    elif key in _CONVERSATION_KEYS:
+    elif key in CONVERSATION_KEYS:
         yield from _unsent_conversation(key, as_list(value))
     elif key in _CHOICE_KEYS:
         yield Unsent(name=f"{key} in a tools file", reason="set tool_choice on a case", content=_content(value))

@@ -6,10 +6,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.suite.tools.spellings import CONVERSATION_KEYS, SYSTEM_KEYS
 from toolselect.suite.traffic.turns import SeenTurn, listed, read_turns, texts_in
 
-_SYSTEM_KEYS = ("instructions", "system", "systemInstruction", "system_instruction")
-_CONVERSATION_KEYS = ("messages", "input", "contents")
 # Only these can change an answer. Other keys hold ids, and say how the reply is to be delivered.
 _SETTINGS = frozenset(
     {"temperature", "top_p", "top_k", "seed", "stop", "stop_sequences", "presence_penalty", "frequency_penalty"}
@@ -42,12 +41,12 @@ class SeenRequest:
 
 
 def is_request(body: Any) -> bool:
-    return isinstance(body, dict) and any(isinstance(body.get(key), list | str) for key in _CONVERSATION_KEYS)
+    return isinstance(body, dict) and any(isinstance(body.get(key), list | str) for key in CONVERSATION_KEYS)
 
 
 def read_request(body: Json, path: str = "") -> SeenRequest:
     """`path` is that of its address, where Gemini and Bedrock name the model."""
-    prompts = [text for key in _SYSTEM_KEYS for text in texts_in(body.get(key))]
+    prompts = [text for key in SYSTEM_KEYS for text in texts_in(body.get(key))]
     tools = tools_in(body)
     return SeenRequest(
         wire=_wire(body, tools),
@@ -68,7 +67,7 @@ def tools_in(body: Json) -> list[Any]:
 
 
 def _conversation(body: Json) -> Any:
-    conversation: Any = next((body[key] for key in _CONVERSATION_KEYS if body.get(key)), [])
+    conversation: Any = next((body[key] for key in CONVERSATION_KEYS if body.get(key)), [])
     if isinstance(conversation, list):
         return [item for item in conversation if at(item, "type") != "additional_tools"]
     return conversation
