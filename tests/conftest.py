@@ -34,7 +34,8 @@ def project(tmp_path, provider):
 @pytest.fixture
 def example(project):
     """The project holds a copy of the recorded example."""
-    shutil.copytree(REPOSITORY / "cases", project.root / "cases", ignore=shutil.ignore_patterns("followup.yaml"))
+    shutil.copytree(REPOSITORY / "cases/triage", project.root / "cases/triage")
+    shutil.copy(REPOSITORY / "cases/triage.yaml", project.root / "cases")
     shutil.copytree(REPOSITORY / "recordings/triage", project.root / "recordings/triage")
     return project
 

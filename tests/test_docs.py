@@ -26,8 +26,8 @@ def check_console(project, block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_works_from_top_to_bottom(example, provider, page):
-    shutil.copy(REPOSITORY / "cases/followup.yaml", example.root / "cases")
-    shutil.copytree(REPOSITORY / "recordings/followup", example.root / "recordings/followup")
+    for folder in ("cases", "recordings"):
+        shutil.copytree(REPOSITORY / folder, example.root / folder, dirs_exist_ok=True)
     example.commit()
     provider.script = lambda seen: call(next(iter(seen.tools))) if seen.tools and not seen.results else text()
     for language, block in BLOCK.findall(page.read_text()):
@@ -55,8 +55,16 @@ def test_the_docs_list_every_host_and_rule():
     assert [rule for rule in RULES if f"`{rule}`" not in checking] == [BLOCKED]
 
 
-@pytest.mark.parametrize("name", ["triage", "followup"])
+@pytest.mark.parametrize("name", [path.stem for path in sorted(REPOSITORY.glob("cases/*.yaml"))])
 def test_the_committed_reports_are_current(project, name):
     for suffix, form in (("md", "markdown"), ("json", "json")):
         replayed = project("replay", REPOSITORY / f"cases/{name}.yaml", "--format", form).out
         assert replayed == (REPOSITORY / f"reports/{name}/report.{suffix}").read_text()
+
+
+def test_the_tuned_example_replays_and_applies_with_no_request(project, provider):
+    for folder in ("cases", "recordings"):
+        shutil.copytree(REPOSITORY / folder, project.root / folder)
+    report = project.json("tune", "cases/orders.yaml", "--writer", "ollama/smollm3-3b", "--apply").json
+    assert (report["verdict"], report["uses"], report["applied"]) == ("improved", 1, ["cases/orders/tools.yaml"])
+    assert provider.seen == []
