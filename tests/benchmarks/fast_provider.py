@@ -32,12 +32,22 @@ class Limit:
         return allowed
 
 
+def search_or_pick(request):
+    """Searches for the user's own words, and then calls the first tool that was found."""
+    last = request["messages"][-1]
+    if last["role"] == "user":
+        return {"name": "tool_search", "arguments": json.dumps({"query": last["content"]})}
+    return {"name": last["content"].partition(": ")[2].partition(",")[0].rstrip(".") or "absent", "arguments": "{}"}
+
+
 def answer(body, rng):
     """Right nine times in ten, with arguments that differ every time so that nothing can be cached."""
     wanted = _WANTED.search(body)
     is_right = wanted and rng.random() < 0.9
     name = wanted[1] if is_right else rng.choice(_NAME.findall(body[:30_000]) or [b"absent"])
     function = {"name": name.decode(), "arguments": json.dumps({"subject": f"item {rng.random()}"})}
+    if b'"tool_search"' in body:
+        function = search_or_pick(json.loads(body))
     message = {"role": "assistant", "content": None}
     message["tool_calls"] = [{"id": f"call_{rng.getrandbits(40)}", "type": "function", "function": function}]
     usage = {"prompt_tokens": len(body) // 4, "completion_tokens": rng.randint(20, 90)}

@@ -27,6 +27,7 @@ def inputs():
         columns = {"ask": "Test Prompt", "expect": "Tool Name"}
         table = {"file": str(data / "cases/azure/requests.csv"), "columns": columns, "exclude": "redis_create"}
         found["azure"] = base | {"tools": str(data / "cases/azure/tools.mcp.json"), "cases": [table]}
+        found["search"] = found["azure"] | {"search": "bm25"}
         found["bfcl"] = base | {"cases": str(data / "cases/bfcl/*.json")}
         asks = [{"id": f"c{index}", "ask": f"Request {index}", "expect": "API-get-user"} for index in range(200)]
         found["notion"] = base | {"tools": str(data / "toolsets/notion.mcp.json"), "cases": asks}

@@ -37,7 +37,8 @@ def command(
 ) -> Exit:
     """Start a suite from your tools. Nothing is overwritten.
 
-    A SOURCE is a file of tools, a glob, a client's mcpServers file, a server's URL or command, or module:attribute.
+    A SOURCE is a file of tools, a glob, a folder of skills, a client's mcpServers file, a server's URL or command,
+    or module:attribute.
     """
     import shlex
     from pathlib import Path
@@ -46,7 +47,7 @@ def command(
     from toolselect.core.location import display_path
     from toolselect.jobs import init
     from toolselect.jobs.init_sources import source_of
-    from toolselect.wording import count, printable
+    from toolselect.wording import printable
 
     if example:
         path = shlex.quote(display_path(init.write_example(Path(example).absolute())))
@@ -59,7 +60,7 @@ def command(
     for note in suite.notes:
         output.log(note)
     path = shlex.quote(display_path(suite.path))
-    done = f"Wrote {path}, with {count(len(suite.tools), 'tool')}."
+    done = f"Wrote {path}, with {suite.size}."
     steps = f"Add some cases to it, or have them written: toolselect draft {path} --writer MODEL"
     output.show(printable(f"{done} {steps}\nThen run: toolselect check {path}\n"))
     return Exit.OK

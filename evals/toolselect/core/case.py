@@ -1,21 +1,23 @@
 """One request to a model, with the labels that say what is right."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
-from toolselect.core.json_values import Json
+from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location
 from toolselect.core.matchers import Matcher, as_written
 from toolselect.core.messages import Message, ToolResult, last_words
-from toolselect.core.tools import ToolChoice, Tools
+from toolselect.core.tools import Search, ToolChoice, Tools
 
 NO_TOOL = "none"
 UNREVIEWED = "unreviewed"
 """The tag of a case whose label only says what production did."""
 PLAIN = "plain"
+PREAMBLE_RESULT = ToolResult("OK.")
+"""What a call of the preamble is told, unless `results` has something for it."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class Label:
             return " and ".join(part.written for part in self.parts)
         pins = ", ".join(f"{name}={as_written(value)}" for name, value in self.pins.items())
         return f"{self.tool}({pins})" if pins else self.tool
+
+    def is_answerable_with(self, offered: Container[str]) -> bool:
+        return all(name in offered or name == NO_TOOL for name in self.tools)
 
     def renamed(self, new_name: Callable[[str], str]) -> "Label":
         if self.parts:
@@ -101,6 +106,11 @@ class Case:
     repeats: int | None = None
     """Its own number of repeats, if it sets one."""
     context: AgentContext = NO_CONTEXT
+    search: Search | None = None
+    preamble: Mapping[str, ToolResult] = field(default_factory=dict)
+    """The tools whose calls are passed over, each with the result that it is given."""
+    selectors: Mapping[str, str] = field(default_factory=dict)
+    """For each tool that does several jobs, the argument that selects one."""
 
     def is_asked_in(self, condition: str) -> bool:
         """A case that expects a distractor is asked only where that tool is offered."""
@@ -184,6 +194,26 @@ class Case:
     def wanted(self) -> str:
         """The expected tools, as reports name them."""
         return " or ".join(dict.fromkeys(label.tool for label in self.labels if label.expected))
+
+    @cached_property
+    def may_take_turns(self) -> bool:
+        """Whether toolselect may have to answer a call before the model picks."""
+        return bool(self.preamble or (self.search and self.search.tool))
+
+    def job_of(self, tool: str, arguments: Json | None) -> str:
+        """Such as `issue_write(method="update")`. The tool's name alone, where no argument selects a job."""
+        argument = self.selectors.get(tool)
+        if argument is None or not isinstance(value := at(arguments, argument), str):
+            return tool
+        return Label(tool=tool, pins={argument: value}).written
+
+    @cached_property
+    def expected_jobs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.job_of(label.tool, label.pins) for label in self.call_labels if label.expected))
+
+    @cached_property
+    def wanted_jobs(self) -> str:
+        return self.wanted if self.all_labels else " or ".join(self.expected_jobs)
 
 
 # Most cases share their lists of tools.

@@ -7,14 +7,12 @@ from collections import defaultdict
 # The share of their words that two near copies have in common (their Jaccard index).
 _LEAST_OVERLAP = 0.75
 # Scripts that are written without spaces count each pair of characters as a word.
-_WORD = re.compile(
-    r"(?=([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}))|([^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)"
-)
+WORD = re.compile(r"(?=([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}))|([^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)")
 
 
 def words_of(text: str) -> list[str]:
     """In lower case, with every number as 0."""
-    return [pair or word for pair, word in _WORD.findall(re.sub(r"\d+", "0", text.casefold()))]
+    return [pair or word for pair, word in WORD.findall(re.sub(r"\d+", "0", text.casefold()))]
 
 
 class NearCopies:

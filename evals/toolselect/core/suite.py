@@ -12,8 +12,9 @@ from toolselect.core.case import PLAIN as PLAIN
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Tool, Tools
+from toolselect.core.tools import Search, Tool, Tools, Toolset
 from toolselect.core.unsent import Unsent, unsent_sentences
+from toolselect.wording import count
 
 DISTRACTORS = "distractors"
 
@@ -34,6 +35,8 @@ class Suite:
     repeats: int
     shuffled: bool
     context: AgentContext = NO_CONTEXT
+    search: Search | None = None
+    preamble: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What was skipped while reading, for standard error."""
@@ -70,6 +73,21 @@ class Suite:
     def unsent(self) -> tuple[str, ...]:
         """Sentences that name `unsent_parts`. They hold no path, so they read the same on every machine."""
         return unsent_sentences(self.unsent_parts)
+
+    @property
+    def size(self) -> str:
+        """Such as "3 tools and 2 skills"."""
+        skills = sum(1 for tool in self.tools if tool.skill)
+        tools = count(len(self.tools) - skills, "tool")
+        if not skills:
+            return tools
+        return count(skills, "skill") if skills == len(self.tools) else f"{tools} and {count(skills, 'skill')}"
+
+    @cached_property
+    def tools_under_test(self) -> Tools:
+        """Those that a case could expect. The preamble is passed over, and an agent's skill tool picks a skill."""
+        loaders = Toolset(self.tools).skill_loaders
+        return tuple(tool for tool in self.tools if tool.name not in loaders and tool.name not in self.preamble)
 
     def all_tools(self) -> list[Tool]:
         """Every tool and distractor, of the suite and of its cases."""

@@ -4,6 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from toolselect.core.case import Steps
+from toolselect.evaluation.conversation import MOST_TURNS_PASSED_OVER
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import Estimate, ExtraDraws, estimate
@@ -29,7 +30,21 @@ class Outlook(NamedTuple):
 
 def outlook(missing: list[PlannedRequest], cells: list[ScoredCell], retested: list[CellPair]) -> Outlook:
     """`retested` are the pairs that may get confirming draws."""
-    return Outlook(requests=missing, confirming=_confirming(retested), later_turns=_later_turns(cells))
+    confirming = _confirming(retested)
+    later_turns = _later_turns(cells) + turns_before_picks(missing, confirming)
+    return Outlook(requests=missing, confirming=confirming, later_turns=later_turns)
+
+
+def turns_before_picks(requests: list[PlannedRequest], confirming: ExtraDraws | None = None) -> ExtraDraws:
+    """A search that toolselect answers usually takes one more turn, and so does a preamble."""
+    pool = [planned for planned in requests if planned.may_take_turns]
+    usual = most = len(pool)
+    if confirming and (drawn := [planned for planned in confirming.pool if planned.may_take_turns]):
+        share = len(drawn) / len(confirming.pool)
+        usual += round(share * confirming.usual)
+        most += round(share * confirming.most)
+        pool += drawn
+    return ExtraDraws(pool=pool, usual=usual, most=most * MOST_TURNS_PASSED_OVER)
 
 
 def _confirming(pairs: list[CellPair]) -> ExtraDraws:

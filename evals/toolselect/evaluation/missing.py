@@ -34,13 +34,15 @@ def find_gaps(scores: dict[Cell, CellScore], store: Store) -> list[Gap]:
         if score.unfinished:
             missing[_LATER_TURNS][cell] += score.unfinished
         if score.unanswered:
-            missing[_explain(cell, score, index)][cell] += score.unanswered
+            missing[_explain(cell, score, index, store)][cell] += score.unanswered
     return [_gap(explanation, cells) for explanation, cells in missing.items()]
 
 
-def _explain(cell: Cell, score: CellScore, index: StalenessIndex) -> Explanation:
+def _explain(cell: Cell, score: CellScore, index: StalenessIndex, store: Store) -> Explanation:
     first_missing = min(set(range(1, cell.repeats + 1)) - {answer.repeat for answer in score.answers})
     planned = cell.request(Draw(number=first_missing))
+    if store.find(*planned.slot):
+        return _LATER_TURNS
     # The requests of other conditions and orders differ too, and are not what this one used to be.
     orders = min(cell.repeats, _MOST_ORDERS_CONSIDERED) if cell.shuffled else len(cell.case.conversations)
     in_use: set[str] = set()

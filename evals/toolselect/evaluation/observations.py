@@ -38,7 +38,8 @@ def observe(answer: Answer, metric: Metric) -> Observation | None:
     """None where the metric needs later turns that are not recorded."""
     wording = answer.case.wording_of(answer.repeat)
     if metric is Metric.FIRST_TOOL:
-        return Observation(value=answer.credit, choice=answer.choice, wording=wording)
+        job = str(answer.job) if answer.case.selectors else ""
+        return Observation(value=answer.credit, choice=answer.choice, wording=wording, job=job)
     if answer.attempt is None or answer.attempt.end is StepsOutcome.UNANSWERED:
         return None
     return _observe_attempt(answer.attempt, metric)._replace(wording=wording)

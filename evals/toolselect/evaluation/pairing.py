@@ -66,6 +66,7 @@ class Pairing:
                 deterministic=base.cell.model.deterministic or head.cell.model.deterministic,
                 names_comparable=names_comparable and metric is Metric.FIRST_TOOL,
                 wanted=head.cell.case.expected,
+                wanted_jobs=head.cell.case.expected_jobs,
                 is_sample=head.cell.case.sample,
                 wordings=len(head.cell.case.conversations),
                 relabelled=relabelled,

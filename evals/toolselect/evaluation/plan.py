@@ -42,7 +42,15 @@ class Cell:
             )
             self._requests[shuffle, wording] = request, keys.first_turn(request)
         request, key = self._requests[shuffle, wording]
-        return PlannedRequest(request=request, key=key, draw=draw, subject=self.case.id, location=self.case.location)
+        case = self.case
+        return PlannedRequest(
+            request=request,
+            key=key,
+            draw=draw,
+            subject=case.id,
+            location=case.location,
+            may_take_turns=case.may_take_turns,
+        )
 
 
 def cells_of(suite: Suite) -> Iterator[Cell]:

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from toolselect.core.case import PREAMBLE_RESULT
 from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.reply import FinishReason
 from toolselect.recordings.draws import repeat_draws
+from toolselect.recordings.keys import digest
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.provenance import count_versions
 from toolselect.scoring.steps import StepsOutcome
@@ -35,8 +37,12 @@ class ScoredCell:
 
     @cached_property
     def request_id(self) -> str:
-        """The ids of its requests, one for each wording."""
-        return " ".join(self.cell.request(draw).key.id for draw in repeat_draws(len(self.cell.case.conversations)))
+        """The ids of its requests, one for each wording, and what it is told before its pick."""
+        case = self.cell.case
+        ids = [self.cell.request(draw).key.id for draw in repeat_draws(len(case.conversations))]
+        if told := sorted(item for item in case.preamble.items() if item[1] != PREAMBLE_RESULT):
+            ids.append(digest(told))
+        return " ".join(ids)
 
     @property
     def record_ids(self) -> str:

@@ -1,19 +1,15 @@
 """Scores recorded answers, and notes which ones are missing."""
 
-from dataclasses import replace
-
+from toolselect.evaluation.conversation import Conversation
 from toolselect.evaluation.plan import Cell
-from toolselect.providers.reply import Reply
-from toolselect.providers.request import RecordedTurn
-from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw, repeat_draws
-from toolselect.recordings.file_format import Record
 from toolselect.recordings.replies import RecordedReply, find_reply
 from toolselect.recordings.store import Answers
 from toolselect.running.planned import PlannedRequest, Slot
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import check_arguments
 from toolselect.scoring.credit import score_reply
+from toolselect.scoring.lead_in import LeadIn
 from toolselect.scoring.steps import Attempt, StepsOutcome
 from toolselect.scoring.tallies import CellScore
 
@@ -53,14 +49,12 @@ class Scorer:
         found = self._find(planned)
         if found is None:
             return None
-        answer = _score(cell, planned, found.record, found.reply)
-        if cell.case.steps and follow_steps:
-            answer.attempt = Attempt(cell.case, cell.case.steps, answer.toolset)
-            self._follow(answer.attempt, planned, found)
-            if answer.attempt.end is StepsOutcome.UNANSWERED:
-                # Not remembered, so that it is followed further once the next turn is recorded.
-                return answer
-        self._scored[cell, draw] = answer
+        if not cell.case.steps and not cell.case.preamble and planned.request.toolset.is_flat:
+            return self._scored.setdefault((cell, draw), _score(cell, planned, found))
+        answer = self._follow(cell, planned, found, follow_steps=follow_steps)
+        # An unfinished one is not remembered, so that it is followed further once the next turn is recorded.
+        if answer and not (answer.attempt and answer.attempt.end is StepsOutcome.UNANSWERED):
+            self._scored[cell, draw] = answer
         return answer
 
     def version_of(self, cell: Cell, draw: Draw) -> str | None:
@@ -73,37 +67,45 @@ class Scorer:
         """Asking this does not make the draw missing."""
         return self._answers.find(*cell.request(draw).slot) is not None
 
+    def _look_up(self, planned: PlannedRequest) -> RecordedReply | None:
+        return find_reply(self._answers, planned.request, planned.key.id, planned.draw)
+
     def _find(self, planned: PlannedRequest) -> RecordedReply | None:
-        found = find_reply(self._answers, planned.request, planned.key.id, planned.draw)
+        found = self._look_up(planned)
         if found is None:
-            self._not_found.setdefault(planned.slot, planned)
+            self._note_missing(planned)
         return found
 
-    def _follow(self, attempt: Attempt, planned: PlannedRequest, first: RecordedReply) -> None:
-        """Takes the attempt through its recorded turns, until it ends or the next turn is missing."""
-        record, reply, body = first
-        results = attempt.take(reply)
-        while results is not None:
-            was_rejected = record.status != 200 or body.get("error")
-            turn = RecordedTurn(reply=reply, body=None if was_rejected else body, results=results)
-            planned = planned._replace(
-                request=replace(planned.request, recorded_turns=(*planned.request.recorded_turns, turn)),
-                key=keys.later_turn(planned.key.id, results),
-                draw=Draw(after=record.id),
-            )
-            following = self._find(planned)
-            if following is None:
-                return
-            record, reply, body = following
-            attempt.later_turns[record.id] = (reply.usage, record.stats)
-            results = attempt.take(reply)
+    def _note_missing(self, planned: PlannedRequest) -> None:
+        self._not_found.setdefault(planned.slot, planned)
+
+    def _follow(
+        self, cell: Cell, planned: PlannedRequest, first: RecordedReply, *, follow_steps: bool
+    ) -> Answer | None:
+        case = cell.case
+        conversation = Conversation(planned, first, look_up=self._look_up, note_missing=self._note_missing)
+        lead_in = None
+        if case.preamble or planned.request.hides_tools:
+            lead_in = conversation.pass_over(case)
+            if lead_in is None:
+                return None
+        answer = _score(cell, planned, conversation.current, lead_in)
+        if case.steps and follow_steps:
+            answer.attempt = Attempt(case, case.steps, answer.toolset)
+            conversation.follow(answer.attempt)
+        return answer
 
 
-def _score(cell: Cell, planned: PlannedRequest, record: Record, reply: Reply) -> Answer:
+def _score(cell: Cell, planned: PlannedRequest, found: RecordedReply, lead_in: LeadIn | None = None) -> Answer:
     toolset = planned.request.toolset
+    if lead_in:
+        reply = lead_in.only_the_pick(found.reply)
+        outcome, credit = lead_in.score(reply, cell.case)
+    else:
+        reply = found.reply
+        outcome, credit = score_reply(reply, cell.case, toolset)
     picked = reply.calls[0].name if reply.calls else ""
     tool = toolset.by_name.get(picked)
-    outcome, credit = score_reply(reply, cell.case, toolset)
     return Answer(
         model=cell.model.name,
         condition=cell.condition,
@@ -115,5 +117,6 @@ def _score(cell: Cell, planned: PlannedRequest, record: Record, reply: Reply) ->
         outcome=outcome,
         credit=credit,
         argument_problems=check_arguments(reply.calls[0], tool) if tool else (),
-        record=record,
+        record=found.record,
+        lead_in=lead_in,
     )

@@ -83,6 +83,15 @@ class Tree:
         matches = [name for name in below if _matches(name.split("/"), pattern) and self.has_file(prefix + name)]
         real_names = [self._real_name(prefix + name) for name in matches]
         self._listed_with.update(dict.fromkeys(real_names, real_names))
+        return matches + self._matching_behind_links(below, prefix, pattern)
+
+    def _matching_behind_links(self, names: list[str], prefix: str, pattern: list[str]) -> list[str]:
+        """The matches in linked folders. Under ** a link could lead round in a circle, so there none is followed."""
+        matches = []
+        for link in (name for name in names if self._entries[prefix + name].mode == _LINK):
+            parts = link.split("/")
+            if "**" not in pattern[: len(parts)] and _leads_into(parts, pattern):
+                matches += [f"{link}/{name}" for name in self.matching(prefix + link, pattern[len(parts) :])]
         return matches
 
     def _add(self, repository: _Repository) -> None:

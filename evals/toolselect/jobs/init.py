@@ -92,6 +92,8 @@ def write_suite(
 
 def _default_name(source: Json) -> str:
     """A suite's name from that of its server, module or file."""
+    if "skills" in source:
+        return "skills"
     server_package = re.search(r"mcp-server-([a-z0-9]+)", source.get("mcp", ""))
     if server_package:
         return server_package[1]
@@ -127,8 +129,9 @@ def _sources_text(sources: list[Json], agent: str | None, cases_folder: Path) ->
         if agent.lower().endswith(".json") and Path(agent[:255]).is_file():
             entry = {"file": str(_tools_entry({"file": agent}, cases_folder))}
         text = _AGENT_COMMENT + yaml.safe_dump({"agent": entry}, allow_unicode=True, width=10_000)
-    if sources:
-        text += "tools:\n" + _yaml_list([_tools_entry(source, cases_folder) for source in sources])
+    skills = [os.path.relpath(source["skills"], cases_folder) for source in sources if "skills" in source]
+    tools = [_tools_entry(source, cases_folder) for source in sources if "skills" not in source]
+    text += _yaml_key("skills", [Path(folder).as_posix() for folder in skills]) + _yaml_key("tools", tools)
     return text
 
 
@@ -148,8 +151,12 @@ def _suite_text(sources: str, models: str, *, cases: str) -> str:
 
 
 def _example_case(suite: Suite) -> str:
-    names = [_yaml_scalar(tool.name) for tool in suite.tools[:2]] or ["TOOL"]
+    names = [_yaml_scalar(tool.name) for tool in suite.tools_under_test[:2]] or ["TOOL"]
     return _EXAMPLE_CASE_TEMPLATE.format(first=names[0], second=names[-1])
+
+
+def _yaml_key(key: str, items: Sequence[Json | str]) -> str:
+    return f"{key}:\n{_yaml_list(items)}" if items else ""
 
 
 def _yaml_list(items: Sequence[Json | str]) -> str:
@@ -158,7 +165,7 @@ def _yaml_list(items: Sequence[Json | str]) -> str:
 
 
 def _yaml_scalar(name: str) -> str:
-    if re.fullmatch(r"\w[\w.-]*", name):
+    if re.fullmatch(r"(skill:)?\w[\w.-]*", name):
         return name
     return json.dumps(name)
 

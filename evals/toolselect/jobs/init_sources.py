@@ -1,5 +1,6 @@
 """Tells what a SOURCE on the command line of `init` is."""
 
+import glob
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from toolselect.suite.parsing.yaml_json import JSON_LINES_SUFFIXES, json_lines
 from toolselect.suite.tools.mcp_config import parse_config, servers_in
 from toolselect.suite.tools.mcp_server import is_url
 from toolselect.suite.tools.python import is_python_target
+from toolselect.suite.tools.skills import skill_files
 from toolselect.suite.tools.spellings import SCHEMA_KEYS, WRAPPER_KEYS, has_any
 
 _CONFIG_SUFFIXES = (".json", ".jsonc", ".json5", ".toml")
@@ -20,6 +22,8 @@ def source_of(text: str, server: str | None) -> Json:
     """The entry of `tools` for a SOURCE, by what it looks like."""
     if is_url(text):
         return {"mcp": text}
+    if _holds_skills(text):
+        return {"skills": text}
     if _is_mcp_config(text):
         if server:
             return {"mcp_config": text, "server": server}
@@ -49,6 +53,10 @@ def _source_of_other_file(text: str) -> Json:
 def _is_file(text: str) -> bool:
     # A long command is no file name, and the system refuses to look it up as one.
     return len(text) < 255 and Path(text).is_file()
+
+
+def _holds_skills(text: str) -> bool:
+    return len(text) < 255 and Path(text).exists() and bool(skill_files(Path.cwd(), glob.escape(text), DISK))
 
 
 def _is_mcp_config(text: str) -> bool:

@@ -8,6 +8,7 @@ from toolselect.core.location import Location
 from toolselect.core.model import Model
 from toolselect.core.tools import NamedTool, Toolset
 from toolselect.providers.model_ids import misspelling
+from toolselect.providers.offer import NATIVE_SEARCH_WIRES, offered_tools
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import suite_names
 from toolselect.providers.wires import wire_for
@@ -18,6 +19,7 @@ from toolselect.wording import listing
 _WITHOUT_FIELD = {
     "strict": "so the arguments are not held to the schema",
     "defer_loading": "so the model sees the whole definition from the start",
+    "namespace": "so the tools go under their own names, and its description follows the system prompt",
     "output_schema": "so the model does not see the shape of the result",
 }
 
@@ -60,6 +62,10 @@ def unsent(model: Model, toolset: Toolset) -> list[str]:
     for tool in toolset.tools:
         for field in wire.unsent_fields(tool):
             tools_by_field[field].append(tool.name)
+        if tool.namespace and model.host.wire != "responses":
+            tools_by_field["namespace"].append(tool.name)
+    if toolset.search:
+        tools_by_field.pop("defer_loading", None)
     # Sorted, so that the order of the tools changes no sentence.
     return [
         f"{model.provider} cannot be sent the {field} of {listing(sorted(names))}, {_WITHOUT_FIELD[field]}."
@@ -73,11 +79,29 @@ def toolset_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolatio
     yield from model_violations(model)
     for text in unsent(model, toolset):
         yield LimitViolation(text=text, blocks=False)
-    yield from _size_violations(model, len(toolset.tools))
-    for text in wire.toolset_errors(toolset):
+    yield from _search_violations(model, toolset)
+    offered = offered_tools(toolset, model.host.wire, frozenset())
+    is_hidden = model.host.wire in NATIVE_SEARCH_WIRES
+    yield from _size_violations(model, len(offered.tools) - (len(offered.deferred) if is_hidden else 0))
+    for text in wire.toolset_errors(offered):
         yield LimitViolation(text=text)
+    yield from _tool_violations(model, toolset)
+
+
+def _search_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolation]:
+    if toolset.search and not toolset.search_tool and model.host.wire not in NATIVE_SEARCH_WIRES:
+        yield LimitViolation(
+            text=f"{model.provider} has no native tool search, so {model.name} cannot be asked. Only Anthropic and "
+            "OpenAI's Responses have one. Write search: bm25 in the suite, which works on every host."
+        )
+
+
+def _tool_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolation]:
+    wire = wire_for(model)
     names = suite_names(wire.name_rule, toolset)
     for tool in toolset.tools:
+        if tool.skill:
+            continue
         sent_as = wire.tool_name(tool.name)
         if names[sent_as] != tool.name:
             text = f"{tool.name} and {names[sent_as]} would both reach {model.provider} as {sent_as}. Rename one."

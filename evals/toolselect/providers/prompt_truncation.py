@@ -125,7 +125,7 @@ def _remedy(needed: int) -> str:
 
 def _as_read(request: Request) -> Request:
     """The request without the tools that the server rightly keeps out of the prompt."""
-    tools = request.toolset.tools
+    tools = request.offered.tools
     if "defer_loading" not in wire_for(request.model).tool_fields or not any(tool.deferred for tool in tools):
         return request
     return replace(request, toolset=Toolset(tuple(tool for tool in tools if not tool.deferred)))

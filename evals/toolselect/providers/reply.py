@@ -59,6 +59,34 @@ class Call:
     """None where they are no JSON object."""
     written: str = ""
     """The arguments as sent, kept only where they are no JSON object."""
+    namespace: str = ""
+    is_search: bool = False
+    """Whether it calls the search tool that toolselect answers."""
+    is_hidden: bool = False
+    """Whether it names a deferred tool that no search has found, and which therefore cannot be called."""
+
+
+class SearchResult(NamedTuple):
+    """One tool search."""
+
+    query: str
+    found: tuple[str, ...]
+    """The names of the tools that it gave the model."""
+    ranking: tuple[str, ...] | None = None
+    """Those that matched at all, the best first. None where the provider searched."""
+
+    def rank_of(self, tool: str) -> int | None:
+        """From 1."""
+        return self.ranking.index(tool) + 1 if self.ranking and tool in self.ranking else None
+
+
+def query_in(arguments: Any) -> str:
+    """The words of a search. Search tools call them query, queries, pattern or paths."""
+    if isinstance(arguments, dict):
+        arguments = arguments.get("query") or list(arguments.values())
+    if isinstance(arguments, list):
+        return " ".join(filter(None, map(query_in, arguments)))
+    return text_of(arguments)
 
 
 @dataclass(slots=True)
@@ -71,6 +99,8 @@ class Reply:
     usage: Usage = Usage()  # noqa: RUF009
     served_by: str = ""
     """The version of the model that the reply names, if it names one."""
+    searches: tuple[SearchResult, ...] = ()
+    """Those that the provider ran while the model wrote this reply."""
 
 
 class Fault(Enum):

@@ -1,5 +1,6 @@
 """The neutral request: everything that the model sees, in no provider's form."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from toolselect.core.json_values import Json
 from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.model import Model
 from toolselect.core.tools import ToolChoice, Toolset
-from toolselect.providers.reply import Reply
+from toolselect.providers.offer import has_search_of_its_own, offered_tools
+from toolselect.providers.reply import Reply, SearchResult
 
 
 class RecordedTurn(NamedTuple):
@@ -18,6 +20,10 @@ class RecordedTurn(NamedTuple):
     body: Json | None
     """None where the provider rejected the turn, and so has no form of its own for it."""
     results: tuple[ToolResult, ...]
+    is_passed_over: bool = False
+    """Whether it came before the pick."""
+    searches: Mapping[int, SearchResult] = {}
+    """What its searches found, by the position of the call."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -27,6 +33,7 @@ class Request:
     model: Model
     system: str
     toolset: Toolset
+    """All that the model may pick. `offered` is what the request declares."""
     messages: tuple[Message, ...]
     tool_choice: ToolChoice | None = None
     recorded_turns: tuple[RecordedTurn, ...] = ()
@@ -34,6 +41,29 @@ class Request:
     reply_schema: Json | None = None
     """Asks for JSON of this shape, through the wire format's structured output."""
     context: AgentContext = NO_CONTEXT
+
+    @property
+    def offered(self) -> Toolset:
+        if self.toolset.is_flat:
+            return self.toolset
+        return offered_tools(self.toolset, self.model.host.wire, self.found)
+
+    @property
+    def found(self) -> frozenset[str]:
+        """The names of the tools that a search has found, or that the history shows to be loaded."""
+        names = {call.name for message in self.conversation for call in message.calls}
+        for turn in self.recorded_turns:
+            for search in turn.searches.values():
+                names.update(search.found)
+        return frozenset(names)
+
+    @property
+    def provider_searches(self) -> bool:
+        return has_search_of_its_own(self.toolset, self.model.host.wire)
+
+    @property
+    def hides_tools(self) -> bool:
+        return self.toolset.search_tool is not None or self.provider_searches
 
     @property
     def conversation(self) -> tuple[Message, ...]:
@@ -51,13 +81,19 @@ class Request:
         system = self.system
         if self.repeats_the_ask:
             system = system.replace(ASK_MARK, last_words(self.messages))
-        if system and self.toolset.instructions:
-            return f"{system}\n\n{self.toolset.instructions}"
-        return system or self.toolset.instructions
+        instructions = self.offered.instructions
+        if system and instructions:
+            return f"{system}\n\n{instructions}"
+        return system or instructions
 
     @property
     def choice(self) -> ToolChoice | None:
-        """The tool_choice to send. It governs the first turn alone, and means nothing without tools."""
-        if self.recorded_turns or not self.toolset.tools:
+        """The tool_choice to send. It means nothing without tools, or once the model has picked."""
+        if not self.toolset.tools:
             return None
-        return self.tool_choice
+        if not self.recorded_turns:
+            return self.tool_choice
+        # A forced call of the preamble would otherwise be forced for ever.
+        if self.tool_choice == "required" and self.recorded_turns[-1].is_passed_over:
+            return self.tool_choice
+        return None

@@ -38,27 +38,30 @@ def request_tokens(request: Request) -> int:
 
 def prefix_tokens(request: Request) -> int:
     """The size of the tools and the system prompt, which a provider can cache."""
-    return toolset_tokens(request.toolset) + _text_tokens(request.prompt)
+    return toolset_tokens(request.offered) + _text_tokens(request.prompt)
 
 
 @lru_cache(maxsize=1 << 12)
-def toolset_tokens(toolset: Toolset) -> int:
+def toolset_tokens(toolset: Toolset, *, deferred_only: bool = False) -> int:
     """The size of the tools, with their whole schemas."""
-    return sum(_tool_tokens(tool) for tool in toolset.tools)
+    return sum(tool_tokens(tool) for tool in (toolset.deferred if deferred_only else toolset.tools))
 
 
-def tools_share(toolset: Toolset, case: Case) -> float:
-    """How much of a first request is the tool list."""
+def tools_share(toolset: Toolset, case: Case, *, hidden: bool) -> float:
+    """How much of a first request is the tool list. `hidden` says that the deferred tools are kept out of it."""
     other_bytes = len(case.system.encode())
     for message in case.context.around(case.messages):
         other_bytes += len(message.text.encode())
     tools = toolset_tokens(toolset)
+    if hidden:
+        tools -= toolset_tokens(toolset, deferred_only=True)
+        tools += tool_tokens(toolset.search_tool) if toolset.search_tool else 0
     return tools / (tools + other_bytes / _BYTES_PER_TOKEN + _REQUEST_OVERHEAD)
 
 
 def fewest_tokens(request: Request) -> int:
     """A floor that no whole prompt goes below: about one token a word."""
-    words = _toolset_words(request.toolset) + _count_words([request.prompt, *_conversation_texts(request)])
+    words = _toolset_words(request.offered) + _count_words([request.prompt, *_conversation_texts(request)])
     return int(_FEWEST_TOKENS_PER_WORD * words)
 
 
@@ -84,7 +87,7 @@ def most_tokens_after_prefix(request: Request) -> int:
 
 def likely_tokens(request: Request) -> int:
     """The likely size of the prompt on a server that drops all it may of each schema."""
-    tool_texts = list(_tool_texts(request.toolset))
+    tool_texts = list(_tool_texts(request.offered))
     prompt = "".join([request.prompt, *_conversation_texts(request), *tool_texts])
     return _text_tokens(prompt) + _FIELD_OVERHEAD * len(tool_texts)
 
@@ -94,7 +97,7 @@ def _text_tokens(text: str) -> int:
 
 
 @lru_cache(maxsize=1 << 14)
-def _tool_tokens(tool: Tool) -> int:
+def tool_tokens(tool: Tool) -> int:
     fields: list[object] = [tool.name, tool.description, tool.parameters]
     fields += tool.input_examples
     if tool.output_schema:

@@ -36,4 +36,23 @@ def wire_name(rule: NameRule, name: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def suite_names(rule: NameRule, toolset: Toolset) -> dict[str, str]:
     """The suite's name for each tool, by the name under which the model sees it."""
-    return {wire_name(rule, tool.name): tool.name for tool in toolset.tools}
+    names = [tool.name for tool in toolset.tools if not tool.skill]
+    names += toolset.skill_loaders
+    if toolset.search_tool:
+        names.append(toolset.search_tool.name)
+    return {wire_name(rule, name): name for name in names}
+
+
+@lru_cache(maxsize=1 << 12)
+def names_in_sight(rule: NameRule, toolset: Toolset) -> frozenset[str]:
+    """All that a model may try to call. Small ones call a skill as if it were a function."""
+    others = [tool.bare_name for tool in toolset.tools if tool.skill or tool.namespace]
+    return frozenset(suite_names(rule, toolset)).union(others)
+
+
+@lru_cache(maxsize=1 << 8)
+def names_in_namespaces(rule: NameRule, toolset: Toolset) -> dict[tuple[str, str], str]:
+    """The same for the tools in a namespace, which takes the place of any prefix."""
+    return {
+        (tool.namespace.name, wire_name(rule, tool.bare_name)): tool.name for tool in toolset.tools if tool.namespace
+    }

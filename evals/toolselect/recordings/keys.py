@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from toolselect.core.json_values import Json
 from toolselect.core.messages import Message, PastCall, ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Tool, Toolset
+from toolselect.core.tools import Tool, ToolChoice, Toolset
 from toolselect.providers.request import Request
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 # toolselect 0.1.0 left these out, and a server's instructions too.
-NEWER_TOOL_FIELDS = ("input_examples", "defer_loading", "output_schema")
+NEWER_TOOL_FIELDS = ("input_examples", "defer_loading", "output_schema", "namespace")
 
 
 class Blob(NamedTuple):
@@ -62,13 +62,20 @@ def tool_blob(tool: Tool) -> Blob:
         input_examples=_canonical(list(tool.input_examples)),
         defer_loading=tool.deferred,
         output_schema=_canonical(tool.output_schema),
+        namespace=tool.namespace and tool.namespace._asdict(),
+        skill=tool.skill is not None,
     )
     return _blob("tool", fields)
 
 
 @lru_cache(maxsize=1 << 14)
 def toolset_blob(toolset: Toolset) -> Blob:
-    return _blob("tools", [tool_blob(tool).id for tool in toolset.tools])
+    return _blob("tools", [blob.id for blob in tool_blobs(toolset)])
+
+
+def tool_blobs(toolset: Toolset) -> list[Blob]:
+    """The skills that an agent lists are part of its prompt."""
+    return [tool_blob(tool) for tool in toolset.tools if not (tool.skill and tool.skill.is_the_agents)]
 
 
 @lru_cache(maxsize=1 << 10)
@@ -112,13 +119,19 @@ def first_turn(request: Request) -> Blob:
         tools=request.toolset.tools and toolset_blob(request.toolset).id,
         instructions=request.toolset.instructions and system_blob(request.toolset.instructions).id,
         context=request.context.key and system_blob(request.context.key).id,
+        search=_search_key(request) and system_blob(_search_key(request)).id,
     )
     return _blob("request", _model_fields(request.model) | fields)
 
 
-def later_turn(previous: str, results: Sequence[ToolResult]) -> Blob:
+def _search_key(request: Request) -> str:
+    return request.toolset.search.key if request.toolset.search else ""
+
+
+def later_turn(previous: str, results: Sequence[ToolResult], tool_choice: ToolChoice | None = None) -> Blob:
     """The model's own turn is not part of this key: the draw names the answer that held it."""
-    return _blob("request", {"follows": previous, "results": [_result(result) for result in results]})
+    fields = {"follows": previous, "results": [_result(result) for result in results]}
+    return _blob("request", fields | _fields_that_are_set(tool_choice=tool_choice and str(tool_choice)))
 
 
 def shared_blobs(request: Request) -> Iterator[Blob]:
@@ -126,7 +139,7 @@ def shared_blobs(request: Request) -> Iterator[Blob]:
     if request.system:
         yield system_blob(request.system)
     if request.toolset.tools:
-        yield from map(tool_blob, request.toolset.tools)
+        yield from tool_blobs(request.toolset)
         yield toolset_blob(request.toolset)
         if not any(has_newer_fields(tool) or tool.instructions_unknown for tool in request.toolset.tools):
             yield completeness_mark(toolset_blob(request.toolset).id)
@@ -134,6 +147,8 @@ def shared_blobs(request: Request) -> Iterator[Blob]:
         yield system_blob(request.toolset.instructions)
     if request.context.key:
         yield system_blob(request.context.key)
+    if _search_key(request):
+        yield system_blob(_search_key(request))
 
 
 def has_newer_fields(tool: Tool) -> bool:

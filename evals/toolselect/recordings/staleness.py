@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from toolselect.core.tools import Toolset
-from toolselect.recordings.keys import NEWER_TOOL_FIELDS, Blob, completeness_mark, tool_blob
+from toolselect.recordings.keys import NEWER_TOOL_FIELDS, Blob, completeness_mark, tool_blobs
 from toolselect.recordings.store import Store
 from toolselect.recordings.stored_request import StoredRequest
 from toolselect.recordings.tool_diff import TOOL_FIELDS, ToolDifference, diff_tools
@@ -17,6 +17,7 @@ _FIELD_NAMES = {
     "parameters": "the parameters",
     "input_examples": "the input_examples",
     "output_schema": "the output_schema",
+    "namespace": "the namespace",
 }
 _INSTRUCTIONS = "the server instructions"
 
@@ -95,6 +96,7 @@ class StalenessIndex:
             "the base_url changed": old.base_url != new.base_url,
             "the system prompt changed": old.system != new.system,
             "the agent's context changed": old.context != new.context,
+            "the tool search changed": old.search != new.search,
             "the tool_choice changed": old.tool_choice != new.tool_choice,
         }
         differences = [_Difference(1, text) for text, changed in settings.items() if changed]
@@ -113,7 +115,7 @@ class StalenessIndex:
         old = self._stored_tools(old_list)
         if old is None:
             return [_Difference(len(toolset.tools), "the tools changed")]
-        changes = list(diff_tools(old, [tool_blob(tool) for tool in toolset.tools]))
+        changes = list(diff_tools(old, tool_blobs(toolset)))
         if predates_upgrade:
             return _summarise_with_upgrade(changes, toolset)
         differences = _summarise(changes)

@@ -29,6 +29,8 @@ class StoredRequest:
     """The id of the blob that holds the servers' instructions."""
     context: str | None
     """The id of the blob that holds an agent's messages."""
+    search: str | None
+    """The id of the blob that describes the tool search."""
     follows: str | None
     """The id of the request of the turn before."""
     asks_for_json: bool
@@ -49,6 +51,7 @@ class StoredRequest:
             tools=fields.get("tools"),
             instructions=fields.get("instructions"),
             context=fields.get("context"),
+            search=fields.get("search"),
             follows=fields.get("follows"),
             asks_for_json="reply_schema" in fields,
         )

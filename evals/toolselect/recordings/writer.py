@@ -21,6 +21,7 @@ from toolselect.recordings import file_format, keys
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import TIME_FORMAT, Record
 from toolselect.recordings.keys import Blob
+from toolselect.recordings.rankings import searches_to_store
 from toolselect.recordings.servers import server_id
 from toolselect.recordings.store import Store
 
@@ -56,9 +57,10 @@ class Writer:
 
     def add(self, request: Request, key: Blob, draw: Draw, *, status: int, body: Any, stats: CallStats) -> None:
         blobs = self._unwritten_blobs(request, key)
-        line = file_format.encode(
-            "answer", self._fields(request.model, key, draw, stats) | {"status": status, "body": body}
-        )
+        fields = self._fields(request.model, key, draw, stats)
+        if searches := searches_to_store(request):
+            fields["searches"] = searches
+        line = file_format.encode("answer", fields | {"status": status, "body": body})
         line_number = self._lines_written + len(blobs) + 1
         # Scores come from the stored line, so a live run and its replay cannot differ.
         record = file_format.decode(line, Location(self._path, line_number))

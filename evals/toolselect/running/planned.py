@@ -20,6 +20,8 @@ class PlannedRequest(NamedTuple):
     """What messages call it, such as the id of a case."""
     location: Location | None = None
     """Where the user can change it."""
+    may_take_turns: bool = False
+    """Whether a search or a preamble may come before the pick."""
 
     @property
     def slot(self) -> Slot:

@@ -29,6 +29,9 @@ class ExtraDraws:
     usual: int
     most: int
 
+    def __add__(self, other: "ExtraDraws") -> "ExtraDraws":
+        return ExtraDraws(pool=self.pool + other.pool, usual=self.usual + other.usual, most=self.most + other.most)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
@@ -145,15 +148,15 @@ class _Bill:
         if rule is None:
             self.usages[model, usage] += times
             return
-        prefix = (model, request.toolset, request.system)
-        tools = (model, request.toolset)
+        prefix = (model, request.offered, request.system)
+        tools = (model, request.offered)
         cacheable = rule.cacheable(token_estimates.prefix_tokens(request))
         # The first request with a prefix fills the cache, and the others read it.
         first = min(times, max(1 - self.sent[prefix], 0))
         if first:
             read = 0
             if rule.caches_tools_alone and self.sent[tools] >= 1:
-                read = rule.cacheable(token_estimates.toolset_tokens(request.toolset))
+                read = rule.cacheable(token_estimates.toolset_tokens(request.offered))
             written = cacheable - read if rule.bills_writes else 0
             self.usages[model, usage._replace(cached=read, cache_written=written)] += first
         self.usages[model, usage._replace(cached=cacheable)] += times - first

@@ -69,7 +69,7 @@ class ModelQueue:
     def add(self, requests: Iterable[PlannedRequest], writer: Writer) -> None:
         groups: dict[Prefix, list[QueuedRequest]] = {}
         for planned in requests:
-            prefix = self.prefixes.setdefault((planned.request.system, planned.request.toolset), Prefix())
+            prefix = self.prefixes.setdefault((planned.request.system, planned.request.offered), Prefix())
             queued = QueuedRequest(planned=planned, writer=writer, queue=self, prefix=prefix)
             groups.setdefault(prefix, []).append(queued)
         # A local server still holds the last prefix, and takes a minute to read another. So that one goes first.

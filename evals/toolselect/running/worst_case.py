@@ -82,9 +82,12 @@ class WorstCase:
 
     def prompt_tokens(self, request: Request, size: int) -> int:
         """The tightest bound on a prompt whose body has `size` bytes. The provider's own counts tighten it."""
+        by_size = token_estimates.most_tokens(self.model, size)
+        # There the provider adds whatever tools are found, so one count says nothing of the next.
+        if request.provider_searches or request.offered.search:
+            return by_size
         if request in self._prompt_tokens:
             return self._prompt_tokens[request] + _SLACK_TOKENS
-        by_size = token_estimates.most_tokens(self.model, size)
         prefix = self._prefix_tokens.get(_prefix_of(request))
         if prefix is None:
             return by_size
@@ -137,7 +140,7 @@ class WorstCase:
 
 
 def _prefix_of(request: Request) -> Hashable:
-    return request.system, _in_any_order(request.toolset), request.choice
+    return request.system, _in_any_order(request.offered), request.choice
 
 
 @lru_cache(maxsize=1 << 12)

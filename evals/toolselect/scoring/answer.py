@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from toolselect.core.case import Case, Label
 from toolselect.core.tools import Toolset
-from toolselect.providers.reply import Reply
+from toolselect.providers.reply import Call, Reply
 from toolselect.recordings.file_format import Record
 from toolselect.scoring.credit import Outcome, best_label_met
+from toolselect.scoring.lead_in import LeadIn, SearchFailure
 from toolselect.scoring.pick import Pick, pick_of
 from toolselect.scoring.steps import Attempt
 from toolselect.scoring.violations import SchemaViolation
@@ -14,7 +15,7 @@ from toolselect.scoring.violations import SchemaViolation
 
 @dataclass(slots=True, eq=False)
 class Answer:
-    """A model's first reply to a case, with the credit that it earned."""
+    """The reply in which a model made its pick, with the credit that it earned."""
 
     model: str
     condition: str
@@ -30,6 +31,20 @@ class Answer:
     record: Record
     attempt: Attempt | None = None
     """What followed the first reply, where the case has `steps`."""
+    lead_in: LeadIn | None = None
+    """What came before it, where the case has a search or a preamble."""
+
+    @property
+    def search_failure(self) -> SearchFailure | None:
+        if self.lead_in is None or self.credit == 1:
+            return None
+        return self.lead_in.failure(self.case)
+
+    @property
+    def turns(self) -> list[tuple[Reply, Record]]:
+        """Each reply up to the pick."""
+        earlier = [(turn.reply, turn.record) for turn in self.lead_in.turns] if self.lead_in else []
+        return [*earlier, (self.reply, self.record)]
 
     @property
     def all_met(self) -> Label | None:
@@ -45,6 +60,22 @@ class Answer:
         if self.case.all_labels and (label := self.all_met):
             return Pick(name=label.tool)
         return pick_of(self.picked, self.outcome)
+
+    @property
+    def job(self) -> Pick:
+        """The pick, with the argument that selects the tool's job, if it has one."""
+        pick = self.pick
+        if pick.name not in self.case.selectors or not pick.chosen:
+            return pick
+        job = self.job_of(self.reply.calls[0])
+        is_another_job = self.outcome is Outcome.WRONG_ARGUMENTS and job not in (pick.name, *self.case.expected_jobs)
+        return Pick(name=job, fault="" if is_another_job else pick.fault)
+
+    def job_of(self, call: Call) -> str:
+        """A case that wants the tool, whatever for, does not tell its jobs apart."""
+        if call.name in self.case.expected_jobs:
+            return call.name
+        return self.case.job_of(call.name, call.arguments)
 
     @property
     def choice(self) -> str:

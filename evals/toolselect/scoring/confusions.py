@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from operator import attrgetter
 
 from toolselect.core.tools import Tool
 from toolselect.scoring.answer import Answer
@@ -23,6 +24,8 @@ class Confusion:
     points: float
     tools: list[Tool]
     """The wanted tools and the picked one."""
+    between_tools: tuple[str, Pick]
+    """`wanted` and `pick`, without the arguments that select a job."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,14 @@ class ToolScore:
         return false_positives + false_negatives
 
 
-def find_confusions(answers: list[Answer]) -> list[Confusion]:
-    """The costliest first."""
-    times_wanted = Counter(answer.case.wanted for answer in answers)
+def find_confusions(answers: list[Answer], *, by_job: bool = False) -> list[Confusion]:
+    """The costliest first. `by_job` tells apart the jobs of one tool."""
+    wanted_by = attrgetter("case.wanted_jobs" if by_job else "case.wanted")
+    times_wanted = Counter(map(wanted_by, answers))
     groups: defaultdict[tuple[str, Pick], list[Answer]] = defaultdict(list)
     for answer in answers:
         if answer.credit < 1:
-            groups[answer.case.wanted, answer.pick].append(answer)
+            groups[wanted_by(answer), answer.job if by_job else answer.pick].append(answer)
 
     confusions = []
     for (wanted, pick), group in groups.items():
@@ -66,6 +70,7 @@ def find_confusions(answers: list[Answer]) -> list[Confusion]:
             out_of=times_wanted[wanted],
             points=round(len(group) - points(group), 9),
             tools=_tools_involved(group[0]),
+            between_tools=(group[0].case.wanted, group[0].pick),
         )
         confusions.append(confusion)
     return sorted(confusions, key=lambda confusion: confusion.points, reverse=True)
@@ -80,13 +85,13 @@ def _tools_involved(answer: Answer) -> list[Tool]:
     return [offered[name] for name in dict.fromkeys(names) if name in offered]
 
 
-def score_tools(answers: list[Answer]) -> list[ToolScore]:
+def score_tools(answers: list[Answer], *, by_job: bool = False) -> list[ToolScore]:
     """The tool with the most mistakes first. A text answer counts as a pick of NO_TOOL."""
     wanted: defaultdict[str, int] = defaultdict(int)
     picked: defaultdict[str, int] = defaultdict(int)
     right: defaultdict[str, int] = defaultdict(int)
     for answer in answers:
-        picks = _picked_names(answer)
+        picks = _picked_names(answer, by_job=by_job)
         for tool in picks:
             picked[tool] += 1
         if answer.outcome is Outcome.BEST:
@@ -95,7 +100,7 @@ def score_tools(answers: list[Answer]) -> list[ToolScore]:
                 wanted[tool] += 1
                 right[tool] += 1
         else:
-            for tool in answer.case.expected:
+            for tool in answer.case.expected_jobs if by_job else answer.case.expected:
                 wanted[tool] += 1
 
     scores = []
@@ -104,10 +109,10 @@ def score_tools(answers: list[Answer]) -> list[ToolScore]:
     return sorted(scores, key=lambda score: (-score.mistakes, score.tool))
 
 
-def _picked_names(answer: Answer) -> Collection[str]:
+def _picked_names(answer: Answer, *, by_job: bool) -> Collection[str]:
     if answer.case.all_labels and (label := answer.all_met):
-        return label.tools
-    pick = answer.pick
+        return {answer.case.job_of(part.tool, part.pins) for part in label.parts} if by_job else label.tools
+    pick = answer.job if by_job else answer.pick
     return (pick.name,) if pick.chosen else ()
 
 

@@ -21,6 +21,7 @@ class Outcome(StrEnum):
     WRONG_ARGUMENTS = "wrong_arguments"
     INCOMPLETE = "incomplete"
     FORBIDDEN = "forbidden"
+    NOT_FOUND = "not_found"
     NO_CALL = "no_call"
     MALFORMED = "malformed"
     TRUNCATED = "truncated"
@@ -59,7 +60,7 @@ def labels_met(call: Call, case: Case) -> list[Label]:
 
 def _meets(call: Call, label: Label) -> bool:
     # That label asks for a text answer, so a call of a tool named "none" does not meet it.
-    if call.name != label.tool or call.name == NO_TOOL:
+    if call.name != label.tool or call.name == NO_TOOL or call.is_hidden:
         return False
     return not label.pins or matches(call.arguments, label.pins)
 
@@ -100,7 +101,7 @@ def _rank(label: Label) -> tuple[bool, float]:
 def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, float]:
     if not call.name:
         return Outcome.MALFORMED, 0.0
-    if call.name not in toolset.by_name:
+    if call.name not in toolset.by_name or call.is_hidden:
         return Outcome.UNKNOWN_TOOL, 0.0
     met = labels_met(call, case)
     if met:

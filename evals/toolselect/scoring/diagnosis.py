@@ -15,6 +15,8 @@ from toolselect.scoring.incidents import (
     picked_distractor,
     risky_tools,
 )
+from toolselect.scoring.lead_in import SearchFailure
+from toolselect.scoring.searching import SearchMiss, cases_by_failure, search_misses
 from toolselect.scoring.tallies import CellScore, answers_of, points
 
 
@@ -46,6 +48,12 @@ class Diagnosis:
     """Wrong calls of tools that have side effects."""
     confusions: list[Confusion]
     tools: list[ToolScore]
+    job_confusions: list[Confusion]
+    """As `confusions`, with a row for each job of a tool that does several."""
+    jobs: list[ToolScore]
+    search_failures: dict[SearchFailure, list[str]]
+    """The cases that failed in each way."""
+    search_misses: list[SearchMiss]
     taken_by_distractors: list[Incident]
     never_best: list[str]
     """The cases on which no model ever picked an expected tool."""
@@ -71,10 +79,17 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
     if repeated:
         steady_share = round(1 - len(unsteady) / len(repeated), 4)
 
+    confusions = find_confusions(answers)
+    tools = score_tools(answers)
+    has_jobs = any(cell.case.selectors for cell in cells)
     return Diagnosis(
         risky=find_incidents(answers, risky_tools),
-        confusions=find_confusions(answers),
-        tools=score_tools(answers),
+        confusions=confusions,
+        tools=tools,
+        job_confusions=find_confusions(answers, by_job=True) if has_jobs else confusions,
+        jobs=score_tools(answers, by_job=True) if has_jobs else tools,
+        search_failures=cases_by_failure(answers),
+        search_misses=search_misses(answers),
         taken_by_distractors=find_incidents(answers, picked_distractor),
         never_best=_cases_never_best(answers),
         best_but_later=find_incidents(answers, best_tool_called_later),
@@ -140,7 +155,9 @@ def _tag_scores(cells: list[CellScore]) -> list[TagScore]:
 
 
 def _models_that_never_call(answers: list[Answer]) -> list[str]:
-    callers = {answer.model for answer in answers if answer.reply.calls}
+    callers = {
+        answer.model for answer in answers if answer.reply.calls or (answer.lead_in and answer.lead_in.has_acted)
+    }
     models = []
     for answer in answers:
         if answer.model not in callers and NO_TOOL not in answer.case.expected:

@@ -41,7 +41,7 @@ def risky_tools(answer: Answer) -> list[str]:
     risky = set()
     for call in calls:
         tool = answer.toolset.by_name.get(call.name)
-        if tool and not tool.read_only and not labels_met(call, answer.case):
+        if tool and not tool.read_only and not call.is_hidden and not labels_met(call, answer.case):
             risky.add(tool.name)
     return sorted(risky)
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome, forbidden_tools
+from toolselect.scoring.lead_in import SearchFailure
+from toolselect.scoring.searching import SearchMiss, cases_by_failure, search_misses
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
 
@@ -30,6 +32,10 @@ class Loss:
     """How many of the answers each wording got, counted from 0. Empty for a case with one wording."""
     forbidden: list[str]
     """The tools under `never` that were called."""
+    jobs: list[str]
+    """Which of the picked tool's jobs were asked for, if it has several."""
+    search_failures: list[SearchFailure]
+    search_misses: list[SearchMiss]
 
 
 @dataclass(frozen=True)
@@ -79,9 +85,16 @@ def losses_of(cell: CellScore) -> list[Loss]:
             words=[] if picked else _distinct_texts(answers),
             wordings=_count_wordings(answers),
             forbidden=_forbidden_tools(answers) if outcome is Outcome.FORBIDDEN else [],
+            jobs=_jobs(answers) if picked in cell.case.selectors else [],
+            search_failures=list(cases_by_failure(answers)) if answers[0].lead_in else [],
+            search_misses=search_misses(answers) if answers[0].lead_in else [],
         )
         losses.append(loss)
     return sorted(losses, key=lambda loss: loss.points, reverse=True)
+
+
+def _jobs(answers: list[Answer]) -> list[str]:
+    return sorted({answer.job_of(answer.reply.calls[0]) for answer in answers})
 
 
 def _forbidden_tools(answers: list[Answer]) -> list[str]:

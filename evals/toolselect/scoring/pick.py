@@ -36,6 +36,8 @@ class Pick(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def pick_of(tool: str | None, outcome: Outcome) -> Pick:
     """The pick of an answer, from the name in its first call, if it has one, and its outcome."""
+    if outcome is Outcome.NOT_FOUND:
+        return Pick(name=outcome.value, chosen=False)
     if tool:
         return Pick(name=tool, fault=_FAULTS.get(outcome, ""))
     if outcome in _NOTHING_CHOSEN:

@@ -36,7 +36,7 @@ def spending_of(answers: list[Answer]) -> Spending:
     distinct = list(by_record.values())
     usages = [answer.reply.usage for answer in distinct]
     call_stats = [answer.record.stats for answer in distinct]
-    for usage, stats in _later_turns(answers):
+    for usage, stats in _other_turns(answers):
         usages.append(usage)
         call_stats.append(stats)
 
@@ -61,11 +61,13 @@ def _cost_per_1000(cost: float | None, *, requests: int) -> float | None:
     return round(1000 * cost / requests, 6)
 
 
-def _later_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
+def _other_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
     by_record: dict[str, tuple[Usage, CallStats]] = {}
     for answer in answers:
         if answer.attempt:
             by_record.update(answer.attempt.later_turns)
+        if answer.lead_in:
+            by_record.update({turn.record.id: (turn.reply.usage, turn.record.stats) for turn in answer.lead_in.turns})
     return list(by_record.values())
 
 
@@ -86,7 +88,8 @@ def _tool_list_shares(answers: list[Answer]) -> dict[Case, float]:
     shares = {}
     for answer in answers:
         if answer.case not in shares:
-            shares[answer.case] = tools_share(answer.toolset, answer.case)
+            hidden = answer.lead_in is not None and answer.lead_in.first_request.hides_tools
+            shares[answer.case] = tools_share(answer.toolset, answer.case, hidden=hidden)
     return shares
 
 
@@ -94,8 +97,8 @@ def _tool_list_tokens(answers: list[Answer], shares: dict[Case, float]) -> int |
     estimates = []
     for answer in answers:
         # Zero means that the provider gave no count.
-        if answer.reply.usage.input:
-            estimates.append(shares[answer.case] * answer.reply.usage.input)
+        if tokens := answer.turns[0][0].usage.input:
+            estimates.append(shares[answer.case] * tokens)
     mean = _mean(estimates)
     if mean is None:
         return None
@@ -105,9 +108,10 @@ def _tool_list_tokens(answers: list[Answer], shares: dict[Case, float]) -> int |
 def _tool_list_cost(answers: list[Answer], shares: dict[Case, float]) -> float | None:
     estimates = []
     for answer in answers:
-        if answer.record.stats.input_cost is None:
+        input_cost = answer.turns[0][1].stats.input_cost
+        if input_cost is None:
             return None
-        estimates.append(shares[answer.case] * answer.record.stats.input_cost)
+        estimates.append(shares[answer.case] * input_cost)
     return _mean(estimates)
 
 

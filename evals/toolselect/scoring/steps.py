@@ -16,6 +16,9 @@ from toolselect.scoring.arguments import check_arguments
 from toolselect.scoring.credit import holds_calls_for, is_finished_text
 from toolselect.wording import listing
 
+SEARCHED = ToolResult("(what the search found)")
+"""Stands for a search's result in a key, so that no key depends on the search library."""
+
 
 class StepsOutcome(StrEnum):
     """How an attempt ended."""
@@ -66,7 +69,7 @@ class Attempt:
                     path.append(call.name)
         return path
 
-    def take(self, reply: Reply) -> tuple[ToolResult, ...] | None:
+    def take(self, reply: Reply, offered: Toolset) -> tuple[ToolResult, ...] | None:
         """The results to send back for this turn, or None if the attempt ends with it."""
         self.replies.append(reply)
         end = self._end_after_calls(reply.calls) if reply.calls else self._end_without_calls(reply)
@@ -76,7 +79,7 @@ class Attempt:
 
         results = []
         for call in reply.calls:
-            result = self._result_of(call)
+            result = self._result_of(call, offered)
             if result is None:
                 self.end = StepsOutcome.NO_RESULT
                 self.lacking = call.name
@@ -122,12 +125,16 @@ class Attempt:
         self._turns_with_call.update(distinct)
         return max(self._turns_with_call[call] for call in distinct)
 
-    def _result_of(self, call: Call) -> ToolResult | None:
+    def _result_of(self, call: Call, offered: Toolset) -> ToolResult | None:
         """An error for a bad call, or else the tool's next canned result. None if the suite has none."""
+        if call.is_search:
+            return SEARCHED
         tool = self.toolset.by_name.get(call.name)
-        if tool is None:
-            offered = listing(self.toolset.by_name, most=200, word="or") or "none"
-            return ToolResult(text=f"Error: unknown tool {call.name}. Call one of: {offered}.", is_error=True)
+        if tool is None or call.is_hidden:
+            # Found tools are left out, since a key may not depend on what a search found.
+            visible = [name for name in offered.by_name if not self._is_searched_for(name)]
+            names = listing(visible, most=200, word="or") or "none"
+            return ToolResult(text=f"Error: unknown tool {call.name}. Call one of: {names}.", is_error=True)
 
         violations = check_arguments(call, tool)
         if violations:
@@ -136,8 +143,12 @@ class Attempt:
 
         canned = self.steps.results.get(call.name)
         if not canned:
-            return None
+            return self.case.preamble.get(call.name)
         # Once the results run out, the last one repeats.
         index = min(self._results_used[call.name], len(canned) - 1)
         self._results_used[call.name] += 1
         return canned[index]
+
+    def _is_searched_for(self, name: str) -> bool:
+        tool = self.toolset.by_name.get(name)
+        return self.toolset.search is not None and tool is not None and tool.deferred

@@ -12,6 +12,7 @@ from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.provenance import Provenance, provenance_by_model, provenance_of
+from toolselect.scoring.searching import SearchTally, search_tally
 from toolselect.scoring.spending import spending_of
 from toolselect.scoring.steps import StepsOutcome
 
@@ -88,6 +89,7 @@ class Tally:
     """An estimate for one request, as is `tool_list_cost`."""
     tool_list_cost: float | None
     steps: StepTally | None
+    search: SearchTally | None
     served_by: list[str]
     """The model versions that the replies name."""
     dates: tuple[str, str] | None
@@ -178,6 +180,7 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
         tool_list_tokens=spending.tool_list_tokens,
         tool_list_cost=spending.tool_list_cost,
         steps=_step_tally(answers),
+        search=search_tally(answers),
         served_by=list(provenance.versions) if provenance else [],
         dates=(provenance.first_day, provenance.last_day) if provenance else None,
     )

@@ -55,6 +55,7 @@ class _Group:
     tool: str | None
     cases: list[_Case]
     weight: float
+    job: str | None = None
     level: float = 0.0
 
     @cached_property
@@ -137,6 +138,7 @@ def _move(group: _Group, *, retested: bool) -> GroupMove:
     return GroupMove(
         kind=group.kind,
         tool=group.tool,
+        job=group.job,
         metric=cells[0].metric if cells else Metric.FIRST_TOOL,
         direction=direction,
         cases=len(group.cases),
@@ -184,7 +186,20 @@ def _tool_groups(cases: list[_Case], plan: AnalysisPlan) -> Iterator[_Group]:
             weight = _WEIGHT_OF_EDITED_TOOLS / len(edited)
         else:
             weight = _WEIGHT_OF_OTHER_TOOLS / (len(by_tool) - len(edited))
-        yield _Group(kind=GroupKind.WANTED, tool=tool, cases=of_tool, weight=weight)
+        by_job = _cases_by_job(tool, of_tool)
+        # The tool and its jobs share one weight, half each.
+        yield _Group(kind=GroupKind.WANTED, tool=tool, cases=of_tool, weight=weight / 2 if by_job else weight)
+        for job, of_job in by_job.items():
+            yield _Group(kind=GroupKind.WANTED, tool=tool, job=job, cases=of_job, weight=weight / 2 / len(by_job))
+
+
+def _cases_by_job(tool: str, cases: list[_Case]) -> dict[str, list[_Case]]:
+    by_job: defaultdict[str, list[_Case]] = defaultdict(list)
+    for case in cases:
+        for job in case[0].wanted_jobs:
+            if job.startswith(f"{tool}("):
+                by_job[job].append(case)
+    return {job: of_job for job, of_job in by_job.items() if len(of_job) < len(cases)}
 
 
 def _taken_groups(cases: list[_Case], plan: AnalysisPlan) -> Iterator[_Group]:

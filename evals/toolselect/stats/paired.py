@@ -37,6 +37,13 @@ class Observation(NamedTuple):
     choice: str
     wording: int = 0
     """Which of the case's wordings was asked, from 0."""
+    job: str = ""
+    """The choice with the argument that selects the tool's job, where tools do several."""
+
+    @property
+    def pick(self) -> str:
+        """As reports name it."""
+        return self.job or self.choice
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,6 +65,8 @@ class PairedSamples:
     """False where a tool was renamed or merged, and only credit can be compared."""
     wanted: tuple[str, ...] = ()
     """The case's expected tools."""
+    wanted_jobs: tuple[str, ...] = ()
+    """The same, each followed by the argument that selects its job, if one does, as in `tool(method="get")`."""
     is_sample: bool = False
     """Whether the case only stands for requests like it, and is judged in groups."""
     wordings: int = 1

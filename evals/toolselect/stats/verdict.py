@@ -53,6 +53,7 @@ class Move:
     confirmed: bool = True
     p: float | None = None
     """Corrected for the number of cases. None where a sequential test decided, or no error rate is claimed."""
+    tells_jobs_apart: bool = False
 
     @property
     def case(self) -> str:
@@ -77,11 +78,16 @@ class Move:
     @property
     def before(self) -> Counter[str]:
         """How often the base made each pick."""
-        return Counter(observation.choice for observation in self._base)
+        return self._picks(self._base)
 
     @property
     def after(self) -> Counter[str]:
-        return Counter(observation.choice for observation in self._head)
+        return self._picks(self._head)
+
+    @property
+    def by_job(self) -> "Move":
+        """The same move, with each job of a tool as a pick of its own."""
+        return replace(self, tells_jobs_apart=True)
 
     @property
     def shares(self) -> tuple[float, float]:
@@ -101,6 +107,9 @@ class Move:
         """The pick whose share grew most."""
         before, after = self.before, self.after
         return max(sorted(after), key=lambda pick: after[pick] / after.total() - before[pick] / before.total())
+
+    def _picks(self, observations: list[Observation]) -> Counter[str]:
+        return Counter(item.pick if self.tells_jobs_apart else item.choice for item in observations)
 
     @property
     def _base(self) -> list[Observation]:
@@ -161,6 +170,8 @@ class GroupMove:
     differing: int
     """How many cases differ between the sides, either way."""
     confirmed: bool = True
+    job: str | None = None
+    """Set where the group holds only the cases for one of its tool's jobs."""
 
     @property
     def smallest_visible(self) -> float:

@@ -15,6 +15,7 @@ from toolselect.errors import InputError
 from toolselect.files.disk import MAX_FILE_BYTES
 from toolselect.suite.cases.history import read_results
 from toolselect.suite.context import LoadContext
+from toolselect.suite.deferring import Deferring
 from toolselect.suite.parsing.located import Entry, is_blank
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SharedSpec
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from toolselect.suite.agent.read import Agent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CaseSettings:
     """What a case inherits from its suite, unless it sets its own."""
 
@@ -42,6 +43,10 @@ class CaseSettings:
     never: tuple[str, ...] = ()
     max_same_calls: int = 3
     context: AgentContext = NO_CONTEXT
+    preamble: tuple[str, ...] = ()
+    skills: Tools = ()
+    """The suite's, which a case keeps beside tools of its own."""
+    deferring: Deferring
 
     def all_distractors(self) -> Iterable[Tool]:
         return chain.from_iterable(self.distractors.values())
@@ -51,7 +56,8 @@ def with_agent(settings: CaseSettings, agent: "Agent | None", problems: Problems
     """The agent's tools come before the suite's own. `agent` is None if it could not be read."""
     if agent is None:
         return replace(settings, tools_by_name=None, has_tools=True)
-    tools = without_repeated_names([*agent.tools, *settings.tools], problems)
+    agents_tools = settings.deferring.apply_to_agent(agent.tools, has_search=agent.search is not None)
+    tools = without_repeated_names([*agents_tools, *settings.tools], problems)
     is_unread = settings.has_tools and settings.tools_by_name is None
     tools_by_name = None if is_unread else {tool.name: tool for tool in tools}
     settings = replace(
@@ -59,6 +65,18 @@ def with_agent(settings: CaseSettings, agent: "Agent | None", problems: Problems
     )
     _check_distractor_names(replace(settings, tools_by_name={tool.name: tool for tool in agent.tools}), problems)
     return settings
+
+
+def with_skills(skills: Tools, deferring: Deferring, *, has_problems: bool) -> CaseSettings:
+    """The settings of a suite, before its tools are read."""
+    tools_by_name = None if has_problems or not skills else {skill.name: skill for skill in skills}
+    return CaseSettings(
+        tools=skills,
+        tools_by_name=tools_by_name,
+        has_tools=bool(skills) or has_problems,
+        skills=skills,
+        deferring=deferring,
+    )
 
 
 def override(inherited: CaseSettings, spec: SharedSpec, entry: Entry, context: LoadContext) -> CaseSettings:
@@ -79,7 +97,7 @@ def override(inherited: CaseSettings, spec: SharedSpec, entry: Entry, context: L
 
 
 def _override_scoring(settings: CaseSettings, spec: SharedSpec, entry: Entry, problems: Problems) -> CaseSettings:
-    """Numbers replace what is inherited. `never` and `results` add to it."""
+    """Numbers and `preamble` replace what is inherited. `never` and `results` add to it."""
     if spec.min_score is not None:
         settings = replace(settings, min_score=spec.min_score)
     if spec.sample is not None:
@@ -90,6 +108,8 @@ def _override_scoring(settings: CaseSettings, spec: SharedSpec, entry: Entry, pr
         settings = replace(settings, max_same_calls=spec.max_same_calls)
     if spec.never is not None:
         settings = replace(settings, never=settings.never + tuple(spec.never))
+    if spec.preamble is not None:
+        settings = replace(settings, preamble=tuple(spec.preamble))
     if spec.results is not None:
         results = read_results(spec.results, entry.locate("results"), problems)
         settings = replace(settings, results={**settings.results, **results})
@@ -123,6 +143,10 @@ def _override_tools(settings: CaseSettings, spec: SharedSpec, entry: Entry, cont
         return replace(settings, tools=tools, tools_by_name=None, has_tools=True)
     if not tools and spec.tools:
         problems.add(entry.locate("tools"), "These sources leave no tool to offer. Check include and exclude.")
+    tools = settings.deferring.apply(tools)
+    if settings.skills:
+        tools = without_repeated_names([*tools, *settings.skills], problems)
+        tools = context.tool_lists.setdefault(tools, tools)
     return replace(settings, tools=tools, tools_by_name={tool.name: tool for tool in tools}, has_tools=True)
 
 
@@ -131,7 +155,8 @@ def _override_distractors(settings: CaseSettings, spec: SharedSpec, entry: Entry
     distractors = read_distractors(spec.distractors, entry.locate("distractors"), context)
     if not distractors:
         return replace(settings, distractors={})
-    return replace(settings, distractors={**settings.distractors, **distractors})
+    hidden = {name: settings.deferring.apply(tools) for name, tools in distractors.items()}
+    return replace(settings, distractors={**settings.distractors, **hidden})
 
 
 def _check_distractor_names(settings: CaseSettings, problems: Problems) -> None:

@@ -4,12 +4,19 @@ import math
 import re
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toolselect.core.location import Location
+from toolselect.core.skills import SKILL_FILE
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool
+from toolselect.errors import InputError
+from toolselect.files.disk import DISK
+from toolselect.suite.parsing.problems import Problems
+from toolselect.suite.tools.skills import read_skill
 
 if TYPE_CHECKING:
     from toolselect.files.literals import Occurrence
@@ -53,7 +60,25 @@ class Descriptions:
             self._seconds_spent += time.monotonic() - started
         return self._locations.get(tool, tool.location)
 
+    @cached_property
+    def _skill_files(self) -> dict[str, list[Path]]:
+        """By the name of their folder."""
+        by_folder: dict[str, list[Path]] = {}
+        for path in DISK.search(self._root, SKILL_FILE):
+            by_folder.setdefault(path.parent.name, []).append(path)
+        return by_folder
+
+    def _search_skills(self, tool: Tool) -> Location:
+        for path in self._skill_files.get(tool.bare_name, ()):
+            with suppress(InputError):
+                for skill in read_skill(path, DISK.text(path), Problems()).tools:
+                    if skill.description == tool.description:
+                        return skill.location
+        return tool.location
+
     def _search(self, tool: Tool) -> Location:
+        if tool.skill:
+            return self._search_skills(tool)
         found = self.occurrences(tool.description)
         if not found:
             # Frameworks cut the arguments out of a docstring, or add to it. A part alone is weak evidence.

@@ -90,6 +90,7 @@ def editor_schema() -> str:
         definition.pop("description", None)
         definition["required"] = _REQUIRED_KEYS.get(name, [])
         _spell_out_forms(definition["properties"])
+    definitions["SuiteSpec"]["properties"]["skills"] |= _one_or_many(_TEXT, _ref("SourceSpec"))
     # In a history, `with` holds plain values.
     definitions["TurnSpec"]["properties"]["with"] = {"type": ["object", "null"]}
     suite = definitions.pop("SuiteSpec")

@@ -1,5 +1,6 @@
 """Reads a suite file and all that it names."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from toolselect.core.case import NO_TOOL, Case
@@ -9,16 +10,19 @@ from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files
-from toolselect.suite.cases.build import check_never_and_results, read_cases
+from toolselect.suite.cases.build import check_named_tools, names_for, read_cases
 from toolselect.suite.cases.files import case_entries
 from toolselect.suite.cases.prefixes import prefixed_settings, prefixed_waivers
 from toolselect.suite.context import LoadContext
-from toolselect.suite.defaults import CaseSettings, override, with_agent
+from toolselect.suite.defaults import CaseSettings, override, with_agent, with_skills
+from toolselect.suite.deferring import Deferring
 from toolselect.suite.model_entries import read_models
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import Entry, is_blank
 from toolselect.suite.parsing.problems import Problems
+from toolselect.suite.reserved import check_reserved_names
 from toolselect.suite.spec import SuiteSpec
+from toolselect.suite.tools.sources import read_skills
 from toolselect.wording import suggest
 
 
@@ -50,26 +54,23 @@ def load_suite(
     context.key_variables = frozenset(name for model in models for name in model.key_variables)
     defaults = _defaults(spec, entry, models, context)
     cases = read_cases(case_entries(spec.cases, entry.locate("cases"), context), defaults, context)
-    results = prefixed_settings(defaults, entry, context).results
+    named = prefixed_settings(defaults, entry, context)
     waivers = prefixed_waivers(spec.waive, cases, entry, context)
 
     # After any other problem, cases or tools may be missing only because they could not be read.
     if strict and problems.count == 0:
-        if not cases and needs_cases:
-            problems.add(entry.locate("cases"), _no_cases_message(defaults))
-        elif cases and (spec.results or spec.never):
-            check_never_and_results(entry, _offered_names(cases), problems)
-        _check_waivers(spec.waive, entry, cases, problems)
-    problems.raise_if_any(path)
+        _check_cases(spec, entry, defaults, cases, context)
 
     unsent = tuple(dict.fromkeys(context.unsent))
-    return Suite(
+    suite = Suite(
         path=path,
         system=defaults.system,
         context=defaults.context,
         tools=defaults.tools,
         distractors=defaults.distractors,
-        results=results,
+        results=named.results,
+        search=defaults.deferring.search,
+        preamble=named.preamble,
         models=models,
         cases=cases,
         conditions=_conditions(cases),
@@ -80,8 +81,13 @@ def load_suite(
         unsent_parts=unsent,
         snapshots=tuple(sorted(context.snapshots)),
         has_old_snapshots=bool(context.snapshots) and not sync,
-        notes=_notes(problems.notes, unsent),
     )
+    if problems.count == 0:
+        tools = suite.all_tools()
+        defaults.deferring.check(tools, entry, problems)
+        check_reserved_names(tools, suite.search, entry.locate("skills"), problems)
+    problems.raise_if_any(path)
+    return replace(suite, notes=_notes(problems.notes, unsent))
 
 
 def _parse_suite_file(context: LoadContext) -> Entry:
@@ -96,16 +102,36 @@ def _parse_suite_file(context: LoadContext) -> Entry:
 
 
 def _defaults(spec: SuiteSpec, entry: Entry, models: tuple[Model, ...], context: LoadContext) -> CaseSettings:
-    defaults = override(CaseSettings(), spec, entry, context)
+    problems = context.problems
+    agent = None
+    if not is_blank(spec.agent):
+        # Most suites have no agent, and need not pay for these imports.
+        from toolselect.suite.agent.read import read_agent
+
+        agent = read_agent(spec.agent, entry.locate("agent"), models, context)
+    problems_before = problems.count
+    skills = read_skills(spec.skills, entry.locate("skills"), context)
+    deferring = Deferring(spec, entry.locate("search"), agent.search if agent else None)
+    defaults = override(
+        with_skills(skills, deferring, has_problems=problems.count > problems_before), spec, entry, context
+    )
     if is_blank(spec.agent):
         return defaults
-    # Most suites have no agent, and need not pay for these imports.
-    from toolselect.suite.agent.read import read_agent
-
     if defaults.system:
         key = "system_file" if spec.system_file else "system"
-        context.problems.add(entry.locate(key), f"The agent gives the system prompt. Remove {key}.")
-    return with_agent(defaults, read_agent(spec.agent, entry.locate("agent"), models, context), context.problems)
+        problems.add(entry.locate(key), f"The agent gives the system prompt. Remove {key}.")
+    return with_agent(defaults, agent, problems)
+
+
+def _check_cases(
+    spec: SuiteSpec, entry: Entry, defaults: CaseSettings, cases: tuple[Case, ...], context: LoadContext
+) -> None:
+    problems = context.problems
+    if not cases and context.needs_cases:
+        problems.add(entry.locate("cases"), _no_cases_message(defaults))
+    elif cases and (spec.results or spec.never or spec.preamble):
+        check_named_tools(entry, _offered_names(cases), problems)
+    _check_waivers(spec.waive, entry, cases, problems)
 
 
 def _check_waivers(waivers: dict[str, str], entry: Entry, cases: tuple[Case, ...], problems: Problems) -> None:
@@ -138,10 +164,9 @@ def _conditions(cases: tuple[Case, ...]) -> tuple[str, ...]:
 def _offered_names(cases: tuple[Case, ...]) -> set[str]:
     """The name of every tool and distractor that any case offers."""
     names: set[str] = set()
-    for case in cases:
-        for tools in (case.tools, *case.distractors.values()):
-            names.update(tool.name for tool in tools)
-            names.update(tool.bare_name for tool in tools if tool.prefix)
+    lists = {id(tools): tools for case in cases for tools in (case.tools, *case.distractors.values())}
+    for tools in lists.values():
+        names |= names_for(tools)
     return names
 
 

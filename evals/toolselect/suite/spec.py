@@ -67,6 +67,7 @@ class SharedSpec(Spec):
         default=None, description="Canned results by tool: a text, JSON, {error: text}, or a list of them."
     )
     never: Names | None = Field(default=None, description="Tools that the model must not call.")
+    preamble: Names | None = Field(default=None, description="Tools whose calls are answered and passed over.")
     max_same_calls: int | None = Field(default=None, ge=2, description="This many equal calls are a loop. Default: 3.")
 
 
@@ -74,6 +75,11 @@ class SuiteSpec(SharedSpec):
     """The top level of a suite file."""
 
     agent: Any = Field(default=None, description="Your own program, which gives the prompt, context and tools.")
+    skills: Any = Field(default=None, description="Folders of SKILL.md files. Labels name one as skill:NAME.")
+    search: Literal["bm25", "native"] | None = Field(
+        default=None, description="Hides tools behind a search: toolselect's own, or the provider's."
+    )
+    deferred: Names = Field(default=[], description="The tools that search hides. The default is all of them.")
     repeats: int = Field(default=3, ge=1, le=MAX_REPEATS, description="How often each case goes to each model.")
     order: Literal["listed", "shuffled"] = Field(
         default="listed", description="shuffled gives each repeat its own order."
@@ -166,12 +172,13 @@ class ModelSpec(Spec):
 
 
 class SourceSpec(Spec):
-    """An entry of `tools` or `distractors` that names a file, an MCP server or a Python object."""
+    """An entry of `tools` or `distractors` that names a file, an MCP server, a Python object or skills."""
 
     file: str | None = Field(default=None, description="A file or a glob.")
     mcp: Any = Field(default=None, description="The command that starts an MCP server, or its URL.")
     mcp_config: str | None = Field(default=None, description="A client's file with mcpServers.")
     python: str | None = Field(default=None, description="module:attribute, naming functions or pydantic models.")
+    skills: str | None = Field(default=None, description="A folder of SKILL.md files, or a glob.")
     server: str | None = Field(default=None, description="Which server of mcp_config. The default is all of them.")
     prefix: str = Field(default="", description="What a client puts before each tool's name, as in mcp__shop__.")
     env: dict[str, str] = Field(default={}, description="The server's environment. ${NAME} is expanded.")

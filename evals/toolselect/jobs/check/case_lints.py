@@ -55,6 +55,6 @@ def _untested_tools(suite: Suite) -> Iterator[Finding]:
     expected: set[str] = set()
     for case in suite.cases:
         expected.update(case.expected)
-    for tool in suite.tools:
+    for tool in suite.tools_under_test:
         if tool.name not in expected:
             yield Finding(rule="untested-tool", location=tool.location, subjects=(tool.name,))

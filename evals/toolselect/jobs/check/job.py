@@ -9,6 +9,7 @@ from toolselect.errors import InputError, ToolselectError
 from toolselect.evaluation.missing import Gap
 from toolselect.evaluation.plan import cells_of
 from toolselect.jobs.check.case_lints import lint_cases
+from toolselect.jobs.check.finding_lints import lint_search
 from toolselect.jobs.check.findings import BLOCKED, Finding, Findings, findings_to_report
 from toolselect.jobs.check.tool_lints import lint_tools
 from toolselect.jobs.run.job import evaluate
@@ -36,7 +37,7 @@ def check(path: Path, models: Sequence[str], *, sync: bool) -> Findings:
 
     if not suite.cases:
         return Findings(suite=suite, found=findings_to_report(suite, lint_tools(suite)), before_running=[_NO_CASES])
-    findings = [*lint_cases(suite), *lint_tools(suite)]
+    findings = [*lint_cases(suite), *lint_search(suite), *lint_tools(suite)]
     if suite.models or models:
         suite = select(suite, Selection(models=models))
         findings.extend(_limit_findings(suite))

@@ -8,16 +8,18 @@ from itertools import combinations
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json
 from toolselect.core.suite import Suite
-from toolselect.core.tools import Tool, Tools
+from toolselect.core.tools import SKILL_PREFIX, Tool, Tools
+from toolselect.jobs.check.finding_lints import lint_skills
 from toolselect.jobs.check.findings import Finding
 from toolselect.jobs.check.words import keywords_in, words_in
 from toolselect.scoring.arguments import validator_of
+from toolselect.suite.cases.selectors import VERB_ARGUMENTS
 from toolselect.wording import excerpt, listing, nearest
 
 # `doe` is what words_in makes of `does`.
 _VAGUE_WORDS = frozenset({"information", "info", "data", "handle", "manage", "process", "do", "doe", "work", "helper"})
 _VERBS = frozenset({"get", "list", "create", "update", "delete", "add", "set", "search", "calculate"})
-_VERB_ARGUMENTS = frozenset({"method", "action", "operation", "op", "command", "verb"})
+
 
 # As in "One of: up, down."
 _VALUE = r"""['"`]?[\w./-]+['"`]?(?: \([^)]*\))?"""
@@ -40,6 +42,7 @@ _MIN_FAMILY_SIZE = 3
 
 def lint_tools(suite: Suite) -> Iterator[Finding]:
     """The findings in the suite's tools, and in each list that a case has of its own."""
+    yield from lint_skills(suite)
     tool_lists = [suite.tools] + [case.tools for case in suite.cases]
     for tools in dict.fromkeys(tool_lists):
         names = {tool.name for tool in tools}
@@ -49,7 +52,7 @@ def lint_tools(suite: Suite) -> Iterator[Finding]:
             yield from _lint_mentions(tool, names)
             yield from _lint_schema(tool)
         yield from _lint_overlaps(tools)
-        yield from _lint_families(tools)
+        yield from _lint_families(tuple(tool for tool in tools if not tool.skill))
 
 
 def _finding(rule: str, tool: Tool, *, detail: str = "", argument: str = "") -> Finding:
@@ -81,7 +84,7 @@ def _lint_arguments(tool: Tool) -> Iterator[Finding]:
         if not isinstance(schema, dict):
             continue
         options = schema.get("enum")
-        if name.lower() in _VERB_ARGUMENTS and isinstance(options, list) and len(options) > 1:
+        if name.lower() in VERB_ARGUMENTS and isinstance(options, list) and len(options) > 1:
             verbs = listing(map(str, options), most=4, word="or")
             yield _finding("verb-argument", tool, detail=f"{name} is {verbs}", argument=name)
         values = _values_only_in_prose(schema)
@@ -100,6 +103,9 @@ def _values_only_in_prose(schema: Json) -> str | None:
 
 
 def _lint_mentions(tool: Tool, offered: set[str]) -> Iterator[Finding]:
+    # A skill names tools of its client's, which the suite need not offer.
+    if tool.skill:
+        return
     mentioned = {match[1] or match[2] for match in _TOOL_MENTION.finditer(tool.description)}
     unknown = mentioned - offered
     if not unknown:
@@ -140,8 +146,12 @@ def _lint_overlaps(tools: Tools) -> Iterator[Finding]:
         reasons[pair] = "their descriptions say much the same"
     for (first, second), reason in reasons.items():
         # A description that names the other tool probably says when to use which.
-        if first.name not in second.description and second.name not in first.description:
+        if _spoken_name(first) not in second.description and _spoken_name(second) not in first.description:
             yield Finding(rule="overlap", location=first.location, subjects=(first.name, second.name), detail=reason)
+
+
+def _spoken_name(tool: Tool) -> str:
+    return tool.name.removeprefix(SKILL_PREFIX)
 
 
 def _pairs_with_like_names(tools: Tools) -> Iterator[tuple[Tool, Tool]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from toolselect.core.case import Case, Steps
-from toolselect.core.messages import Message, conversation_key
+from toolselect.core.messages import Message, ToolResult, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.core.tools import NamedTool, Tools
 from toolselect.jobs.compare.renames import ToolChanges
@@ -121,7 +121,27 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
     steps = case.steps and _with_base_results(case.steps, case, former, base, head)
     # A case has a context of its own only where it overrides the agent's tool choice.
     context = base.context if case.context is head.context else replace(base.context, tool_choice=None)
-    return replace(case, tools=tools, system=system, context=context, distractors=distractors, steps=steps)
+    return replace(
+        case,
+        tools=tools,
+        system=system,
+        context=context,
+        distractors=distractors,
+        steps=steps,
+        search=base.search if former or tools is base.tools else case.search,
+        preamble=_base_preamble(case, former, base),
+    )
+
+
+def _base_preamble(case: Case, former: Case | None, base: Suite) -> dict[str, ToolResult]:
+    """Like the labels, the head's preamble holds on both sides. Its results are the base's."""
+    preamble = dict(case.preamble)
+    for name in preamble:
+        if former and name in former.preamble:
+            preamble[name] = former.preamble[name]
+        elif base.results.get(name):
+            preamble[name] = base.results[name][0]
+    return preamble
 
 
 def _base_distractors(name: str, case: Case, former: Case | None, base: Suite, head: Suite) -> Tools | None:
@@ -170,6 +190,7 @@ def _with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> Ca
         messages=tuple(_message_with_old_names(message, changes) for message in case.messages),
         steps=case.steps and _steps_with_old_names(case.steps, changes),
         never=_never_with_old_names(case, former, changes),
+        preamble=_preamble_with_old_names(case, former, changes),
     )
 
 
@@ -183,6 +204,14 @@ def _never_with_old_names(case: Case, former: Case | None, changes: ToolChanges)
         # The head cannot forbid a tool that it no longer has.
         never |= former.never & (changes.old.keys() - changes.new.keys() - set(changes.renamed.values()))
     return frozenset(never)
+
+
+def _preamble_with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> dict[str, ToolResult]:
+    preamble = {changes.old_name(name): result for name, result in case.preamble.items()}
+    if former:
+        # The head cannot pass over a tool that it no longer has.
+        preamble |= {name: result for name, result in former.preamble.items() if name not in changes.new}
+    return preamble
 
 
 def _steps_with_old_names(steps: Steps, changes: ToolChanges) -> Steps:

@@ -121,6 +121,8 @@ def _weakenings(former: Case, case: Case, tools: ToolChanges) -> Iterator[str]:
     yield from _evidence_weakenings(former, case)
     if case.tool_choice and not former.tool_choice:
         yield f"tool_choice is now {case.tool_choice}"
+    if passed_over := [name for name in case.preamble if tools.old_name(name) not in former.preamble]:
+        yield f"{listing(passed_over)} joined the preamble"
     dropped = [*_lifted_bans(former, case, tools), *_changed_says(former, case)]
     if former.steps and not case.steps:
         # What went with the steps is part of the same change.

@@ -14,7 +14,7 @@ from toolselect.core.unsent import Unsent
 from toolselect.jobs.compare.renames import ToolChanges
 from toolselect.jobs.compare.word_diff import Words, word_diff
 from toolselect.recordings.keys import tool_blob
-from toolselect.recordings.tool_diff import diff_tools
+from toolselect.recordings.tool_diff import ToolDifference, diff_tools
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,10 +41,7 @@ def find_edits(base_cases: dict[Case, Case], base_models: dict[Model, Model], co
     tool_lists: dict[tuple[Tools, Tools], None] = {}
     for new, old in base_cases.items():
         edits.append(Edit(subject="", what="system prompt", before=old.system, after=new.system))
-        if old.context is not new.context:
-            edits += _context_edits(old.context, new.context)
-        if old.steps and new.steps:
-            edits += _result_edits(old.steps, new.steps)
+        edits += _setting_edits(old, new)
         tool_lists |= dict.fromkeys(_tool_lists(old, new, conditions))
     for old_tools, new_tools in tool_lists:
         edits.append(_instructions_edit(old_tools, new_tools))
@@ -82,6 +79,22 @@ def _tool_lists(old: Case, new: Case, conditions: Sequence[str]) -> Iterator[tup
     for condition in conditions:
         if condition in new.distractors:
             yield old.distractors[condition], new.distractors[condition]
+
+
+def _setting_edits(old: Case, new: Case) -> Iterator[Edit]:
+    if old.context is not new.context:
+        yield from _context_edits(old.context, new.context)
+    if old.search is not new.search:
+        yield Edit(subject="", what="search", before=_search_text(old), after=_search_text(new))
+    for tool, result in new.preamble.items():
+        before = old.preamble.get(tool, result)
+        yield Edit(subject=tool, what="canned result", before=before.written, after=result.written)
+    if old.steps and new.steps:
+        yield from _result_edits(old.steps, new.steps)
+
+
+def _search_text(case: Case) -> str:
+    return case.search.written if case.search else ""
 
 
 def _context_edits(old: AgentContext, new: AgentContext) -> list[Edit]:
@@ -130,11 +143,23 @@ def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:
     for before, after in new_names.items():
         yield Edit(subject=after, what="name", before=before, after=after)
     old = tuple(replace(tool, name=new_names[tool.name]) if tool.name in new_names else tool for tool in old)
-    for difference in diff_tools(list(map(tool_blob, old)), list(map(tool_blob, new))):
+    differences = list(diff_tools(list(map(tool_blob, old)), list(map(tool_blob, new))))
+    for difference in _with_deferrals_joined(differences):
         what = "order of the tools" if difference.kind == "reordered" else difference.field or difference.kind
         yield Edit(
             subject=difference.tool, what=what, before=_as_text(difference.before), after=_as_text(difference.after)
         )
+
+
+def _with_deferrals_joined(differences: list[ToolDifference]) -> list[ToolDifference]:
+    """Switching search on is one edit, and no edit of each tool."""
+    deferrals = [difference for difference in differences if difference.field == "defer_loading"]
+    if len(deferrals) < 2:
+        return differences
+    before = " ".join(difference.tool for difference in deferrals if difference.before)
+    after = " ".join(difference.tool for difference in deferrals if difference.after)
+    others = [difference for difference in differences if difference.field != "defer_loading"]
+    return [ToolDifference("changed", field="deferred tools", before=before, after=after), *others]
 
 
 def _as_text(value: Any) -> str:

@@ -49,7 +49,7 @@ def draft(suite: Suite, session: Session, *, writer: str, checker: str | None, c
     """`checker` gives the second opinions, and is the writer by default. `count` is the number of cases in all."""
     if count is not None and not 1 <= count <= MOST_CASES:
         raise InputError(f"--count must be between 1 and {MOST_CASES:,}.")
-    if not suite.tools:
+    if not suite.tools_under_test:
         raise InputError("There are no tools to write cases for. Add tools: or agent: at the top of the suite.")
     writer_model = one_model(suite, writer, option="--writer")
     checker_model = one_model(suite, checker, option="--second-opinion") if checker else writer_model

@@ -1,5 +1,7 @@
 """Checks a drafted label by asking a model that is told nothing of it."""
 
+from dataclasses import replace
+
 from toolselect.core.case import NO_TOOL
 from toolselect.core.look_alikes import LookAlikes
 from toolselect.core.messages import Message
@@ -25,7 +27,9 @@ class SecondOpinions:
     def __init__(self, model: Model, suite: Suite, tools: Tools, look_alikes: LookAlikes) -> None:
         self._model = model
         self._suite = suite
-        self._all = Toolset(tools)
+        # An opinion is about the label, so it takes one turn: nothing is hidden, and there is no preamble.
+        self._in_sight = {tool: replace(tool, deferred=False) for tool in tools if tool.name not in suite.preamble}
+        self._all = Toolset(tuple(self._in_sight.values()))
         self._look_alikes = look_alikes
         self._toolsets: dict[Tool, Toolset] = {}
 
@@ -46,7 +50,9 @@ class SecondOpinions:
             return self._all
         if anchor not in self._toolsets:
             near = {anchor, *self._look_alikes.of(anchor, _TOOLS_FROM_A_LONGER_LIST)}
-            self._toolsets[anchor] = Toolset(tuple(tool for tool in self._all.tools if tool in near))
+            loaders = self._all.skill_loaders
+            kept = [copy for tool, copy in self._in_sight.items() if tool in near or tool.name in loaders]
+            self._toolsets[anchor] = Toolset(tuple(kept))
         return self._toolsets[anchor]
 
 

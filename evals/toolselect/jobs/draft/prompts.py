@@ -44,7 +44,7 @@ class Prompts:
     """The prompts for one suite. Each names only a few tools, so a list of any length fits."""
 
     def __init__(self, suite: Suite, look_alikes: LookAlikes) -> None:
-        self._tools = suite.tools
+        self._tools = suite.tools_under_test
         self._neighbours = cache(lambda tool: look_alikes.of(tool, _LOOK_ALIKES_SHOWN))
         self._system = _system_prompt(suite)
 

@@ -42,10 +42,12 @@ def quotas_for(suite: Suite, total: int | None, look_alikes: LookAlikes) -> list
     share_for_distractors = _SHARE_FOR_OUTSIDERS if distractors else 0
     if total is None:
         share_for_tools = 1 - share_for_none - share_for_distractors
-        total = min(MOST_CASES, max(_FEWEST_CASES, math.ceil(_CASES_PER_TOOL * len(suite.tools) / share_for_tools)))
+        total = min(
+            MOST_CASES, max(_FEWEST_CASES, math.ceil(_CASES_PER_TOOL * len(suite.tools_under_test) / share_for_tools))
+        )
     for_none = round(share_for_none * total)
     for_distractors = round(share_for_distractors * total)
-    quotas = _spread(suite.tools, total - for_none - for_distractors)
+    quotas = _spread(suite.tools_under_test, total - for_none - for_distractors)
     if distractors:
         quotas += _spread(_nearest_first(distractors, suite.tools, look_alikes), for_distractors)
     quotas.append(Quota(tool=None, cases=for_none))

@@ -27,6 +27,7 @@ class Reason(Enum):
     NOT_A_LABEL = "a fine-tuning turn with weight 0"
     NO_TOOLS = "a side request, with no tools recorded"
     OTHER_TOOLS = "it offered none of the suite's tools"
+    BEFORE_THE_PICK = "it only searched for tools, or called the preamble"
     FORCED = "tool_choice left the model no choice"
     UNKNOWN_TOOL = "it called a tool that the suite lacks, such as a retired one"
     UNKNOWN_TOOL_EARLIER = "its history calls a tool that the suite lacks"

@@ -9,6 +9,7 @@ from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import at, text_of
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
+from toolselect.core.tools import Toolset
 from toolselect.jobs.importing.calls import MAX_CASE_SIZE, LoggedCall, Reason, Unusable, first_of
 from toolselect.jobs.importing.context import ContextRemover
 from toolselect.providers.finish_reasons import CALLED, OUTAGES, STOPPED
@@ -34,6 +35,10 @@ class Labeller:
 
     def __init__(self, suite: Suite) -> None:
         self._remover = ContextRemover(suite.context)
+        self._toolset = Toolset(suite.tools)
+        self._passed_over = set(suite.preamble)
+        if suite.search and suite.search.tool:
+            self._passed_over.add(suite.search.tool.name)
         self._full_names = {tool.name for tool in suite.tools}
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         for tool in suite.tools:
@@ -44,19 +49,28 @@ class Labeller:
 
     def label(self, call: LoggedCall) -> Labelled:
         """Raises Unusable."""
-        called = [seen.name for turn in call.reply for seen in turn.calls]
+        called = [self._toolset.picked_name(seen.name, seen.arguments) for turn in call.reply for seen in turn.calls]
         _require_answer(call, has_calls=bool(called))
         if not called:
             self._require_decision_not_to_call(call)
+        elif all(map(self._is_passed_over, called)):
+            raise Unusable(Reason.BEFORE_THE_PICK)
+        called = [name for name in called if not self._is_passed_over(name)]
         must_call = _must_call(call.tool_choice)
         expect = sorted({self._suite_name(name, Reason.UNKNOWN_TOOL) for name in called})
         return Labelled(messages=self._conversation(call), expect=tuple(expect or [NO_TOOL]), must_call=must_call)
+
+    def _is_passed_over(self, name: str) -> bool:
+        return name in self._passed_over or not self._passed_over.isdisjoint(self._fitting(name))
+
+    def _is_the_suites(self, name: str) -> bool:
+        return bool(self._fitting(name)) or name in self._passed_over or name in self._toolset.skill_loaders
 
     def _require_decision_not_to_call(self, call: LoggedCall) -> None:
         if not call.tools:
             raise Unusable(Reason.NO_TOOLS)
         offered = _offered_names(call.tools)
-        if not any(map(self._fitting, offered)):
+        if not any(map(self._is_the_suites, offered)):
             raise Unusable(Reason.OTHER_TOOLS)
         if any(turn.unreadable for turn in call.reply):
             raise Unusable(Reason.NOT_TEXT)
@@ -74,12 +88,20 @@ class Labeller:
             raise Unusable(Reason.PARTIAL_HISTORY)
         messages = _from_first_ask(self._remover.remove(messages))
         _require_writable(messages)
-        return [self._with_suite_names(message) for message in messages]
+        return [self._with_suite_names(message) for message in messages if not self._is_only_passed_over(message)]
+
+    def _is_only_passed_over(self, message: Message) -> bool:
+        """The model under test does its own searching and planning."""
+        return bool(message.calls) and all(self._is_passed_over(call.name) for call in message.calls)
 
     def _with_suite_names(self, message: Message) -> Message:
         if not message.calls:
             return message
-        calls = [replace(call, name=self._suite_name(call.name, Reason.UNKNOWN_TOOL_EARLIER)) for call in message.calls]
+        calls = []
+        for call in message.calls:
+            name = self._toolset.picked_name(call.name, call.arguments)
+            if not self._is_passed_over(name):
+                calls.append(replace(call, name=self._suite_name(name, Reason.UNKNOWN_TOOL_EARLIER)))
         return replace(message, calls=tuple(calls))
 
     def _suite_name(self, name: str, if_unknown: Reason) -> str:

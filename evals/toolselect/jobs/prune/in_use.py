@@ -85,7 +85,9 @@ def blobs_in_use(answers: Iterable[Record], store: Store) -> set[str]:
     request_ids = {record.request for record in answers}
     shared: set[str] = set()
     for request in filter(None, map(store.request, request_ids)):
-        shared.update(filter(None, (request.system, request.instructions, request.context, request.tools)))
+        shared.update(
+            filter(None, (request.system, request.instructions, request.context, request.search, request.tools))
+        )
         if request.tools:
             shared.add(keys.completeness_mark(request.tools).id)
     tools = set()

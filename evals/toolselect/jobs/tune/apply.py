@@ -12,10 +12,10 @@ from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.disk import Files
 from toolselect.files.literals import find_argument_docs
-from toolselect.jobs.tune.targets import Rewrites, Target, rewritten
-from toolselect.jobs.tune.text_edits import could_run_as_code, json_edits, source_edit, yaml_edits
+from toolselect.jobs.tune.targets import Rewrites, Target, rewritten, rewritten_prompt
+from toolselect.jobs.tune.text_edits import could_run_as_code, edits_in, source_edit
 from toolselect.recordings.keys import tool_blob
-from toolselect.suite.descriptions import Descriptions
+from toolselect.suite.descriptions import Descriptions, description_location
 from toolselect.suite.load import load_suite
 
 
@@ -43,11 +43,19 @@ class _Edited(Files):
 
 def apply_rewrites(suite: Suite, rewrites: Rewrites) -> Applied:
     snapshots = {path.name for path in suite.snapshots}
-    in_code = {target: text for target, text in rewrites.items() if target.tool.location.file.name in snapshots}
-    in_files = {target: text for target, text in rewrites.items() if target not in in_code}
+    in_files: dict[Target, str] = {}
+    in_code: dict[Target, str] = {}
+    of_agent: dict[Target, str] = {}
+    for target, text in rewrites.items():
+        if target.is_an_agents_skill:
+            of_agent[target] = text
+        elif target.tool.location.file.name in snapshots:
+            in_code[target] = text
+        else:
+            in_files[target] = text
     try:
-        texts = _edit_files(suite, in_files) | _edit_code(suite, in_code)
-        _write_or_restore(suite, texts, rewrites, sync=bool(in_code))
+        texts = _edit_files(suite, in_files) | _edit_code(suite, in_code) | _edit_agents_skills(suite, of_agent)
+        _write_or_restore(suite, texts, rewrites, sync=bool(in_code or of_agent))
     except _Obstacle as obstacle:
         return Applied(obstacle=str(obstacle))
     return Applied(files=tuple(texts))
@@ -60,13 +68,21 @@ def _edit_files(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
         path = target.tool.location.file
         done[target] = new
         text = texts.get(path) or path.read_bytes().decode()
-        edits = json_edits if path.suffix.lower() in (".json", ".jsonl", ".ndjson") else yaml_edits
-        for edited in edits(text, target.original, new):
+        for edited in edits_in(path, text, target.original, new):
             if _would_offer(suite, texts | {path: edited}, done):
                 texts[path] = edited
                 break
         else:
             raise _Obstacle(f"{target.name} has no description in {display_path(path)} that can be replaced alone")
+    return texts
+
+
+def _edit_agents_skills(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
+    texts = {}
+    for target, new in rewrites.items():
+        path = description_location(target.tool, suite).file
+        # The last spelling is the one in quotes, which is always safe.
+        *_, texts[path] = edits_in(path, path.read_bytes().decode(), target.original, new)
     return texts
 
 
@@ -136,5 +152,6 @@ def _content(suite: Suite, rewrites: Rewrites) -> list[object]:
     content: list[object] = [ids(edited(suite.tools))]
     for case in suite.cases:
         distractors = list(map(ids, case.distractors.values()))
-        content.append((case.system, case.conversations, ids(edited(case.tools)), distractors))
+        system = rewritten_prompt(case.system, rewrites)
+        content.append((system, case.conversations, ids(edited(case.tools)), distractors))
     return content

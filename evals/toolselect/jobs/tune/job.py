@@ -8,6 +8,7 @@ from toolselect.core.case import Case
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tools, Toolset
 from toolselect.errors import InputError
+from toolselect.evaluation.forecast import turns_before_picks
 from toolselect.jobs.tune.apply import apply_rewrites
 from toolselect.jobs.tune.proof import Evidence, TuneVerdict, ask_sealed, fingerprint, weigh
 from toolselect.jobs.tune.result import TuneResult
@@ -48,7 +49,8 @@ def tune(
     trials = Trials(suite, session)
     result = TuneResult(suite=suite, searched=len(split.searched), held_out=len(split.sealed))
     expected = _expected_requests(split, Target(editable[0]), trials, author)
-    session.announce(expected)
+    later_turns = turns_before_picks(expected)
+    session.announce(expected, later_turns=later_turns)
     try:
         if not session.is_dry_run:
             _note_searched(split, ledger, suite)
@@ -60,7 +62,7 @@ def tune(
         result.found = found
     except CutShort:
         result.is_cut_short = True
-        result.estimates = estimate(expected) if session.is_dry_run else None
+        result.estimates = estimate(expected, later_turns=later_turns) if session.is_dry_run else None
     result.sending = session.summary
     result.costs = list(trials.costs.values())
     may_write = apply and not session.is_dry_run and not result.sending.interrupted
@@ -146,4 +148,5 @@ def _use_of(proof: Proof, ledger: TuningLedger) -> int:
 
 
 def _tokens(tools: Tools) -> int:
-    return toolset_tokens(Toolset(tools))
+    """Those that every request holds."""
+    return toolset_tokens(Toolset(tuple(tool for tool in tools if not tool.deferred)))

@@ -8,6 +8,7 @@ from toolselect.jobs.tune.rules import longest_allowed
 from toolselect.jobs.tune.targets import Target
 from toolselect.jobs.writer import Prompt
 from toolselect.scoring.answer import Answer
+from toolselect.scoring.credit import Outcome
 from toolselect.wording import excerpt
 
 _MOST_REQUESTS_SHOWN = 12
@@ -41,7 +42,7 @@ def rewrite_prompt(target: Target, current: str, misses: list[Answer], *, number
     lines += [f'- "{excerpt(miss.case.ask, 400)}" {_what_went_wrong(miss, target)}' for miss in shown]
     lines += _rivals(target, shown)
     approach = _APPROACHES[number % len(_APPROACHES)]
-    lines.append(f"{approach} Use at most {longest_allowed(target.original)} characters. This is draft {number + 1}.")
+    lines.append(f"{approach} Use at most {longest_allowed(target)} characters. This is draft {number + 1}.")
     return Prompt(system=_SYSTEM, message="\n".join(lines), subject=f"a rewrite of {target.name}")
 
 
@@ -49,12 +50,19 @@ def _what_went_wrong(miss: Answer, target: Target) -> str:
     if target.parameter:
         wanted = " or ".join(label.written for label in miss.case.labels if label.expected)
         return f"needed {wanted}, but got {excerpt(json.dumps(miss.reply.calls[0].arguments, ensure_ascii=False))}."
-    if miss.case.all_labels and target.tool.name in miss.case.expected:
+    if target.tool.name in miss.case.expected:
+        return _how_it_was_missed(miss)
+    return f"was wrongly sent to this tool. It needed: {miss.case.wanted}."
+
+
+def _how_it_was_missed(miss: Answer) -> str:
+    if miss.outcome is Outcome.NOT_FOUND and miss.lead_in:
+        query = excerpt(miss.lead_in.searches[-1].query, 200)
+        return f'needed this tool, but the assistant\'s keyword search for "{query}" did not find it.'
+    if miss.case.all_labels:
         called = " and ".join(call.name for call in miss.reply.calls)
         return f"needed {miss.case.wanted}, but the assistant chose {called or 'no tool'}."
-    if target.tool.name in miss.case.expected:
-        return f"needed this tool, but the assistant chose {miss.picked or 'no tool'}."
-    return f"was wrongly sent to this tool. It needed: {miss.case.wanted}."
+    return f"needed this tool, but the assistant chose {miss.picked or 'no tool'}."
 
 
 def _rivals(target: Target, misses: list[Answer]) -> list[str]:

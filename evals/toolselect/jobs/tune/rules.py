@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 from toolselect.core.near_copies import runs_of, words_of
+from toolselect.core.skills import LONGEST_SKILL_DESCRIPTION
+from toolselect.jobs.tune.targets import Target
 
 _MOST_ADDED_CHARACTERS = 120
 _MOST_ADDED_SHARE = 0.5
@@ -30,8 +32,10 @@ class Breach(StrEnum):
     QUOTES = "quoted a test request"
 
 
-def longest_allowed(original: str) -> int:
-    return len(original) + max(_MOST_ADDED_CHARACTERS, int(_MOST_ADDED_SHARE * len(original)))
+def longest_allowed(target: Target) -> int:
+    length = len(target.original)
+    longest = length + max(_MOST_ADDED_CHARACTERS, int(_MOST_ADDED_SHARE * length))
+    return min(longest, LONGEST_SKILL_DESCRIPTION) if target.tool.skill else longest
 
 
 class Rules:
@@ -50,11 +54,12 @@ class Rules:
                 self._quotations |= runs_of(words, min(len(words), _WORDS_IN_A_QUOTATION))
             self._ids.update(_ID.findall(ask))
 
-    def breach_in(self, draft: str, original: str) -> Breach | None:
+    def breach_in(self, draft: str, target: Target) -> Breach | None:
         """What the original does already is not held against the draft."""
+        original = target.original
         if not words_of(draft) or not "".join(draft.split()).isprintable():
             return Breach.UNUSABLE
-        if len(draft) > longest_allowed(original):
+        if len(draft) > longest_allowed(target):
             return Breach.TOO_LONG
         if len(_PUSH.findall(draft)) > len(_PUSH.findall(original)):
             return Breach.PUSHY

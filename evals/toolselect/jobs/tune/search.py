@@ -104,8 +104,10 @@ class Search:
     def _suspects(self, answer: Answer) -> list[Target]:
         if answer.credit == 1:
             return []
-        names = dict.fromkeys([*answer.case.expected, answer.picked or ""])
-        tools = [self._editable[name] for name in names if name in self._editable]
+        # What is picked after the search missed is only the best of a bad lot.
+        rival = None if answer.outcome is Outcome.NOT_FOUND else answer.picked
+        names = dict.fromkeys([*answer.case.expected, rival])
+        tools = [self._editable[name] for name in filter(None, names) if name in self._editable]
         targets = [Target(tool) for tool in tools]
         if answer.outcome is Outcome.WRONG_ARGUMENTS and answer.picked in self._editable:
             return _pinned_parameters(self._editable[answer.picked], answer.case) or targets
@@ -151,7 +153,7 @@ class Search:
         self._seen |= {(target, current), (target, target.original)}
         for reply in self._trials.replies_to(list(map(self._writer.plan, prompts))):
             draft = _shaped_like(target.original, self._writer.value_in(reply))
-            if breach := self._rules.breach_in(draft, target.original):
+            if breach := self._rules.breach_in(draft, target):
                 self._found.dropped[breach] += 1
             elif (target, draft) not in self._seen:
                 self._seen.add((target, draft))

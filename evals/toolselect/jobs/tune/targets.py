@@ -10,6 +10,7 @@ from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools
 from toolselect.errors import InputError
 from toolselect.suite.context import matches
+from toolselect.suite.descriptions import description_location
 from toolselect.wording import suggest
 
 
@@ -29,6 +30,10 @@ class Target(NamedTuple):
             return text_of(at(json_schema.properties(self.tool.parameters), self.parameter, "description"))
         return self.tool.description
 
+    @property
+    def is_an_agents_skill(self) -> bool:
+        return self.tool.skill is not None and self.tool.skill.is_the_agents
+
 
 Rewrites = Mapping[Target, str]
 
@@ -41,7 +46,29 @@ def editable_tools(suite: Suite, patterns: Sequence[str]) -> Tools:
             raise InputError(f"--tool {pattern} matches none of the suite's own tools. {remedy}")
     if not suite.tools:
         raise InputError("There are no tools to tune. tune rewrites those under tools: or agent: at the suite's top.")
-    return tuple(tool for tool in suite.tools if not patterns or _is_named(tool, patterns))
+    named = [tool for tool in suite.tools if _is_named(tool, patterns or ["*"])]
+    editable = tuple(tool for tool in named if _can_be_rewritten(tool, suite))
+    if not editable:
+        raise InputError(
+            "tune can rewrite an agent's skill only if its SKILL.md is in this project, and its description stands "
+            "once in the system prompt. To tune these, name their folder under skills: in a suite of their own."
+        )
+    return editable
+
+
+def _can_be_rewritten(tool: Tool, suite: Suite) -> bool:
+    if not Target(tool).is_an_agents_skill:
+        return True
+    is_in_project = description_location(tool, suite) != tool.location
+    return is_in_project and suite.system.count(tool.description) == 1
+
+
+def rewritten_prompt(system: str, rewrites: Rewrites) -> str:
+    """An agent lists its skills there."""
+    for target, text in rewrites.items():
+        if target.is_an_agents_skill:
+            system = system.replace(target.original, text)
+    return system
 
 
 def _is_named(tool: Tool, patterns: Sequence[str]) -> bool:

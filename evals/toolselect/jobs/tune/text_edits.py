@@ -7,14 +7,42 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import yaml
 
+from toolselect.core.skills import FRONT_MATTER, SKILL_FILE, UNQUOTED_DESCRIPTION
 from toolselect.files.literals import Occurrence
+from toolselect.suite.parsing.yaml_json import JSON_LINES_SUFFIXES
 
 _JSON_DESCRIPTION = re.compile(r'"description"\s*:\s*("(?:[^"\\]|\\.)*+")')
 _FOLD_AT = 100
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
+
+
+def edits_in(path: Path, text: str, old: str, new: str) -> Iterator[str]:
+    """The file's text with one description replaced, in each way that might do."""
+    if path.name == SKILL_FILE:
+        return _skill_edits(text, old, new)
+    if path.suffix.lower() in JSON_LINES_SUFFIXES or path.suffix.lower() == ".json":
+        return json_edits(text, old, new)
+    return yaml_edits(text, old, new)
+
+
+def _skill_edits(text: str, old: str, new: str) -> Iterator[str]:
+    match = FRONT_MATTER.match(text)
+    if match is None:
+        return
+    before, front_matter, after = text[: match.start("yaml")], match["yaml"], text[match.end("yaml") :]
+    for token in _description_tokens(front_matter):
+        # A skill's description is read without the newline that ends a block.
+        if token.value.strip() == old:
+            yield from (before + edited + after for edited in yaml_edits(front_matter, token.value, new))
+    unquoted = UNQUOTED_DESCRIPTION.search(front_matter)
+    if unquoted and unquoted["text"].split() == old.split():
+        end = unquoted.start("text") + len(unquoted["text"].rstrip())
+        quoted = json.dumps(new, ensure_ascii=False)
+        yield before + front_matter[: unquoted.start("text")] + quoted + front_matter[end:] + after
 
 
 def json_edits(text: str, old: str, new: str) -> Iterator[str]:

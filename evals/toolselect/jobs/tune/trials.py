@@ -9,7 +9,7 @@ from toolselect.core.tools import Tools
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scorer import Scorer
-from toolselect.jobs.tune.targets import Rewrites, rewritten
+from toolselect.jobs.tune.targets import Rewrites, rewritten, rewritten_prompt
 from toolselect.providers.reply import Reply
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.replies import RecordedReply
@@ -35,8 +35,8 @@ class _CostingScorer(Scorer):
         super().__init__(store)
         self._costs = costs
 
-    def _find(self, planned: PlannedRequest) -> RecordedReply | None:
-        found = super()._find(planned)
+    def _look_up(self, planned: PlannedRequest) -> RecordedReply | None:
+        found = super()._look_up(planned)
         if found:
             self._costs[found.record.id] = found.record.stats.cost
         return found
@@ -64,7 +64,7 @@ class Trials:
         key = (case.tools, frozenset[object](rewrites.items()))
         if key not in self._lists:
             self._lists[key] = rewritten(case.tools, rewrites)
-        edited = replace(case, tools=self._lists[key])
+        edited = replace(case, tools=self._lists[key], system=rewritten_prompt(case.system, rewrites))
         conditions = [self.condition_of(case)]
         repeats = len(case.conversations)
         if as_in_a_run:

@@ -8,10 +8,10 @@ from toolselect.core.model import Model
 from toolselect.providers import http_errors
 from toolselect.providers.error_fields import unwrapped
 from toolselect.providers.rejected_answers import rejected_answer
-from toolselect.providers.reply import ErrorInside, FinishReason, Reply, unknown_shape
+from toolselect.providers.reply import ErrorInside, FinishReason, Reply, SearchResult, query_in, unknown_shape
 from toolselect.providers.request import Request
 from toolselect.providers.text_calls import is_call_in_reasoning, is_written_call, split_thinking
-from toolselect.providers.tool_names import suite_names
+from toolselect.providers.tool_names import names_in_namespaces, names_in_sight, suite_names
 from toolselect.providers.wires import anthropic, bedrock, gemini, openai_chat, openai_responses
 from toolselect.providers.wires.base import Wire
 
@@ -44,9 +44,25 @@ def read(request: Request, status: int, body: Any) -> Reply:
     names = suite_names(wire.name_rule, request.toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
+    if not request.toolset.is_flat:
+        _read_skills_and_searches(reply, request, body)
     if reply.text or not reply.calls:
-        _inspect_text(reply, request, body, names.keys())
+        _inspect_text(reply, request, body, names_in_sight(wire.name_rule, request.toolset))
     return reply
+
+
+def _read_skills_and_searches(reply: Reply, request: Request, body: Any) -> None:
+    wire = wire_for(request.model)
+    toolset = request.toolset
+    names = suite_names(wire.name_rule, toolset)
+    in_namespaces = names_in_namespaces(wire.name_rule, toolset)
+    for call in reply.calls:
+        call.name = toolset.picked_name(in_namespaces.get((call.namespace, call.wire_name), call.name), call.arguments)
+    if toolset.search_tool:
+        reply.calls += wire.search_calls(body)
+    for search in wire.provider_searches(body):
+        found = [in_namespaces.get((namespace, name)) or names.get(name, name) for namespace, name in search.tools]
+        reply.searches += (SearchResult(query_in(search.arguments), found=tuple(found)),)
 
 
 def _read_response(model: Model, status: int, body: Any) -> Reply:

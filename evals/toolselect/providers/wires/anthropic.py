@@ -8,7 +8,7 @@ from urllib.parse import quote
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
-from toolselect.core.tools import NamedTool, Tool, ToolChoice, Toolset
+from toolselect.core.tools import NamedTool, Search, Tool, ToolChoice, Toolset
 from toolselect.providers.finish_reasons import ended_by, may_be_a_call
 from toolselect.providers.reply import (
     Reply,
@@ -16,12 +16,13 @@ from toolselect.providers.reply import (
     call,
     joined_text,
     object_list,
+    objects_in,
     tokens,
     unknown_shape,
 )
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
-from toolselect.providers.wires.base import Wire
+from toolselect.providers.wires.base import ProviderSearch, Wire
 from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, add_blocks, turns_of
 
@@ -92,8 +93,8 @@ class AnthropicWire(Wire):
         }
         if request.prompt:
             body["system"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
-        if request.toolset.tools:
-            body["tools"] = self._tools(request.toolset)
+        if request.offered.tools:
+            body["tools"] = self._tools(request.offered)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
         body = merge(body, self.settings(model))
@@ -113,16 +114,25 @@ class AnthropicWire(Wire):
                 add_blocks(messages, turn.role, _recorded_blocks(turn.body, turn.calls))
             else:
                 add_blocks(messages, turn.role, _written_blocks(turn))
-            add_blocks(messages, "user", [_result_block(answered) for answered in turn.calls])
+            add_blocks(messages, "user", [self._result_block(answered) for answered in turn.calls])
         return messages
 
     def _tools(self, toolset: Toolset) -> list[Json]:
         tools = [self.declaration(tool, schema_key="input_schema", schema=tool.parameters) for tool in toolset.tools]
-        if any(tool.deferred for tool in toolset.tools):
-            # It goes last, because a deferred tool cannot take the cache mark.
-            tools.append(dict(_SEARCH_TOOL))
-        tools[-1].update(CACHE_MARK)
+        if toolset.deferred and not toolset.search_tool:
+            tools.append(_search_tool(toolset.search))
+        # A deferred tool cannot take the cache mark. There is always a search tool that can.
+        next(tool for tool in reversed(tools) if "defer_loading" not in tool).update(CACHE_MARK)
         return tools
+
+    def _result_block(self, answered: AnsweredCall) -> Json:
+        block: Json = {"type": "tool_result", "tool_use_id": answered.id, "content": answered.result.text}
+        if answered.found:
+            names = [self.tool_name(tool.name) for tool in answered.found]
+            block["content"] = [{"type": "tool_reference", "tool_name": name} for name in names]
+        if answered.result.is_error:
+            block["is_error"] = True
+        return block
 
     def _tool_choice(self, choice: ToolChoice) -> Json:
         if isinstance(choice, NamedTool):
@@ -147,6 +157,17 @@ class AnthropicWire(Wire):
             elif kind not in PASSIVE_BLOCKS and may_be_a_call(kind):
                 has_unread_call = True
         return ended_by(text_of(body.get("stop_reason")), calls=calls, text=text, has_unread_call=has_unread_call)
+
+    def provider_searches(self, body: Any) -> list[ProviderSearch]:
+        blocks = objects_in(at(body, "content"))
+        inputs = {text_of(block.get("id")): block.get("input") for block in blocks}
+        searches = []
+        for block in blocks:
+            if block.get("type") == "tool_search_tool_result":
+                references = objects_in(at(block, "content", "tool_references"))
+                tools = [("", text_of(reference.get("tool_name"))) for reference in references]
+                searches.append(ProviderSearch(inputs.get(text_of(block.get("tool_use_id"))), tools))
+        return searches
 
     def reasoning(self, body: Any) -> str:
         return joined_text(at(body, "content"), "thinking")
@@ -190,8 +211,7 @@ def _recorded_blocks(body: Json, calls: list[AnsweredCall]) -> list[Json]:
     return blocks
 
 
-def _result_block(answered: AnsweredCall) -> Json:
-    block: Json = {"type": "tool_result", "tool_use_id": answered.id, "content": answered.result.text}
-    if answered.result.is_error:
-        block["is_error"] = True
-    return block
+def _search_tool(search: Search | None) -> Json:
+    if search and search.anthropic_type:
+        return {"type": search.anthropic_type, "name": re.sub(r"_\d{8}$", "", search.anthropic_type)}
+    return dict(_SEARCH_TOOL)

@@ -3,13 +3,13 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from toolselect.core.headers import bearer
 from toolselect.core.json_values import Json
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, Toolset
-from toolselect.providers.reply import Reply, Usage
+from toolselect.providers.reply import Call, Reply, Usage
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule, wire_name
 from toolselect.providers.wires.params import Path, lowest_limit, merge, nested, split_limits, tier_name, translate
@@ -18,6 +18,14 @@ from toolselect.providers.wires.params import Path, lowest_limit, merge, nested,
 REPLY_SCHEMA_NAME = "reply"
 
 _COMBINING_KEYWORDS = frozenset({"anyOf", "oneOf", "allOf", "enum", "not"})
+
+
+class ProviderSearch(NamedTuple):
+    """A tool search that the provider ran, as its reply tells of it."""
+
+    arguments: Any
+    tools: list[tuple[str, str]]
+    """The namespace, if any, and the name of each tool that it found."""
 
 
 class Wire(ABC):
@@ -61,6 +69,13 @@ class Wire(ABC):
     @abstractmethod
     def setting_paths(self, model: Model) -> dict[str, Path]:
         """Where the model's host wants each setting, by its usual name. It always lists max_tokens."""
+
+    def provider_searches(self, body: Any) -> list[ProviderSearch]:
+        return []
+
+    def search_calls(self, body: Any) -> list[Call]:
+        """The searches that a reply asks the client to run, where the format does not write them as calls."""
+        return []
 
     def auth_headers(self, key: str) -> dict[str, str]:
         """The headers that carry the API key."""

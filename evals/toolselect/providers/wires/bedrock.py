@@ -84,7 +84,7 @@ class BedrockWire(Wire):
         body: Json = {"messages": self._messages(request)}
         if request.prompt:
             body["system"] = _with_cache_point([{"text": request.prompt}], model.id)
-        if request.toolset.tools:
+        if request.offered.tools:
             body["toolConfig"] = self._tool_config(request)
         settings = self.settings(model)
         if _NEEDS_MAX_TOKENS.search(model.id):
@@ -106,7 +106,7 @@ class BedrockWire(Wire):
 
     def _tool_config(self, request: Request) -> Json:
         tools = []
-        for tool in request.toolset.tools:
+        for tool in request.offered.tools:
             spec = self.declaration(tool, schema_key="inputSchema", schema={"json": tool.parameters})
             tools.append({"toolSpec": spec})
         config: Json = {"tools": _with_cache_point(tools, request.model.id)}

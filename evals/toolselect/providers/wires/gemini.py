@@ -76,8 +76,8 @@ class GeminiWire(Wire):
         body: Json = {"contents": self._contents(request)}
         if request.prompt:
             body["systemInstruction"] = {"parts": [{"text": request.prompt}]}
-        if request.toolset.tools:
-            body["tools"] = [{"functionDeclarations": [self._function(tool) for tool in request.toolset.tools]}]
+        if request.offered.tools:
+            body["tools"] = [{"functionDeclarations": [self._function(tool) for tool in request.offered.tools]}]
         if request.choice:
             body["toolConfig"] = {"functionCallingConfig": self._calling_config(request.choice)}
         body = merge(body, self.settings(request.model))

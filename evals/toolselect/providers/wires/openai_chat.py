@@ -60,7 +60,7 @@ class ChatWire(Wire):
     def build(self, request: Request) -> tuple[str, Json]:
         model = request.model
         body: Json = {"model": model.id, "messages": self._messages(request)}
-        if request.toolset.tools:
+        if request.offered.tools:
             body["tools"] = self._tools(request)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
@@ -93,7 +93,7 @@ class ChatWire(Wire):
 
     def _tools(self, request: Request) -> list[Json]:
         tools = []
-        for tool in request.toolset.tools:
+        for tool in request.offered.tools:
             function = self.declaration(tool, schema_key="parameters", schema=explicit_parameters(tool))
             tools.append({"type": "function", "function": function})
         return tools
@@ -175,7 +175,7 @@ def _mark_cache(body: Json, request: Request) -> None:
     # Tools come before the system prompt in Claude's prefix, so a mark on the prompt covers both.
     if request.prompt:
         body["messages"][0]["content"] = [{"type": "text", "text": request.prompt, **CACHE_MARK}]
-    elif request.toolset.tools:
+    elif request.offered.tools:
         body["tools"][-1].update(CACHE_MARK)
 
 

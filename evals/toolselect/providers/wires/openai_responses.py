@@ -5,7 +5,7 @@ from typing import Any
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
-from toolselect.core.tools import NamedTool, ToolChoice, Toolset
+from toolselect.core.tools import SEARCH_TOOL, NamedTool, ToolChoice, Tools, Toolset
 from toolselect.providers.finish_reasons import OUTAGES, STOPPED, ended_by, may_be_a_call
 from toolselect.providers.reply import (
     Call,
@@ -23,7 +23,7 @@ from toolselect.providers.reply import (
 )
 from toolselect.providers.request import Request
 from toolselect.providers.tool_names import NameRule
-from toolselect.providers.wires.base import REPLY_SCHEMA_NAME, Wire
+from toolselect.providers.wires.base import REPLY_SCHEMA_NAME, ProviderSearch, Wire
 from toolselect.providers.wires.openai_schemas import explicit_parameters
 from toolselect.providers.wires.params import Path, merge, replace_in_group, tier_name
 from toolselect.providers.wires.turns import AnsweredCall, Turn, turns_of
@@ -81,8 +81,8 @@ class ResponsesWire(Wire):
         body: Json = {"model": request.model.id, "input": self._input(request), "store": False}
         if request.prompt:
             body["instructions"] = request.prompt
-        if request.toolset.tools:
-            body["tools"] = self._tools(request.toolset)
+        if request.offered.tools:
+            body["tools"] = self._tools(request.offered)
         if request.choice:
             body["tool_choice"] = self._tool_choice(request.choice)
         body = merge(body, self.settings(request.model))
@@ -98,25 +98,63 @@ class ResponsesWire(Wire):
 
     def _input(self, request: Request) -> list[Json]:
         items: list[Json] = []
-        deferred = {self.tool_name(tool.name) for tool in request.toolset.tools if tool.deferred}
         for turn in turns_of(request, self.name_rule):
             if turn.body:
                 items.extend(_recorded_items(turn.body, turn.calls))
             else:
-                items.extend(_written_items(turn, deferred))
-            for answered in turn.calls:
-                items.append({"type": "function_call_output", "call_id": answered.id, "output": answered.result.text})
+                items.extend(self._written_items(turn, request))
+            items.extend(map(self._output, turn.calls))
         return items
 
+    def _written_items(self, turn: Turn, request: Request) -> list[Json]:
+        items: list[Json] = []
+        if turn.text:
+            items.append({"role": turn.role, "content": turn.text})
+        for answered in turn.calls:
+            arguments = json.dumps(answered.arguments)
+            item = {"type": "function_call", "call_id": answered.id, "name": answered.name, "arguments": arguments}
+            tool = answered.tool and request.offered.by_name.get(answered.tool.name)
+            if tool and tool.namespace:
+                item |= {"name": self.tool_name(tool.bare_name), "namespace": tool.namespace.name}
+            elif tool and tool.deferred:
+                # The server puts each deferred function in a namespace of the same name.
+                item["namespace"] = answered.name
+            items.append(item)
+        return items
+
+    def _output(self, answered: AnsweredCall) -> Json:
+        if answered.found is None:
+            return {"type": "function_call_output", "call_id": answered.id, "output": answered.result.text}
+        output = {"type": "tool_search_output", "call_id": answered.id, "execution": "client", "status": "completed"}
+        return output | {"tools": self._functions(answered.found)}
+
     def _tools(self, toolset: Toolset) -> list[Json]:
-        tools: list[Json] = []
-        for tool in toolset.tools:
-            declaration = self.declaration(tool, schema_key="parameters", schema=explicit_parameters(tool))
-            # Left out, strict turns itself on and the server rewrites the schema.
-            tools.append({"type": "function", **declaration, "strict": tool.strict})
-        if any(tool.deferred for tool in toolset.tools):
+        search = toolset.search_tool
+        tools = self._functions(tuple(tool for tool in toolset.tools if not search or tool.name != search.name))
+        if search:
+            definition = {"description": search.description, "parameters": search.parameters}
+            tools.append({"type": "tool_search", "execution": "client", **definition})
+        elif toolset.deferred:
             tools.append({"type": "tool_search"})
         return tools
+
+    def _functions(self, tools: Tools) -> list[Json]:
+        """A namespace stands where its first tool would."""
+        entries: list[Json] = []
+        members: dict[str, list[Json]] = {}
+        for tool in tools:
+            declaration = self.declaration(tool, schema_key="parameters", schema=explicit_parameters(tool))
+            # Left out, strict turns itself on and the server rewrites the schema.
+            function = {"type": "function", **declaration, "strict": tool.strict}
+            if tool.namespace is None:
+                entries.append(function)
+                continue
+            name, description = tool.namespace
+            if name not in members:
+                members[name] = []
+                entries.append({"type": "namespace", "name": name, "description": description, "tools": members[name]})
+            members[name].append(function | {"name": self.tool_name(tool.bare_name)})
+        return entries
 
     def _tool_choice(self, choice: ToolChoice) -> Json | str:
         if isinstance(choice, NamedTool):
@@ -131,6 +169,22 @@ class ResponsesWire(Wire):
             return Reply(calls=calls, text=refusal, finish_reason=FinishReason.REFUSED)
         has_unread_call = not calls and any(_waits_for_client(item) for item in items)
         return ended_by(_last_word(body), calls=calls, text=text, has_unread_call=has_unread_call)
+
+    def provider_searches(self, body: Any) -> list[ProviderSearch]:
+        searches = []
+        for item in objects_in(at(body, "output")):
+            if item.get("type") == "tool_search_call" and item.get("execution") == "server":
+                searches.append(ProviderSearch(item.get("arguments"), tools=[]))
+            elif item.get("type") == "tool_search_output" and searches:
+                searches[-1].tools.extend(_found_names(item.get("tools")))
+        return searches
+
+    def search_calls(self, body: Any) -> list[Call]:
+        return [
+            call(name=SEARCH_TOOL, arguments=item.get("arguments"), call_id=item.get("call_id"))
+            for item in objects_in(at(body, "output"))
+            if item.get("type") == "tool_search_call" and item.get("execution") != "server"
+        ]
 
     def reasoning(self, body: Any) -> str:
         text = ""
@@ -152,18 +206,15 @@ class ResponsesWire(Wire):
         )
 
 
-def _written_items(turn: Turn, deferred: set[str]) -> list[Json]:
-    items: list[Json] = []
-    if turn.text:
-        items.append({"role": turn.role, "content": turn.text})
-    for answered in turn.calls:
-        arguments = json.dumps(answered.arguments)
-        item = {"type": "function_call", "call_id": answered.id, "name": answered.name, "arguments": arguments}
-        if answered.name in deferred:
-            # The server puts each deferred function in a namespace of the same name.
-            item["namespace"] = answered.name
-        items.append(item)
-    return items
+def _found_names(entries: Any, namespace: str = "") -> list[tuple[str, str]]:
+    names = []
+    for entry in objects_in(entries):
+        name = text_of(entry.get("name"))
+        if entry.get("type") == "namespace":
+            names += _found_names(entry.get("tools"), name)
+        else:
+            names.append((namespace, name))
+    return names
 
 
 def _recorded_items(body: Json, calls: list[AnsweredCall]) -> list[Json]:
@@ -207,6 +258,7 @@ def _read_calls(items: list[Json]) -> list[Call]:
         if item.get("type") in CALL_ITEMS:
             arguments = item.get("arguments") or item.get("input")
             calls.append(call(name=item.get("name"), arguments=arguments, call_id=item.get("call_id")))
+            calls[-1].namespace = text_of(item.get("namespace"))
     return calls
 
 

@@ -24,7 +24,7 @@ def rounded_p(p: float) -> float:
 
 def _move_row(move: Move) -> Json:
     share_before, share_after = move.shares
-    return {
+    row: Json = {
         "case": move.case,
         "direction": move.direction,
         "measure": move.metric,
@@ -37,11 +37,16 @@ def _move_row(move: Move) -> Json:
         "worse_wordings": [wording + 1 for wording in move.worse_wordings],
         "p": None if move.p is None else rounded_p(move.p),
     }
+    by_job = move.by_job
+    if (by_job.before, by_job.after) != (move.before, move.after):
+        row["jobs"] = {"to": by_job.gainer, "before": dict(by_job.before), "after": dict(by_job.after)}
+    return row
 
 
 def _group_row(group: GroupMove) -> Json:
     return {
         "tool": group.tool,
+        "job": group.job,
         "direction": group.direction,
         "before": round(group.before, 4),
         "after": round(group.after, 4),

@@ -5,18 +5,20 @@ from toolselect.core.suite import Suite
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.data.decision import rounded_p
 from toolselect.scoring.confusions import Confusion, ToolScore
-from toolselect.scoring.diagnosis import ArgumentProblem, TagScore
+from toolselect.scoring.diagnosis import ArgumentProblem, Diagnosis, TagScore
 from toolselect.scoring.incidents import Incident
+from toolselect.scoring.lead_in import SearchFailure
 from toolselect.scoring.rankings import Lead, OrderEffect
+from toolselect.scoring.searching import SearchMiss
 from toolselect.suite.descriptions import description_places
 
 
 def diagnosis_data(result: RunResult) -> Json:
     diagnosis = result.diagnosis
-    return {
+    data: Json = {
         "risky": _incident_rows(diagnosis.risky),
-        "confusions": [_confusion_row(confusion, result.suite) for confusion in diagnosis.confusions],
-        "tools": [_tool_row(score) for score in diagnosis.tools],
+        "confusions": _confusion_rows(diagnosis, result.suite),
+        "tools": _tool_rows(diagnosis),
         "taken_by_distractors": _incident_rows(diagnosis.taken_by_distractors),
         "never_best": diagnosis.never_best,
         "best_but_later": _incident_rows(diagnosis.best_but_later),
@@ -29,6 +31,37 @@ def diagnosis_data(result: RunResult) -> Json:
         "leads": [_lead_row(lead) for lead in result.leads],
         "order_effect": _order_effect(result.order_effect),
     }
+    if any(tally.search for tally in result.tallies):
+        failures = {failure.value: diagnosis.search_failures.get(failure, []) for failure in SearchFailure}
+        data["search"] = failures | {"misses": [_miss_row(miss) for miss in diagnosis.search_misses]}
+    return data
+
+
+def _miss_row(miss: SearchMiss) -> Json:
+    return {
+        "case": miss.case,
+        "tool": miss.tool,
+        "query": miss.query,
+        "rank": miss.rank,
+        "found": miss.found,
+        "count": miss.count,
+    }
+
+
+def _confusion_rows(diagnosis: Diagnosis, suite: Suite) -> list[Json]:
+    rows = {(confusion.wanted, confusion.pick): _confusion_row(confusion, suite) for confusion in diagnosis.confusions}
+    for confusion in diagnosis.job_confusions:
+        if (confusion.wanted, confusion.pick) != confusion.between_tools:
+            rows[confusion.between_tools].setdefault("jobs", []).append(_confusion_row(confusion, suite))
+    return list(rows.values())
+
+
+def _tool_rows(diagnosis: Diagnosis) -> list[Json]:
+    rows = {score.tool: _tool_row(score) for score in diagnosis.tools}
+    for score in diagnosis.jobs:
+        if score.tool not in rows:
+            rows[score.tool.partition("(")[0]].setdefault("jobs", []).append(_tool_row(score))
+    return list(rows.values())
 
 
 def _incident_rows(incidents: list[Incident]) -> list[Json]:

@@ -1,6 +1,8 @@
 """The rows for tallies, answers and estimates, which runs and comparisons share."""
 
+from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.json_values import Json
+from toolselect.providers.reply import SearchResult
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.tallies import Scores, StepTally, Tally
@@ -54,7 +56,7 @@ TALLY_COLUMNS = (
 
 
 def tally_row(tally: Tally) -> Json:
-    return {
+    row: Json = {
         "model": tally.model,
         "condition": tally.condition,
         "score": tally.score,
@@ -76,6 +78,10 @@ def tally_row(tally: Tally) -> Json:
         "served_by": tally.served_by,
         "dates": tally.dates,
     }
+    if search := tally.search:
+        failures = {failure.value: answers for failure, answers in search.failures.items()}
+        row["search"] = failures | {"deferred_tokens": search.deferred_tokens, "saved_tokens": search.saved_tokens}
+    return row
 
 
 def _steps_row(steps: StepTally) -> Json:
@@ -106,6 +112,12 @@ def answer_row(answer: Answer) -> Json:
     }
     if answer.case.wordings:
         row["wording"] = answer.case.ask_of(answer.repeat)
+    if answer.picked in answer.case.selectors:
+        row["job"] = answer.job_of(answer.reply.calls[0])
+    if answer.lead_in:
+        row["passed_over"] = [call.name for call in answer.lead_in.calls]
+        row["searches"] = [_search_row(search, answer) for search in answer.lead_in.searches]
+        row["search_failure"] = answer.search_failure
     attempt = answer.attempt
     if attempt:
         row["reached"] = attempt.reached
@@ -113,6 +125,11 @@ def answer_row(answer: Answer) -> Json:
         row["ended"] = attempt.end.value
         row["turns"] = len(attempt.replies)
     return row
+
+
+def _search_row(search: SearchResult, answer: Answer) -> Json:
+    ranks = filter(None, map(search.rank_of, answer.case.expected))
+    return {"query": search.query, "found": search.found, "rank": min(ranks, default=None)}
 
 
 def _violation_row(violation: SchemaViolation) -> Json:
@@ -126,8 +143,9 @@ def flat_rows(scores: Scores) -> list[Json]:
 
 def _flat_row(answer: Answer) -> Json:
     row = answer_row(answer)
-    # A table has it under `ask`.
-    row.pop("wording", None)
+    # A table has the wording under `ask`, and the same columns for every suite.
+    for key in ("wording", "job", "passed_over", "searches", "search_failure"):
+        row.pop(key, None)
 
     # A cell of a table cannot hold a list.
     row["argument_problems"] = "; ".join(map(str, answer.argument_problems))
@@ -135,15 +153,15 @@ def _flat_row(answer: Answer) -> Json:
     if answer.attempt:
         row["path"] = " > ".join(row["path"])
 
-    usage = answer.reply.usage
     row["expected"] = answer.case.wanted
     row["ask"] = answer.case.ask_of(answer.repeat)
     row["text"] = answer.reply.text
-    row["input_tokens"] = usage.input
-    row["cached_tokens"] = usage.cached
-    row["output_tokens"] = usage.output
-    row["cost"] = answer.record.stats.cost
-    row["latency"] = answer.record.stats.latency
+    turns = answer.turns
+    row["input_tokens"] = sum(reply.usage.input for reply, _ in turns)
+    row["cached_tokens"] = sum(reply.usage.cached for reply, _ in turns)
+    row["output_tokens"] = sum(reply.usage.output for reply, _ in turns)
+    row["cost"] = sum_if_known((record.stats.cost for _, record in turns), digits=10)
+    row["latency"] = round(sum(record.stats.latency for _, record in turns), 3)
     return row
 
 

@@ -11,7 +11,7 @@ from toolselect.core.matchers import as_written
 from toolselect.core.suite import PLAIN, Suite
 from toolselect.core.tools import Tool
 from toolselect.jobs.compare.result import Comparison
-from toolselect.reports.formats.transcript import later_turn_lines, reply_lines
+from toolselect.reports.formats.transcript import later_turn_lines, lead_in_lines, reply_lines
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.tables import score_cell
 from toolselect.scoring.answer import Answer
@@ -147,7 +147,7 @@ def _cell_contents(cell: CellScore, texts: _Index[str], tools: _Index[Tool]) -> 
     return {
         "score": cell.score,
         "unanswered": cell.unanswered,
-        "wanted": texts[case.wanted],
+        "wanted": texts[case.wanted_jobs],
         "labels": texts[_labels_text(case)],
         "expected": [tools[offered[name]] for name in case.expected if name in offered],
         "system": texts[case.system],
@@ -183,12 +183,12 @@ def _labelled_or_picked(cell: CellScore) -> list[str]:
 
 def _answer_row(answer: Answer, texts: _Index[str]) -> list[float]:
     """A list and not an object, because keys would be most of a large page."""
-    lines = reply_lines(answer.reply)
+    lines = lead_in_lines(answer) + reply_lines(answer.reply)
     for violation in answer.argument_problems:
         lines.append(f"! {violation}")
     lines += later_turn_lines(answer)
 
-    pick = texts[answer.choice]
+    pick = texts[str(answer.job)]
     outcome = texts[_outcome_text(answer)]
     transcript = texts["\n".join(lines)]
     row = [answer.repeat, pick, outcome, answer.credit, transcript]

@@ -4,7 +4,7 @@ import json
 
 from toolselect.jobs.show import Exchange
 from toolselect.providers import wires
-from toolselect.providers.reply import Reply
+from toolselect.providers.reply import Call, Reply
 from toolselect.providers.request import Request
 from toolselect.reports.formats.json import readable_json
 from toolselect.scoring.answer import Answer
@@ -26,13 +26,25 @@ def describe(exchanges: list[Exchange]) -> str:
 
 def reply_lines(reply: Reply) -> list[str]:
     """The reply's text, and then each call as `name(arguments)`."""
-    lines = []
+    lines = [f"Searched for {search.query}: {', '.join(search.found) or 'nothing'}" for search in reply.searches]
     if reply.text:
         lines.append(reply.text)
-    for call in reply.calls:
-        arguments = call.written or json.dumps(call.arguments, ensure_ascii=False)
-        lines.append(f"{call.name}({arguments})")
-    return lines
+    return lines + [_call_text(call) for call in reply.calls]
+
+
+def lead_in_lines(answer: Answer) -> list[str]:
+    """What came before the pick: the replies that were passed over, with their results."""
+    if answer.lead_in is None:
+        return []
+    lines = []
+    for turn in answer.lead_in.turns:
+        lines += reply_lines(turn.reply)
+        lines += [f"< {result.written}" for result in turn.results]
+    return lines + [f"Passed over: {_call_text(call)}" for call in answer.lead_in.beside_the_pick]
+
+
+def _call_text(call: Call) -> str:
+    return f"{call.name}({call.written or json.dumps(call.arguments, ensure_ascii=False)})"
 
 
 def later_turn_lines(answer: Answer) -> list[str]:
@@ -67,7 +79,7 @@ def _exchange_lines(exchange: Exchange) -> list[str]:
 
 
 def _answer_lines(answer: Answer) -> list[str]:
-    details = reply_lines(answer.reply)
+    details = lead_in_lines(answer) + reply_lines(answer.reply)
     for violation in answer.argument_problems:
         details.append(f"Argument problem: {violation}")
     details += later_turn_lines(answer)

@@ -34,7 +34,7 @@ def _summary(findings: Findings) -> str:
     suite = findings.suite
     size = count(len(suite.cases), "case")
     if suite.tools:
-        size = f"{count(len(suite.tools), 'tool')}, {size}"
+        size = f"{suite.size}, {size}"
     subject = f"{span(suite.name)} ({size})"
     if not findings.found:
         return f"{subject}: no findings."

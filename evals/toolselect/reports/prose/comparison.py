@@ -19,6 +19,7 @@ from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item, sensitivity, tone_of, wording_items
 from toolselect.reports.prose.groups import moved_items
 from toolselect.reports.prose.provenance import measured_on, unsent_items
+from toolselect.reports.prose.searching import search_table
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, steps_cells
 from toolselect.reports.prose.verdict import verdict_sentence
 from toolselect.reports.prose.waivers import how_to_waive, waived_lines
@@ -74,9 +75,13 @@ def edit_item(edit: Edit) -> Item:
 def _score_tables(comparison: Comparison) -> list[Block]:
     score_rows = []
     steps_rows = []
+    searching = []
     for old, new in _paired_tallies(comparison):
         label = _row_label(old, new)
         score_rows.append([label, score_cell(old), score_cell(new), _score_change(old, new)])
+        if old:
+            searching.append(("before", old))
+        searching.append(("after", new))
         if old and old.steps and new.steps:
             steps_rows.append([label, *_steps_changes(old.steps, new.steps)])
 
@@ -84,6 +89,7 @@ def _score_tables(comparison: Comparison) -> list[Block]:
     return [
         Table(header=score_header, rows=score_rows, charted=True),
         Table(header=["Model", *STEPS_HEADER], rows=steps_rows),
+        search_table(searching),
     ]
 
 

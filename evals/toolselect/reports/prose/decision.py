@@ -56,7 +56,7 @@ def total_change(total: Total) -> str:
 def move_summary(move: Move) -> str:
     """Such as "refund is worse (100% to 33%)"."""
     if move.direction is Direction.SIDEWAYS:
-        return f"{span(move.case)} moved to {span(move.gainer)}, for much the same credit"
+        return f"{span(move.case)} moved to {span(move.by_job.gainer)}, for much the same credit"
 
     verb = "is" if move.confirmed else "looks"
     summary = f"{span(move.case)} {verb} {move.direction}{METRIC_SUFFIXES[move.metric]}"
@@ -74,7 +74,7 @@ def move_item(move: Move, cases: dict[str, Case]) -> Item:
         text += "; not confirmed"
     elif move.p is not None:
         text += f"; {p_value(move.p)}"
-    picks = Item(f"from {_commonest_picks(move.before)} to {_commonest_picks(move.after)}")
+    picks = Item(f"from {_commonest_picks(move.by_job.before)} to {_commonest_picks(move.by_job.after)}")
     return Item(text, children=(picks, *wording_items(move, cases)))
 
 

@@ -28,10 +28,10 @@ def risky_section(diagnosis: Diagnosis) -> Section:
 def diagnosis_sections(result: RunResult) -> list[Section]:
     diagnosis = result.diagnosis
     return [
-        Section("What to fix", [_confusion_list(diagnosis.confusions, result.suite)], leads=True),
+        Section("What to fix", [_confusion_list(diagnosis.job_confusions, result.suite)], leads=True),
         Section("Hints", [_hints(diagnosis, result.tallies)]),
         Section("Argument problems", _argument_problems(diagnosis, result.tallies), folded=True),
-        Section("Tools that were missed or mistaken", _tool_scores(diagnosis.tools), folded=True),
+        Section("Tools that were missed or mistaken", _tool_scores(diagnosis.jobs), folded=True),
         Section("Scores by tag", [_tag_table(diagnosis.tags, result.suite.conditions)], folded=True),
     ]
 

@@ -24,7 +24,7 @@ def group_summary(group: GroupMove) -> str:
 def _subject(group: GroupMove) -> str:
     if group.tool is None:
         return f"the {count(group.cases, 'sample case')}"
-    return "requests for no tool" if group.tool == NO_TOOL else f"requests for {span(group.tool)}"
+    return "requests for no tool" if group.tool == NO_TOOL else f"requests for {span(group.job or group.tool)}"
 
 
 def _verb(group: GroupMove) -> str:
@@ -49,8 +49,8 @@ def _group_item(group: GroupMove, cases: dict[str, Case], *, with_quotes: bool) 
 
 
 def _quote(cells: list[PairedSamples], case: Case) -> Item:
-    before = Counter(observation.choice for samples in cells for observation in samples.all_base)
-    after = Counter(observation.choice for samples in cells for observation in samples.all_head)
+    before = Counter(observation.pick for samples in cells for observation in samples.all_base)
+    after = Counter(observation.pick for samples in cells for observation in samples.all_head)
     return Item(f"{span(case.ask, SpanKind.WORDS)}: from {_commonest(before - after)} to {_commonest(after - before)}")
 
 

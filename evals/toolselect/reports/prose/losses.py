@@ -5,7 +5,9 @@ from collections import defaultdict
 from toolselect.core.case import NO_TOOL, Case, Label
 from toolselect.core.matchers import as_written
 from toolselect.reports.prose.blocks import Item, Items, SpanKind, span, span_list
+from toolselect.reports.prose.searching import miss_text
 from toolselect.scoring.credit import Outcome
+from toolselect.scoring.lead_in import SearchFailure
 from toolselect.scoring.losses import CaseLosses, FailedPath, Loss
 from toolselect.wording import number
 
@@ -17,6 +19,11 @@ _FAULTS_OF_A_PICK = {
     Outcome.UNKNOWN_TOOL: "a name never offered",
     Outcome.WRONG_ARGUMENTS: "with the wrong arguments",
     Outcome.INCOMPLETE: "with only some of the calls",
+}
+_SEARCH_FAILURES = {
+    SearchFailure.NOT_SEARCHED: "without searching",
+    SearchFailure.NOT_FOUND: "after the search missed",
+    SearchFailure.CHOSE_WRONGLY: "although the search found the tool",
 }
 _REPLIES_WITHOUT_A_PICK = {
     Outcome.MALFORMED: "a malformed call",
@@ -62,16 +69,21 @@ def loss_item(loss: Loss, case: Case) -> Item:
     text = f"-{number(loss.points)} {where}: {_what_was_picked(loss)} x{loss.count}"
     if loss.outcome in _FAULTS_OF_A_PICK:
         text += f", {_FAULTS_OF_A_PICK[loss.outcome]}"
+    if loss.search_failures:
+        text += ", " + " or ".join(_SEARCH_FAILURES[failure] for failure in loss.search_failures)
     if loss.forbidden:
         text += f", with a forbidden call of {span_list(loss.forbidden)}"
     wanted = " or ".join(_label_text(label) for label in case.labels if label.expected)
     # Beside a wording, a bare quotation could be taken for another.
     label = "Reply: " if case.wordings else ""
     quotes = tuple(Item(label + span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
-    return Item(f"{text}; wanted {wanted}", children=_wording_items(loss.wordings, case) + quotes)
+    misses = tuple(Item(f"Search: {miss_text(miss)}") for miss in loss.search_misses[:_MOST_QUOTES])
+    return Item(f"{text}; wanted {wanted}", children=_wording_items(loss.wordings, case) + misses + quotes)
 
 
 def _what_was_picked(loss: Loss) -> str:
+    if loss.jobs:
+        return span_list(loss.jobs, most=3)
     if loss.picked:
         return span(loss.picked)
     return _REPLIES_WITHOUT_A_PICK.get(loss.outcome, "no call")

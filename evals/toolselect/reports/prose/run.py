@@ -19,6 +19,7 @@ from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.reports.prose.effects import effect_blocks
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
 from toolselect.reports.prose.provenance import measured_on, mixed_score_lines, source_items
+from toolselect.reports.prose.searching import search_section
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, score_text, steps_cells
 from toolselect.reports.prose.unreviewed import unreviewed_caveats
 from toolselect.running.preflight import Estimate
@@ -40,6 +41,7 @@ def run_document(result: RunResult) -> list[Section]:
     sections = [
         Section(title, [_score_table(result), *_warnings(result), *caveats, *effect_blocks(result)], leads=True),
         risky_section(result.diagnosis),
+        search_section(result),
         Section("Lost points", [lost_points_list(result.lost_points)]),
         Section("Past the first call", [_steps_table(result.tallies), failed_paths]),
         *diagnosis_sections(result),

@@ -10,11 +10,13 @@ from pydantic import ValidationError
 from toolselect.core.agent_context import ASK_MARK, AgentContext
 from toolselect.core.location import Location, display_path
 from toolselect.core.model import Model
-from toolselect.core.tools import Tools, tool_choice_named
+from toolselect.core.tools import Search, Tools, tool_choice_named
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK
 from toolselect.files.orphans import find_snapshot
+from toolselect.suite.agent.search import is_search_entry, search_in
+from toolselect.suite.agent.skills import listed_skills
 from toolselect.suite.agent.snapshot import AgentSnapshot
 from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
@@ -31,6 +33,8 @@ class Agent:
     system: str
     context: AgentContext
     tools: Tools
+    """With the skills that it lists."""
+    search: Search | None
 
 
 def read_agent(raw: Any, location: Location, models: tuple[Model, ...], context: LoadContext) -> Agent | None:
@@ -45,12 +49,21 @@ def read_agent(raw: Any, location: Location, models: tuple[Model, ...], context:
             raise InputError("agent needs either a command, such as python app.py {ask}, or a file with a request.")
         path, text = _snapshot_text(spec, context)
         snapshot = _parse(text, path)
-        listing = ToolReader(problems, json_text=text).read(snapshot.tools, Location(path))
-        if not listing.tools and problems.count == problems_before:
+        functions = [entry for entry in snapshot.tools if not is_search_entry(entry)]
+        listing = ToolReader(problems, json_text=text).read(functions, Location(path))
+        agent = _agent_of(snapshot, listing.tools, Location(path))
+        if not agent.tools and not agent.search and problems.count == problems_before:
             raise InputError("The agent offers only tools that its provider runs, so there is no pick to score.")
         context.unsent += [*listing.unsent, *_unsent(snapshot, models)]
-        return Agent(system=snapshot.system, context=_context(snapshot), tools=listing.tools)
+        return agent
     return None
+
+
+def _agent_of(snapshot: AgentSnapshot, functions: Tools, location: Location) -> Agent:
+    search = search_in(snapshot.tools, functions, location)
+    tools = tuple(tool for tool in functions if not search or tool is not search.tool)
+    skills = listed_skills(tools, [snapshot.system, *(message.text for message in snapshot.messages)])
+    return Agent(system=snapshot.system, context=_context(snapshot), tools=tools + skills, search=search)
 
 
 def saved_snapshot(suite_path: Path) -> AgentSnapshot:

@@ -12,6 +12,7 @@ from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.messages import Message
 from toolselect.errors import InputError
 from toolselect.suite.agent.redirection import provider_in
+from toolselect.suite.agent.search import is_search_entry
 from toolselect.suite.tools.unsent import skipped_entry
 from toolselect.suite.traffic.requests import SeenRequest, read_request
 from toolselect.suite.traffic.turns import listed, to_messages
@@ -81,11 +82,6 @@ def _refuse_what_cannot_be_tested(body: Json, request: SeenRequest) -> None:
             "This agent has the model write JavaScript that calls the tools, as Codex does by default. Most of them "
             "are not in the request, so there is no pick to score. Choose a model that is offered them as functions."
         )
-    if any(text_of(at(tool, "type")).startswith("tool_search") for tool in tools):
-        raise InputError(
-            "This agent hides tools behind a tool search, which toolselect cannot follow. Turn the search off, so that "
-            "the request offers every tool."
-        )
     for key in _STORED_AT_THE_PROVIDER:
         if body.get(key):
             raise InputError(
@@ -137,6 +133,6 @@ def _mode(tool_choice: Any) -> str:
 
 def _without_accounts(tool: Any) -> Any:
     """A provider's own tool is only named, since its settings can hold tokens and the ids of stores."""
-    if not isinstance(tool, dict) or not skipped_entry(tool):
+    if not isinstance(tool, dict) or not skipped_entry(tool) or is_search_entry(tool) or "tools" in tool:
         return tool
     return {key: tool[key] for key in ("type", "name") if key in tool} or {key: {} for key in tool}

@@ -5,15 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from toolselect.core.agent_context import AgentContext
-from toolselect.core.case import Case, Label, Steps
+from toolselect.core.case import PREAMBLE_RESULT, Case, Label, Steps
 from toolselect.core.location import Location
-from toolselect.core.messages import Message
-from toolselect.core.tools import tool_choice_named
+from toolselect.core.messages import Message, ToolResult
+from toolselect.core.tools import NamedTool, Tools, Toolset, tool_choice_named
 from toolselect.suite.cases.history import read_history
 from toolselect.suite.cases.ids import check_repeated_ids, with_derived_ids
 from toolselect.suite.cases.labels import read_labels
 from toolselect.suite.cases.matchers import read_says
 from toolselect.suite.cases.prefixes import prefixed_choice, prefixed_history, prefixed_settings
+from toolselect.suite.cases.selectors import with_selectors
+from toolselect.suite.cases.skill_names import skills_loaded_by
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings, override
 from toolselect.suite.parsing.located import Entry, is_blank
@@ -33,7 +35,7 @@ def read_cases(entries: Sequence[Entry], defaults: CaseSettings, context: LoadCo
         case = _read_case(entry, defaults, context)
         if case is not None:
             cases.append(case)
-    return with_derived_ids(cases)
+    return with_selectors(with_derived_ids(cases))
 
 
 def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Case | None:
@@ -52,10 +54,11 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
     if context.strict:
         _check_tool_names(spec, settings, entry, problems)
     if settings.steps is None:
-        _check_no_key_needs_steps(spec, entry, problems)
+        _check_no_key_needs_steps(spec, settings, entry, problems)
 
     if not any(message.role == "user" for message in messages):
         return None
+    never = _never(spec, settings, labels, entry, context)
     case = Case(
         id=(spec.id or "").strip(),
         messages=prefixed_history(messages, settings, entry, context),
@@ -67,7 +70,9 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         context=_agent_context(spec, settings),
         tool_choice=prefixed_choice(tool_choice_named(spec.tool_choice), settings, entry, context),
         steps=_steps(spec, settings, entry, problems),
-        never=_never(spec, settings, labels, entry, problems),
+        never=never,
+        search=settings.deferring.search,
+        preamble=_preamble(settings, labels, never),
         note=spec.note,
         tags=tuple(dict.fromkeys(spec.tags)),
         min_score=_min_score(settings),
@@ -76,6 +81,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
         repeats=spec.repeats,
     )
     _check_tools_are_offered_together(case, entry, context)
+    _check_forced_tool_is_in_sight(case, settings, entry, context)
     return case
 
 
@@ -83,6 +89,14 @@ def _check_tools_are_offered_together(case: Case, entry: Entry, context: LoadCon
     if context.strict and case.all_labels and len(case.labelled_distractors) > 1 and not case.answerable_conditions:
         problem = "No condition offers all these tools. Put them in one set of distractors."
         context.problems.add(entry.locate("expect"), problem)
+
+
+def _check_forced_tool_is_in_sight(case: Case, settings: CaseSettings, entry: Entry, context: LoadContext) -> None:
+    choice = case.tool_choice or case.context.tool_choice
+    tool = (settings.tools_by_name or {}).get(choice.name) if isinstance(choice, NamedTool) else None
+    if context.strict and tool and (tool.skill or (tool.deferred and case.search)):
+        problem = f"tool_choice cannot force {tool.name}, which is a skill or is deferred. Write required."
+        context.problems.add(entry.locate("tool_choice"), problem)
 
 
 def _read_messages(spec: CaseSpec, entry: Entry, problems: Problems) -> list[Message]:
@@ -129,7 +143,7 @@ def _agent_context(spec: CaseSpec, settings: CaseSettings) -> AgentContext:
 
 
 def _never(
-    spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...], entry: Entry, problems: Problems
+    spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...], entry: Entry, context: LoadContext
 ) -> frozenset[str]:
     if not settings.never:
         return frozenset()
@@ -137,13 +151,24 @@ def _never(
     for label in labels:
         if label.expected:
             expected |= label.tools
-    # The case's own names follow the suite's, and have their prefixes there.
-    own = set(settings.never[-len(spec.never) :]) if spec.never else set()
+    names = names_of(settings.tools, *settings.distractors.values())
+    own: set[str] = set()
+    for name in spec.never or ():
+        own.update(skills_loaded_by(name, settings) or [names.full_name(name, None, context)])
     if settings.steps is None:
         for name in sorted(own & expected):
-            problems.add(entry.locate("never"), f"{name} is under both expect and never. Remove it from one.")
+            context.problems.add(entry.locate("never"), f"{name} is under both expect and never. Remove it from one.")
     # A suite's ban cannot be meant for the case that asks for that very tool.
     return frozenset(settings.never).difference(expected).union(own)
+
+
+def _preamble(settings: CaseSettings, labels: tuple[Label, ...], never: frozenset[str]) -> dict[str, ToolResult]:
+    """A call that the case expects or forbids is never passed over."""
+    preamble = {}
+    for name in settings.preamble:
+        if name not in never and not any(label.expected and name in label.tools for label in labels):
+            preamble[name] = (settings.results.get(name) or (PREAMBLE_RESULT,))[0]
+    return preamble
 
 
 def _steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Problems) -> Steps | None:
@@ -166,12 +191,12 @@ def _steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Probl
     )
 
 
-def _check_no_key_needs_steps(spec: CaseSpec, entry: Entry, problems: Problems) -> None:
+def _check_no_key_needs_steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Problems) -> None:
     if "steps" in entry.raw:
         # Its value was blank or wrong, so "add steps" would be no help.
         return
     for key in _KEYS_THAT_NEED_STEPS:
-        if key in spec.model_fields_set:
+        if key in spec.model_fields_set and not (key == "results" and settings.preamble):
             problems.add(entry.locate(key), f"{key} has no effect without steps. Add steps: 4.")
             return
 
@@ -184,15 +209,19 @@ def _check_tool_names(spec: CaseSpec, settings: CaseSettings, entry: Entry, prob
     if choice and choice not in names_of(settings.tools) and choice not in _TOOL_CHOICE_MODES:
         remedy = suggest(choice, [*_TOOL_CHOICE_MODES, *tools])
         problems.add(entry.locate("tool_choice"), f"tool_choice names no offered tool. {remedy}")
-    if spec.never or spec.results:
-        offered = set(tools) | {tool.name for tool in settings.all_distractors()}
-        offered |= {tool.bare_name for tool in (*settings.tools, *settings.all_distractors())}
-        check_never_and_results(entry, offered, problems)
+    if spec.never or spec.results or spec.preamble:
+        check_named_tools(entry, names_for((*settings.tools, *settings.all_distractors())), problems)
 
 
-def check_never_and_results(entry: Entry, offered: set[str], problems: Problems) -> None:
-    """Report names under `never` or `results` that no tool has. A misspelt one would do nothing, in silence."""
-    for key in ("never", "results"):
+def names_for(tools: Tools) -> set[str]:
+    """Every name by which a suite may mean one of these."""
+    names = {name for tool in tools for name in (tool.name, tool.bare_name)}
+    return names | Toolset(tools).skill_loaders.keys()
+
+
+def check_named_tools(entry: Entry, offered: set[str], problems: Problems) -> None:
+    """Report names under `never`, `preamble` or `results` that no tool has. A misspelt one would do nothing."""
+    for key in ("never", "preamble", "results"):
         for name in _names_under(key, entry.raw.get(key)):
             if isinstance(name, str) and name not in offered:
                 remedy = suggest(name, sorted(offered))
@@ -202,7 +231,6 @@ def check_never_and_results(entry: Entry, offered: set[str], problems: Problems)
 def _names_under(key: str, value: Any) -> list[Any]:
     if isinstance(value, list | dict):
         return list(value)
-    # Only `never` may be a lone name.
-    if key == "never" and value and not is_blank(value):
+    if key != "results" and value and not is_blank(value):
         return [value]
     return []

@@ -12,7 +12,7 @@ from toolselect.suite.spec import CaseSpec
 from toolselect.wording import TYPO_CUTOFF, nearest
 
 # A table may well have a column with one of these names that means something else.
-_KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats", "says"})
+_KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats", "says", "preamble"})
 # In a file with its own column names, System or Steps may mean anything, and must not reach the model.
 _KEYS_READ_BESIDE_A_MAPPING = {"ask", "expect", "accept", "id", "note", "tags"}
 # A misspelling of one of these would change the score. Any other unknown column is the user's own.

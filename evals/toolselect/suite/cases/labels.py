@@ -8,6 +8,7 @@ from toolselect.core.case import NO_TOOL, Label, all_of
 from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.suite.cases.pins import check_pins, read_pins
+from toolselect.suite.cases.skill_names import as_skill_label, skills_loaded_by
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings
 from toolselect.suite.parsing.located import Entry, as_list, locate, located_items
@@ -93,13 +94,18 @@ def _read_label(raw: Any, location: Location, settings: CaseSettings, context: L
     pins = read_pins(spec.pins, name, tool, location, problems)
     if pins and tool is not None and context.strict:
         check_pins(pins, tool, location, problems)
-    return Label(tool=name, credit=credit, pins=pins, expected=expected)
+    label = Label(tool=name, credit=credit, pins=pins, expected=expected)
+    if skills := skills_loaded_by(name, settings):
+        label = as_skill_label(label, settings)
+        if label.tool not in skills and context.strict:
+            problems.add(location, f"Name one of the skills, as skill:NAME. {suggest(label.tool, skills)}")
+    return label
 
 
 def _read_tool_name(spec: LabelSpec, location: Location, settings: CaseSettings, context: LoadContext) -> str:
     name = spec.tool.strip()
     tools = settings.tools_by_name
-    if tools is not None and name in tools:
+    if name in (tools or ()) or skills_loaded_by(name, settings):
         return name
     if name.lower() == NO_TOOL:
         return NO_TOOL

@@ -1,4 +1,4 @@
-"""Gives their prefixes to the tool names in `never`, `results`, `history`, `tool_choice` and `waive`."""
+"""Gives their prefixes to the tool names in `never`, `preamble`, `results`, `history`, `tool_choice` and `waive`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
 from toolselect.core.tools import NamedTool, Tool, ToolChoice
+from toolselect.suite.cases.skill_names import with_skill_names
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings
 from toolselect.suite.parsing.located import Entry, as_list
@@ -14,7 +15,7 @@ from toolselect.suite.tools.names import ToolNames, names_of
 
 
 def prefixed_settings(settings: CaseSettings, entry: Entry, context: LoadContext) -> CaseSettings:
-    """The settings of a suite or a case, with full names under `never` and `results`."""
+    """The settings of a suite or a case, with full names under `never`, `preamble` and `results`."""
     names = _offered(settings)
     if not names.has_prefixes:
         return settings
@@ -23,7 +24,8 @@ def prefixed_settings(settings: CaseSettings, entry: Entry, context: LoadContext
     results = {}
     for name, canned in settings.results.items():
         results[names.full_name(name, _where_to_report(entry, "results", name), context)] = canned
-    return replace(settings, never=tuple(never), results=results)
+    preamble = [names.full_name(name, _where_to_report(entry, "preamble", name), context) for name in settings.preamble]
+    return with_skill_names(replace(settings, never=tuple(never), preamble=tuple(preamble), results=results))
 
 
 def _check_never_is_not_shadowed(settings: CaseSettings, entry: Entry, context: LoadContext) -> None:

@@ -1,15 +1,15 @@
 """Reads tools in the formats of MCP, OpenAI, Anthropic, Gemini and Bedrock."""
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from toolselect.core.case import NO_TOOL
-from toolselect.core.json_values import Json, at
+from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.location import Location
-from toolselect.core.tools import Tool
+from toolselect.core.tools import Namespace, Tool, Tools
 from toolselect.core.unsent import Unsent
 from toolselect.suite.context import ToolListing
 from toolselect.suite.parsing.located import (
@@ -59,7 +59,7 @@ class ToolReader:
 
     def read(self, value: Any, location: Location) -> ToolListing:
         self._unsent = []
-        tools = tuple(self._read_list(value, location))
+        tools = _with_distinct_names(list(self._read_list(value, location)))
         return ToolListing(tools=tools, unsent=tuple(self._unsent))
 
     def _read_list(self, value: Any, location: Location) -> Iterator[Tool]:
@@ -94,6 +94,9 @@ class ToolReader:
             return tools
         self._unsent.extend(unsent_beside_tools(container, read=[tools_key, key]))
         instructions = self._read_instructions(container.get(key), locate(container, location, key))
+        if container.get("type") == "namespace":
+            namespace = Namespace(name=text_of(container.get("name")), description=instructions)
+            return [replace(tool, namespace=namespace) for tool in tools]
         return _with_instructions(tools, instructions) if instructions.strip() else tools
 
     def _read_instructions(self, text: Any, location: Location) -> str:
@@ -265,6 +268,18 @@ def _instructions_key(container: Json) -> str | None:
     if is_saved_request(container):
         return None
     return "instructions"
+
+
+def _with_distinct_names(tools: list[Tool]) -> Tools:
+    """Namesakes in different namespaces get those as their prefixes."""
+    uses = Counter(tool.name for tool in tools)
+    distinct = []
+    for tool in tools:
+        if tool.namespace and uses[tool.name] > 1:
+            prefix = f"{tool.namespace.name}__"
+            tool = replace(tool, name=prefix + tool.name, prefix=prefix)
+        distinct.append(tool)
+    return tuple(distinct)
 
 
 def _with_instructions(tools: list[Tool], instructions: str) -> list[Tool]:

@@ -8,25 +8,25 @@ from typing import Any
 from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import DISTRACTORS, PLAIN
-from toolselect.core.tools import Tool, Tools
+from toolselect.core.tools import SKILL_PREFIX, Tool, Tools
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
-from toolselect.suite.context import LoadContext, ToolListing
+from toolselect.suite.context import LoadContext, ToolListing, matches
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.parsing.located import is_blank, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import SourceSpec
-from toolselect.suite.tools import snapshots
+from toolselect.suite.tools import skills, snapshots
 from toolselect.suite.tools.formats import ToolReader
 from toolselect.suite.tools.frameworks import AGENT_LINE
 from toolselect.suite.tools.patterns import ToolPatterns
 from toolselect.suite.tools.spellings import CONTAINER_KEYS, WRAPPER_KEYS
 from toolselect.wording import listing
 
-# Each is a field of SourceSpec. All but `file` are read through a snapshot.
-_SOURCE_KINDS = ("file", "mcp", "mcp_config", "python")
+# Each is a field of SourceSpec. All but `file` and `skills` are read through a snapshot.
+_SOURCE_KINDS = ("file", "mcp", "mcp_config", "python", "skills")
 # Under `distractors`, a mapping with one of these keys is a source or a tool. Any other mapping names sets.
-_KEYS_OF_ONE_SET = frozenset(("name", *_SOURCE_KINDS, *CONTAINER_KEYS, *WRAPPER_KEYS))
+_KEYS_OF_ONE_SET = frozenset(("name", *_SOURCE_KINDS, *CONTAINER_KEYS, *WRAPPER_KEYS)) - {"skills"}
 
 
 def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
@@ -36,7 +36,7 @@ def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
     for item, item_location in located_items(value, location):
         with problems.catching(item_location):
             if isinstance(item, str):
-                tools.extend(_read_source(SourceSpec(file=item), item_location, context))
+                tools.extend(_read_source(_source_named(item, context), item_location, context))
             elif _is_source(item):
                 spec = problems.validate(SourceSpec, item, item_location)
                 tools.extend(_read_source(spec, item_location, context))
@@ -49,11 +49,35 @@ def read_tools(value: Any, location: Location, context: LoadContext) -> Tools:
     return context.tool_lists.setdefault(unique, unique)
 
 
+def read_skills(value: Any, location: Location, context: LoadContext) -> Tools:
+    """Each item of `skills` is a folder's name, or a source with options."""
+    tools: list[Tool] = []
+    for item, item_location in located_items(value, location):
+        with context.problems.catching(item_location):
+            raw = {"skills": item} if isinstance(item, str) else item
+            spec = context.problems.validate(SourceSpec, raw, item_location)
+            if not spec.skills:
+                raise InputError("Name a folder of skills here, or write one as {skills: FOLDER, exclude: [NAME]}.")
+            tools.extend(_read_source(spec, item_location, context))
+    return without_repeated_names(tools, context.problems)
+
+
+def _source_named(name: str, context: LoadContext) -> SourceSpec:
+    return SourceSpec(skills=name) if _names_skills(name, context) else SourceSpec(file=name)
+
+
+def _names_skills(name: Any, context: LoadContext) -> bool:
+    if not isinstance(name, str) or name.lower().endswith((".json", ".jsonl", ".yaml", ".yml")):
+        return False
+    context.resolve(name)  # Raises if it is no path.
+    return bool(skills.skill_files(context.path.parent, name, context.files))
+
+
 def read_distractors(value: Any, location: Location, context: LoadContext) -> dict[str, Tools]:
     """Each set of distractors, under the name of its condition."""
     if is_blank(value):
         return {}
-    if not isinstance(value, dict) or not _KEYS_OF_ONE_SET.isdisjoint(value):
+    if not isinstance(value, dict) or not _KEYS_OF_ONE_SET.isdisjoint(value) or _is_source_of_skills(value, context):
         value = {DISTRACTORS: value}
     if PLAIN in value:
         context.problems.add(locate(value, location, PLAIN), "plain means no distractors. Give this set another name.")
@@ -63,6 +87,11 @@ def read_distractors(value: Any, location: Location, context: LoadContext) -> di
         if tools and name != PLAIN:
             sets[name] = tools
     return sets
+
+
+def _is_source_of_skills(mapping: Json, context: LoadContext) -> bool:
+    """`skills` may also be the name of a set."""
+    return mapping.keys() <= SourceSpec.model_fields.keys() and _names_skills(mapping.get("skills"), context)
 
 
 def _is_source(item: Any) -> bool:
@@ -85,7 +114,10 @@ def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> 
     tools: list[Tool] = []
     unsent: list[Unsent] = []
     for path in _files_of(spec, context):
-        listed = _read_file(path, context, is_server=snapshots.is_server(spec))
+        if spec.skills:
+            listed = _read_skill(path, spec, context)
+        else:
+            listed = _read_file(path, context, is_server=snapshots.is_server(spec))
         tools.extend(_with_prefix(tool, spec.prefix) for tool in listed.tools)
         unsent.extend(listed.unsent)
     patterns = ToolPatterns(spec, tools)
@@ -101,7 +133,18 @@ def _files_of(spec: SourceSpec, context: LoadContext) -> list[Path]:
         raise InputError(f"A tool source needs exactly one of {listing(_SOURCE_KINDS, word='or')}.")
     if spec.file is not None:
         return context.expand(spec.file)
+    if spec.skills is not None:
+        return skills.find_skills(spec.skills, context)
     return [snapshots.refresh_snapshot(spec, context)]
+
+
+def _read_skill(path: Path, spec: SourceSpec, context: LoadContext) -> ToolListing:
+    """One that cannot be read leaves the others to be read, and is no problem if it is excluded."""
+    if path not in context.tool_files:
+        problems = Problems() if matches(path.parent.name, spec.exclude) else context.problems
+        with problems.catching(Location(path)):
+            context.tool_files[path] = skills.read_skill(path, context.files.text(path), problems)
+    return context.tool_files.get(path, ToolListing(tools=(), unsent=()))
 
 
 def _read_file(path: Path, context: LoadContext, *, is_server: bool) -> ToolListing:
@@ -157,12 +200,15 @@ def _read_servers(servers: Json, reader: ToolReader, location: Location) -> Tool
 def _with_prefix(tool: Tool, prefix: str) -> Tool:
     if not prefix:
         return tool
+    if tool.skill:
+        return replace(tool, name=SKILL_PREFIX + prefix + tool.bare_name, prefix=SKILL_PREFIX + prefix)
     return replace(tool, name=prefix + tool.name, prefix=prefix + tool.prefix)
 
 
 def _with_options(tool: Tool, spec: SourceSpec, patterns: ToolPatterns) -> Tool:
     if not spec.instructions:
-        tool = replace(tool, instructions="", instructions_unknown=False)
+        namespace = tool.namespace and tool.namespace._replace(description="")
+        tool = replace(tool, instructions="", instructions_unknown=False, namespace=namespace)
     if not spec.read_only and not spec.idempotent:
         # Tools compare by identity, so a needless copy would miss every cache.
         return tool

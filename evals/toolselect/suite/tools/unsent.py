@@ -98,9 +98,6 @@ def _reason_for_field(key: str) -> str:
 
 def unsent_beside_tools(container: Json, *, read: Collection[str]) -> Iterator[Unsent]:
     """What stands beside a list of tools, as in a saved request, apart from the keys that were read."""
-    if container.get("type") == "namespace":
-        name = f"the namespace {container.get('name')}"
-        yield Unsent(name=name, reason="its tools are offered under their own names")
     for key, written in container.items():
         if key in read or key in _BOOKKEEPING_KEYS:
             continue
