@@ -143,7 +143,8 @@ def reply_body(seen, say):
         return {"type": "message", "content": blocks, "stop_reason": "tool_use" if made else "end_turn", "usage": usage}
     if seen.wire == "gemini":
         parts = [{"text": say.text}] * bool(say.text)
-        parts += [{"functionCall": {"id": i, "name": n, "args": a}, "thoughtSignature": "SIGNED"} for i, n, a in made]
+        # Google's SDK wants base64.
+        parts += [{"functionCall": {"id": i, "name": n, "args": a}, "thoughtSignature": "SIGNEDAA"} for i, n, a in made]
         usage = {"promptTokenCount": size, "candidatesTokenCount": 20}
         return {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]} | {
             "usageMetadata": usage

@@ -9,11 +9,11 @@ from toolselect.core.agent_context import AgentContext
 from toolselect.core.case import Case, Steps
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model
-from toolselect.core.tools import Tools
+from toolselect.core.tools import Tool, Tools
 from toolselect.core.unsent import Unsent
 from toolselect.jobs.compare.renames import ToolChanges
 from toolselect.jobs.compare.word_diff import Words, word_diff
-from toolselect.recordings.keys import tool_blob
+from toolselect.recordings.keys import Blob, tool_blob
 from toolselect.recordings.tool_diff import ToolDifference, diff_tools
 
 
@@ -131,11 +131,23 @@ def _in_sequence(results: Sequence[ToolResult]) -> str:
 
 def _instructions_edit(old: Tools, new: Tools) -> Edit:
     """It leaves out the instructions of each server that kept them."""
-    old_texts = {tool.instructions for tool in old if tool.instructions}
-    new_texts = {tool.instructions for tool in new if tool.instructions}
+    old_texts = _instructions_of(old)
+    new_texts = _instructions_of(new)
     before = "\n\n".join(sorted(old_texts - new_texts))
     after = "\n\n".join(sorted(new_texts - old_texts))
     return Edit(subject="", what="instructions", before=before, after=after)
+
+
+def _instructions_of(tools: Tools) -> set[str]:
+    texts = {tool.instructions for tool in tools} | {tool.namespace.description for tool in tools if tool.namespace}
+    return texts - {""}
+
+
+def _own_fields(tool: Tool) -> Blob:
+    """A namespace's description is one edit, however many tools it holds."""
+    if tool.namespace:
+        tool = replace(tool, namespace=tool.namespace._replace(description=""))
+    return tool_blob(tool)
 
 
 def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:
@@ -143,7 +155,7 @@ def _tool_edits(old: Tools, new: Tools) -> Iterator[Edit]:
     for before, after in new_names.items():
         yield Edit(subject=after, what="name", before=before, after=after)
     old = tuple(replace(tool, name=new_names[tool.name]) if tool.name in new_names else tool for tool in old)
-    differences = list(diff_tools(list(map(tool_blob, old)), list(map(tool_blob, new))))
+    differences = list(diff_tools(list(map(_own_fields, old)), list(map(_own_fields, new))))
     for difference in _with_deferrals_joined(differences):
         what = "order of the tools" if difference.kind == "reordered" else difference.field or difference.kind
         yield Edit(
