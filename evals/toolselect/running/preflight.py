@@ -80,9 +80,9 @@ def estimate(
     most = defaultdict(_Bill, {name: bill.copy() for name, bill in bills.items()})
 
     usual_draws = _spread(bills, confirming.pool, confirming.usual)
-    usual_turns = _spread(bills, later_turns.pool, later_turns.usual, longer_by=_TYPICAL_EARLIER_TURNS_TOKENS)
+    usual_turns = _spread(bills, later_turns.pool, later_turns.usual, is_later_turn=True)
     most_draws = _spread(most, confirming.pool, confirming.most)
-    _spread(most, later_turns.pool, later_turns.most, longer_by=_TYPICAL_EARLIER_TURNS_TOKENS)
+    _spread(most, later_turns.pool, later_turns.most, is_later_turn=True)
     return [
         Estimate(
             model=name,
@@ -164,13 +164,22 @@ class _Bill:
         self.sent[tools] += times
 
 
+def _added_in_later_turns(request: Request) -> int:
+    toolset = request.toolset
+    if toolset.search is None or toolset.search_tool is None or not toolset.deferred:
+        return _TYPICAL_EARLIER_TURNS_TOKENS
+    share_found = min(1, toolset.search.limit / len(toolset.deferred))
+    found = share_found * token_estimates.toolset_tokens(toolset, deferred_only=True)
+    return _TYPICAL_EARLIER_TURNS_TOKENS + round(found)
+
+
 def _spread(
-    bills: defaultdict[str, _Bill], pool: list[PlannedRequest], total: int, *, longer_by: int = 0
+    bills: defaultdict[str, _Bill], pool: list[PlannedRequest], total: int, *, is_later_turn: bool = False
 ) -> defaultdict[str, float]:
     """Adds `total` requests like those of the pool, and returns how many of them go to each model."""
     by_model: defaultdict[str, float] = defaultdict(float)
     for request, in_pool in Counter(planned.request for planned in pool).items():
         times = total * in_pool / len(pool)
-        bills[request.model.name].add(request, times, longer_by=longer_by)
+        bills[request.model.name].add(request, times, longer_by=_added_in_later_turns(request) if is_later_turn else 0)
         by_model[request.model.name] += times
     return by_model
