@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support.project import REPOSITORY
+from tests.support.project import COMMAND, REPOSITORY
 from tests.support.provider import call, text
 from toolselect.core.hosts import HOSTS
 from toolselect.jobs.check.findings import BLOCKED, RULES
@@ -29,6 +29,7 @@ def test_a_page_works_from_top_to_bottom(example, provider, page):
     for folder in ("cases", "recordings"):
         shutil.copytree(REPOSITORY / folder, example.root / folder, dirs_exist_ok=True)
     example.commit()
+    example.command = COMMAND
     provider.script = lambda seen: call(next(iter(seen.tools))) if seen.tools and not seen.results else text()
     for language, block in BLOCK.findall(page.read_text()):
         if named := re.match(r"# (\S+\.(yaml|py))\n", block):

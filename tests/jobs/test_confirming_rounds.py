@@ -7,7 +7,6 @@ from itertools import pairwise
 import pytest
 
 from tests.jobs.replays import compare_and_replay
-from tests.support import project as project_module
 from tests.support.project import BAD, GOOD
 from tests.support.provider import call
 
@@ -83,7 +82,7 @@ def test_confirming_draws_of_the_first_release_never_replay_as_a_pass(project, m
         "runpy.run_module('toolselect', run_name='__main__')"
     )
     with monkeypatch.context() as patch:
-        patch.setattr(project_module, "COMMAND", [sys.executable, "-c", program])
+        patch.setattr(project, "command", [sys.executable, "-c", program])
         assert project.json("compare", "--live", code=None).json["confirming_draws"] > 0
     replay = project("compare", code=3)
     assert "made by an earlier toolselect" in replay.said

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.project import REPOSITORY, always_right
+from tests.support.project import COMMAND, REPOSITORY, always_right
 from tests.support.provider import call, error, text
 
 
@@ -71,15 +71,13 @@ def test_nothing_is_bought_where_it_cannot_be_kept(project, provider):
 
 
 @pytest.mark.skipif(os.geteuid() == 0 and not shutil.which("setpriv"), reason="root can write to any folder")
-def test_a_read_only_folder(project, provider, monkeypatch):
+def test_a_read_only_folder(project, provider):
     project.suite()
     project("run")
     provider.take()
     (project.root / "recordings/orders").chmod(0o555)
     if os.geteuid() == 0:
-        from tests.support import project as support
-
-        monkeypatch.setattr(support, "COMMAND", ["setpriv", "--bounding-set=-dac_override", *support.COMMAND])
+        project.command = ["setpriv", "--bounding-set=-dac_override", *COMMAND]
     assert project.json("replay").scores == [(9, 9, 0)]
     assert "Permission denied" in project("run", "--fresh", code=3).err
     assert not provider.seen

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.support import warm
 from tests.support.provider import call, text
 from toolselect.core.hosts import HOSTS
 from toolselect.core.secrets import KEY_VARIABLES
@@ -87,6 +88,7 @@ def loopback_environment(url):
     return kept | cloud | addresses | keys | author | {"GIT_CONFIG_GLOBAL": os.devnull}
 
 
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ", "TMPDIR")
 _AUTHOR = {"NAME": "test", "EMAIL": "test@example.invalid"}
 
 
@@ -123,6 +125,8 @@ class Project:
         self.root = root
         self.provider = provider
         self.env = loopback_environment(provider.url)
+        self.command = None
+        """Set this to start the command afresh each time, with these words."""
 
     def write(self, name, content):
         path = self.root / name
@@ -142,18 +146,29 @@ class Project:
         assert old in content
         self.write(name, content.replace(old, new))
 
+    def environment(self, changes):
+        return {name: value for name, value in (self.env | (changes or {})).items() if value is not None}
+
     def start(self, *arguments, env=None, cwd=None, **options):
-        environment = {name: value for name, value in (self.env | (env or {})).items() if value is not None}
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [*COMMAND, *map(str, arguments)]
+        command = [*(self.command or COMMAND), *map(str, arguments)]
+        environment = self.environment(env)
         return subprocess.Popen(command, cwd=cwd or self.root, env=environment, encoding="utf-8", **pipes | options)
 
-    def __call__(self, *arguments, code=0, **options):
-        process = self.start(*arguments, **options)
-        out, err = process.communicate(timeout=240)
-        assert "Traceback" not in err, err
-        assert code is None or process.returncode == code, f"exit {process.returncode}\n{out}\n{err}"
-        return Outcome(process.returncode, out, err)
+    def __call__(self, *arguments, code=0, env=None, cwd=None, **options):
+        environment = self.environment(env)
+        # Python reads these as it starts.
+        names = [name for name in environment if name.startswith(_READ_AT_START)]
+        changes_start = any(environment[name] != os.environ.get(name) for name in names)
+        if self.command or options or changes_start:
+            process = self.start(*arguments, env=env, cwd=cwd, **options)
+            out, err = process.communicate(timeout=warm.TIMEOUT)
+            outcome = Outcome(process.returncode, out, err)
+        else:
+            outcome = Outcome(*warm.run(list(map(str, arguments)), cwd=cwd or self.root, env=environment))
+        assert "Traceback" not in outcome.err, outcome.err
+        assert code is None or outcome.code == code, f"exit {outcome.code}\n{outcome.out}\n{outcome.err}"
+        return outcome
 
     def json(self, *arguments, **options):
         return self(*arguments, "--format", "json", **options)
