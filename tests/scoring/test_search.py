@@ -275,3 +275,19 @@ def test_namespaces_are_sent_and_tell_namesakes_apart(project, provider):
         ("depot", "About depot.", "find"),
         ("shop", "About shop.", "find"),
     ]
+
+
+def test_a_found_tool_is_called_in_its_own_namespace(project, provider):
+    def script(seen):
+        if not seen.results:
+            return call("tool_search", query="depot")
+        body = reply_body(seen, call("find"))
+        body["output"][-1]["namespace"] = seen.ask
+        return Http(200, body)
+
+    provider.script = script
+    cases = [{"id": name, "ask": name, "expect": "find"} for name in ("depot", "shop")]
+    project.suite(tools=[namespace("depot")], search="bm25", cases=cases, repeats=1, models=["openai/m"])
+    assert project.json("run").outcomes == {"depot": "best", "shop": "unknown_tool"}
+    found = provider.seen[-1].body["tools"][-1]
+    assert (found["type"], found["name"], found["tools"][0]["name"]) == ("namespace", "depot", "find")

@@ -24,7 +24,7 @@ def offered_tools(toolset: Toolset, wire: str, found: frozenset[str]) -> Toolset
     first = _first_offer(toolset, wire)
     if first.search or not toolset.search_tool or not found:
         return first
-    loaded = tuple(_loaded(tool) for tool in toolset.deferred if tool.name in found)
+    loaded = tuple(_loaded(tool, wire) for tool in toolset.deferred if tool.name in found)
     return Toolset(first.tools + loaded) if loaded else first
 
 
@@ -75,8 +75,8 @@ def _own_skills(toolset: Toolset) -> Tools:
 
 
 @lru_cache(maxsize=1 << 14)
-def _loaded(tool: Tool) -> Tool:
-    return replace(tool, deferred=False, namespace=None, instructions="")
+def _loaded(tool: Tool, wire: str) -> Tool:
+    return replace(tool, deferred=False, namespace=tool.namespace if wire == "responses" else None, instructions="")
 
 
 @lru_cache(maxsize=1 << 14)

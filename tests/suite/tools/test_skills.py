@@ -55,9 +55,12 @@ def test_skills_are_listed_in_the_prompt_and_picked_through_one_tool(skilled, pr
     assert diagnosis["risky"] == []
 
 
-@pytest.mark.parametrize("arguments", [{"name": "other"}, {}, {"name": ["sql-review"]}])
-def test_a_call_that_names_no_skill_earns_nothing(skilled, provider, arguments):
-    provider.script = lambda seen: call("skill", **arguments)
+@pytest.mark.parametrize(
+    "reply",
+    [call("skill", name="other"), call("skill"), call("skill", name=["sql-review"]), call("skill:sql-review")],
+)
+def test_a_call_that_loads_no_skill_earns_nothing(skilled, provider, reply):
+    provider.script = lambda seen: reply
     assert set(skilled.json("run").outcomes.values()) == {"unknown_tool"}
 
 

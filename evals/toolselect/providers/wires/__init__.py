@@ -5,10 +5,11 @@ from typing import Any
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.model import Model
+from toolselect.core.tools import Toolset
 from toolselect.providers import http_errors
 from toolselect.providers.error_fields import unwrapped
 from toolselect.providers.rejected_answers import rejected_answer
-from toolselect.providers.reply import ErrorInside, FinishReason, Reply, SearchResult, query_in, unknown_shape
+from toolselect.providers.reply import Call, ErrorInside, FinishReason, Reply, SearchResult, query_in, unknown_shape
 from toolselect.providers.request import Request
 from toolselect.providers.text_calls import is_call_in_reasoning, is_written_call, split_thinking
 from toolselect.providers.tool_names import names_in_namespaces, names_in_sight, suite_names
@@ -57,12 +58,23 @@ def _read_skills_and_searches(reply: Reply, request: Request, body: Any) -> None
     names = suite_names(wire.name_rule, toolset)
     in_namespaces = names_in_namespaces(wire.name_rule, toolset)
     for call in reply.calls:
-        call.name = toolset.picked_name(in_namespaces.get((call.namespace, call.wire_name), call.name), call.arguments)
+        name = in_namespaces.get((call.namespace, call.wire_name)) or _name_outside_namespaces(call, toolset)
+        call.name = toolset.picked_name(name, call.arguments)
     if toolset.search_tool:
         reply.calls += wire.search_calls(body)
     for search in wire.provider_searches(body):
         found = [in_namespaces.get((namespace, name)) or names.get(name, name) for namespace, name in search.tools]
         reply.searches += (SearchResult(query_in(search.arguments), found=tuple(found)),)
+
+
+def _name_outside_namespaces(call: Call, toolset: Toolset) -> str:
+    """A call that no client could run gets a name that no tool has."""
+    tool = toolset.by_name.get(call.name)
+    if tool and tool.skill:
+        return f"{call.name} (as a function)"
+    if tool and tool.namespace and call.namespace:
+        return f"{call.namespace}.{call.name}"
+    return call.name
 
 
 def _read_response(model: Model, status: int, body: Any) -> Reply:
