@@ -291,3 +291,14 @@ def test_a_found_tool_is_called_in_its_own_namespace(project, provider):
     assert project.json("run").outcomes == {"depot": "best", "shop": "unknown_tool"}
     found = provider.seen[-1].body["tools"][-1]
     assert (found["type"], found["name"], found["tools"][0]["name"]) == ("namespace", "depot", "find")
+
+
+def test_a_clients_search_offers_what_the_history_has_called(project, provider):
+    provider.script = lambda seen: call("getWeather") if "getWeather" in seen.tools else text()
+    search = {"type": "tool_search", "execution": "client", "description": "Searches."}
+    project.write("cases/request.json", {"model": "m", "input": "Hi", "tools": [search]})
+    history = [{"user": "Weather?"}, {"call": "getWeather", "result": "Rain."}]
+    cases = [{"id": "again", "history": history, "ask": "And tomorrow?", "expect": "getWeather"}]
+    project.suite(agent={"file": "request.json"}, tools=TOOLS, system=None, cases=cases, repeats=1, models=["openai/m"])
+    assert project.json("run").outcomes == {"again": "best"}
+    assert [item.get("name", item["type"]) for item in provider.seen[0].body["tools"]] == ["getWeather", "tool_search"]

@@ -80,7 +80,7 @@ def toolset_violations(model: Model, toolset: Toolset) -> Iterator[LimitViolatio
     for text in unsent(model, toolset):
         yield LimitViolation(text=text, blocks=False)
     yield from _search_violations(model, toolset)
-    offered = offered_tools(toolset, model.host.wire, frozenset())
+    offered = offered_tools(toolset, model.host.wire)
     is_hidden = model.host.wire in NATIVE_SEARCH_WIRES
     yield from _size_violations(model, len(offered.tools) - (len(offered.deferred) if is_hidden else 0))
     for text in wire.toolset_errors(offered):

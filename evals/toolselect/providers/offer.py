@@ -19,13 +19,17 @@ _SKILLS_HEADING = (
 
 
 @lru_cache(maxsize=1 << 12)
-def offered_tools(toolset: Toolset, wire: str, found: frozenset[str]) -> Toolset:
-    """`found` names the deferred tools that the conversation has met so far."""
+def offered_tools(
+    toolset: Toolset, wire: str, *, found: frozenset[str] = frozenset(), in_history: frozenset[str] = frozenset()
+) -> Toolset:
+    """`found` names the tools that the conversation has met so far, and `in_history` those that its history calls."""
     first = _first_offer(toolset, wire)
-    if first.search or not toolset.search_tool or not found:
+    # In a wire format's own form of a search, the result carries the tools.
+    names = in_history.difference(first.by_name) if first.search else found
+    if not toolset.search_tool or not names:
         return first
-    loaded = tuple(_loaded(tool, wire) for tool in toolset.deferred if tool.name in found)
-    return Toolset(first.tools + loaded) if loaded else first
+    loaded = tuple(_loaded(tool, wire) for tool in toolset.deferred if tool.name in names)
+    return Toolset(first.tools + loaded, search=first.search) if loaded else first
 
 
 def has_search_of_its_own(toolset: Toolset, wire: str) -> bool:

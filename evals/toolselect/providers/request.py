@@ -46,12 +46,16 @@ class Request:
     def offered(self) -> Toolset:
         if self.toolset.is_flat:
             return self.toolset
-        return offered_tools(self.toolset, self.model.host.wire, self.found)
+        return offered_tools(self.toolset, self.model.host.wire, found=self.found, in_history=self._in_history)
+
+    @property
+    def _in_history(self) -> frozenset[str]:
+        return frozenset(call.name for message in self.conversation for call in message.calls)
 
     @property
     def found(self) -> frozenset[str]:
         """The names of the tools that a search has found, or that the history shows to be loaded."""
-        names = {call.name for message in self.conversation for call in message.calls}
+        names = set(self._in_history)
         for turn in self.recorded_turns:
             for search in turn.searches.values():
                 names.update(search.found)
