@@ -164,10 +164,11 @@ def test_compare_judges_switching_search_on(project, provider):
     project.suite(tools=SHOP, cases=cases)
     project("run")
     project.commit()
-    project.suite(tools=SHOP, cases=cases, search="bm25")
+    new = {"id": "new", "ask": "Refund that.", "expect": "pay_back", "tools": SHOP}
+    project.suite(tools=SHOP, cases=[*cases, new], search="bm25")
     assert "the tool search changed" in project("replay", code=3).said
     report = project.json("compare", "--live", code=1)
-    assert report.moved == [("refund", "worse")]
+    assert sorted(report.moved) == [("new", "worse"), ("refund", "worse")]
     assert [edit["what"] for edit in report.json["edits"]] == ["search", "deferred tools"]
     assert project.json("compare", code=1).out == report.out
 

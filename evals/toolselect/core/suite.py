@@ -35,6 +35,8 @@ class Suite:
     repeats: int
     shuffled: bool
     context: AgentContext = NO_CONTEXT
+    skills: Tools = ()
+    """Those under `skills`, which a case keeps beside tools of its own."""
     search: Search | None = None
     preamble: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()

@@ -69,6 +69,7 @@ def load_suite(
         tools=defaults.tools,
         distractors=defaults.distractors,
         results=named.results,
+        skills=defaults.skills,
         search=defaults.deferring.search,
         preamble=named.preamble,
         models=models,

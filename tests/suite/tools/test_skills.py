@@ -286,3 +286,12 @@ def test_a_skill_called_in_words_is_no_text_answer(skilled, provider):
     provider.script = lambda seen: text('{"name": "sql-review", "arguments": {}}')
     skilled.suite(skills="../skills", cases=[{"id": "hi", "ask": "Hi", "expect": "none"}])
     assert skilled.json("run").outcomes == {"hi": "malformed"}
+
+
+def test_a_new_case_with_its_own_tools_meets_the_bases_skills(skilled, provider):
+    provider.script = lambda seen: call("skill", name="sql-review") if SQL in prompt(seen) else text()
+    skilled.suite(skills="../skills", tools=None, cases=CASES[1:])
+    skilled.commit()
+    skilled.edit(SQL, "Helps.", "skills/sql-review/SKILL.md")
+    skilled.suite(skills="../skills", tools=None, cases=[CASES[1], CASES[0] | {"tools": [tool("ping")]}])
+    assert skilled.json("compare", "--live", code=1).moved == [("sql", "worse")]

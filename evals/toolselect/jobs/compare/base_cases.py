@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from toolselect.core.case import Case, Steps
 from toolselect.core.messages import Message, ToolResult, conversation_key
@@ -113,11 +113,12 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
     if former:
         tools, system = former.tools, former.system
     else:
-        tools = base.tools if case.tools is head.tools else case.tools
+        tools = base.tools if case.tools is head.tools else _own_tools_in_base(case.tools, base, head)
         system = base.system if case.system == head.system else case.system
     distractors = {}
     for name, extra in case.distractors.items():
-        distractors[name] = _base_distractors(name, case, former, base, head) or _without(extra, tools)
+        of_base = _base_distractors(name, case, former, base, head)
+        distractors[name] = of_base or _without(_with_base_search(extra, base, head), tools)
     steps = case.steps and _with_base_results(case.steps, case, former, base, head)
     # A case has a context of its own only where it overrides the agent's tool choice.
     context = base.context if case.context is head.context else replace(base.context, tool_choice=None)
@@ -128,9 +129,26 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
         context=context,
         distractors=distractors,
         steps=steps,
-        search=base.search if former or tools is base.tools else case.search,
+        search=base.search if former or tools is base.tools or head.search else None,
         preamble=_base_preamble(case, former, base),
     )
+
+
+@lru_cache(maxsize=1 << 8)
+def _own_tools_in_base(tools: Tools, base: Suite, head: Suite) -> Tools:
+    """The skills beside a case's own tools are the suite's."""
+    if base.skills or head.skills:
+        own = _without(tools, head.skills)
+        tools = own + _without(base.skills, own)
+    return _with_base_search(tools, base, head)
+
+
+@lru_cache(maxsize=1 << 8)
+def _with_base_search(tools: Tools, base: Suite, head: Suite) -> Tools:
+    """A base with no search hides none of the tools that only the head has."""
+    if head.search and not base.search:
+        return tuple(replace(tool, deferred=False) for tool in tools)
+    return tools
 
 
 def _base_preamble(case: Case, former: Case | None, base: Suite) -> dict[str, ToolResult]:

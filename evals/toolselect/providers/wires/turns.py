@@ -49,7 +49,7 @@ def _written_turn(message: Message, toolset: Toolset, rule: NameRule, new_ids: I
         name, arguments = call.name, call.arguments
         tool = toolset.by_name.get(name)
         if tool and tool.skill:
-            arguments = {tool.skill.argument: name.removeprefix(SKILL_PREFIX), **arguments}
+            arguments = arguments | {tool.skill.argument: name.removeprefix(SKILL_PREFIX)}
             name = tool.skill.loader
         calls.append(
             AnsweredCall(
