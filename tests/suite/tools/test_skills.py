@@ -71,6 +71,7 @@ def test_a_call_that_loads_no_skill_earns_nothing(skilled, provider, reply):
         "\n--- \nname: sql-review\ndescription: Use when: a table <locks>\n---",
         "---\ndescription: >\n  Use when:\n  a table <locks>\nmetadata:\n  version: 1\n---\n---\n",
         "---\nname: sql-review\ndescription: Use when: a\n  table <locks>\nlicense: MIT\n---\n",
+        "---\nargument-hint: [file] [line]\ndescription: 'Use when: a table <locks>'\nglobs:\n- *.sql\n---\n",
     ],
 )
 def test_a_skill_as_people_write_it(skilled, provider, content):
@@ -96,6 +97,8 @@ def test_a_broken_skill_is_named(skilled, content, said):
 
 def test_what_is_no_skill_for_the_model_is_left_out(skilled, provider):
     write_skill(skilled, "deploy", "Deploy it.", more="disable-model-invocation: true\n")
+    write_skill(skilled, "undo", "Undo it.", more='disable-model-invocation: "true"\n')
+    (skilled.root / "skills/loop").symlink_to(".")
     write_skill(skilled, "example", "An example.", folder="skills/sql-review/assets")
     write_skill(skilled, "nested", "In a group.", folder="skills/team")
     skilled.write("skills/broken/SKILL.md", "nothing")

@@ -1,6 +1,7 @@
 """Reads folders of SKILL.md files."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from toolselect.errors import InputError
 from toolselect.files.disk import Files
 from toolselect.suite.context import LoadContext, ToolListing
 from toolselect.suite.parsing import yaml_json
-from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, is_blank, locate, typed
+from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, is_blank, locate
 from toolselect.suite.parsing.problems import Problems
 
 MAX_SKILLS = 2000
 _DEEPEST_FOLDER = 3
 _HIDING_KEY = "disable-model-invocation"
+# Clients put up with entries that are no YAML, such as `argument-hint: [file] [line]`.
+_UNUSED_ENTRY = re.compile(rf"^(?!(?:name|description|{_HIDING_KEY}):)[\w-]+:.*(?:\n+[ \t-].*)*", re.MULTILINE)
 
 
 def skill_files(folder: Path, name: str, files: Files) -> list[Path]:
@@ -59,7 +62,7 @@ def read_skill(path: Path, text: str, problems: Problems) -> ToolListing:
         raise InputError("Between the two lines of ---, write name: and description:.", location=top)
     name = _text_under("name", fields, top) or path.parent.name
     description = _text_under("description", fields, top)
-    if typed(fields.get(_HIDING_KEY)) is True:
+    if str(fields.get(_HIDING_KEY)).lower() == "true":
         reason = f"its {_HIDING_KEY} hides it from the model"
         problems.note(top, f"Skipped {name}: {reason}.")
         return ToolListing(tools=(), unsent=(Unsent(name=SKILL_PREFIX + name, is_entry=True, reason=reason),))
@@ -77,15 +80,24 @@ def read_skill(path: Path, text: str, problems: Problems) -> ToolListing:
     return ToolListing(tools=(skill,), unsent=())
 
 
+def without_copies(tools: list[Tool]) -> list[Tool]:
+    """Projects link or copy one skill into each client's folder. The one with the shortest path stands for all."""
+    originals: dict[object, Tool] = {}
+    for tool in sorted(tools, key=lambda tool: len(tool.location.file.parts)):
+        originals.setdefault((tool.name, tool.description, tool.skill), tool)
+    kept = set(originals.values())
+    return list(dict.fromkeys(tool for tool in tools if tool in kept))
+
+
 def _parse(text: str, path: Path, problems: Problems) -> Any:
     try:
         return yaml_json.parse(text, path, problems)
     except InputError:
-        unquoted = UNQUOTED_DESCRIPTION.search(text)
-        if unquoted is None:
-            raise
-    quoted = json.dumps(" ".join(unquoted["text"].split()), ensure_ascii=False)
-    return yaml_json.parse(text[: unquoted.start("text")] + quoted + text[unquoted.end() :], path, problems)
+        text = _UNUSED_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
+    if unquoted := UNQUOTED_DESCRIPTION.search(text):
+        quoted = json.dumps(" ".join(unquoted["text"].split()), ensure_ascii=False)
+        text = text[: unquoted.start("text")] + quoted + text[unquoted.end() :]
+    return yaml_json.parse(text, path, problems)
 
 
 def _text_under(key: str, fields: dict[str, Any], top: Location) -> str:

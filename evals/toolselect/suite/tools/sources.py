@@ -59,7 +59,7 @@ def read_skills(value: Any, location: Location, context: LoadContext) -> Tools:
             if not spec.skills:
                 raise InputError("Name a folder of skills here, or write one as {skills: FOLDER, exclude: [NAME]}.")
             tools.extend(_read_source(spec, item_location, context))
-    return without_repeated_names(tools, context.problems)
+    return without_repeated_names(skills.without_copies(tools), context.problems)
 
 
 def _source_named(name: str, context: LoadContext) -> SourceSpec:
@@ -120,6 +120,8 @@ def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> 
             listed = _read_file(path, context, is_server=snapshots.is_server(spec))
         tools.extend(_with_prefix(tool, spec.prefix) for tool in listed.tools)
         unsent.extend(listed.unsent)
+    if spec.skills:
+        tools = skills.without_copies(tools)
     patterns = ToolPatterns(spec, tools)
     if tools:
         patterns.report_problems(location, context.problems)
