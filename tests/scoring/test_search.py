@@ -303,3 +303,11 @@ def test_a_clients_search_offers_what_the_history_has_called(project, provider):
     project.suite(agent={"file": "request.json"}, tools=TOOLS, system=None, cases=cases, repeats=1, models=["openai/m"])
     assert project.json("run").outcomes == {"again": "best"}
     assert [item.get("name", item["type"]) for item in provider.seen[0].body["tools"]] == ["getWeather", "tool_search"]
+
+
+def test_a_miss_is_listed_once_and_a_hidden_tool_has_no_position(searching):
+    rivals = [tool("track", "Track a package.")]
+    searching.suite(tools=TOOLS, distractors=rivals, search="bm25", order="shuffled", cases=CASES[1:2], repeats=6)
+    diagnosis = searching.json("run").json["diagnosis"]
+    assert [miss["count"] for miss in diagnosis["search"]["misses"]] == [12]
+    assert diagnosis["order_effect"] is None

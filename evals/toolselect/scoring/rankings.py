@@ -104,14 +104,23 @@ def _credits_by_position(cell: CellScore) -> list[_Stratum]:
     strata: list[_Stratum] = [([], []) for _ in cell.case.conversations]
     for answer in cell.answers:
         late, early = strata[cell.case.wording_of(answer.repeat)]
-        if _first_half(answer.toolset).isdisjoint(cell.case.expected):
-            late.append(answer.credit)
-        else:
+        first_half, second_half = _halves(answer.toolset)
+        if not first_half.isdisjoint(cell.case.expected):
             early.append(answer.credit)
+        elif not second_half.isdisjoint(cell.case.expected):
+            late.append(answer.credit)
     return strata
 
 
 @lru_cache(maxsize=1 << 12)
-def _first_half(toolset: Toolset) -> frozenset[str]:
-    middle = len(toolset.tools) // 2
-    return frozenset(tool.name for tool in toolset.tools[:middle])
+def _halves(toolset: Toolset) -> tuple[set[str], set[str]]:
+    """Skills have a list of their own. A hidden tool has no position, and an agent's skill never changes its own."""
+    functions = []
+    skills = []
+    for tool in toolset.tools:
+        if tool.skill and not tool.skill.is_the_agents:
+            skills.append(tool.name)
+        elif not tool.skill and not (tool.deferred and toolset.search):
+            functions.append(tool.name)
+    first_half = {*functions[: len(functions) // 2], *skills[: len(skills) // 2]}
+    return first_half, {*functions, *skills} - first_half

@@ -64,17 +64,24 @@ def _saved_tokens(lead_in: LeadIn) -> int:
 
 def search_misses(answers: list[Answer]) -> list[SearchMiss]:
     """The most frequent first."""
-    counts: Counter[tuple[str, str, str, int | None, tuple[str, ...], bool]] = Counter()
+    counts: Counter[tuple[str, str, str, int | None, bool]] = Counter()
+    # Distractors change what else is found. That makes no new miss.
+    first_found: dict[object, tuple[str, ...]] = {}
     for answer in answers:
         if answer.lead_in and answer.search_failure is SearchFailure.NOT_FOUND:
             for tool in answer.lead_in.lacking(answer.case, found=answer.lead_in.found):
                 for search in dict.fromkeys(answer.lead_in.searches):
-                    is_ranked = search.ranking is not None
-                    counts[answer.case.id, tool, search.query, search.rank_of(tool), search.found, is_ranked] += 1
-    return [
-        SearchMiss(case=case, tool=tool, query=query, rank=rank, found=found, is_ranked=is_ranked, count=count)
-        for (case, tool, query, rank, found, is_ranked), count in counts.most_common()
-    ]
+                    key = (answer.case.id, tool, search.query, search.rank_of(tool), search.ranking is not None)
+                    counts[key] += 1
+                    first_found.setdefault(key, search.found)
+    misses = []
+    for key, count in counts.most_common():
+        case, tool, query, rank, is_ranked = key
+        found = first_found[key]
+        misses.append(
+            SearchMiss(case=case, tool=tool, query=query, rank=rank, found=found, is_ranked=is_ranked, count=count)
+        )
+    return misses
 
 
 def cases_by_failure(answers: list[Answer]) -> dict[SearchFailure, list[str]]:
