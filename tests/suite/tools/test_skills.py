@@ -277,12 +277,12 @@ def test_import_labels_a_skill_and_passes_over_the_preamble(skilled):
         request = {"messages": [{"role": "user", "content": ask}], "tools": [{"function": tool("skill")}]}
         return json.dumps({"request": request, "response": {"choices": [{"message": reply}]}}) + "\n"
 
-    skilled.write(
-        "log.jsonl", exchange("Check 0042.sql", "skill", {"name": "sql-review"}) + exchange("Hm", "think", {})
-    )
+    log = exchange("Check 0042.sql", "skill", {"name": "sql-review"}) + exchange("Hm", "think", {})
+    skilled.write("log.jsonl", log + exchange("What went out?", "release-notes", {}))
     skilled.suite(skills="../skills", tools=[tool("think")], preamble="think", cases=[])
     said = skilled("import", "cases/orders.yaml", "log.jsonl").said
     assert "skill:sql-review 1" in said and "called the preamble" in said
+    assert "skill:release-notes" not in said and "a tool that the suite lacks" in said
 
 
 def test_a_skill_called_in_words_is_no_text_answer(skilled, provider):

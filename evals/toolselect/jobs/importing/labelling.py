@@ -9,7 +9,7 @@ from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import at, text_of
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
-from toolselect.core.tools import Toolset
+from toolselect.core.tools import SKILL_PREFIX, Toolset
 from toolselect.jobs.importing.calls import MAX_CASE_SIZE, LoggedCall, Reason, Unusable, first_of
 from toolselect.jobs.importing.context import ContextRemover
 from toolselect.providers.finish_reasons import CALLED, OUTAGES, STOPPED
@@ -42,6 +42,10 @@ class Labeller:
         self._full_names = {tool.name for tool in suite.tools}
         self._spellings: defaultdict[str, set[str]] = defaultdict(set)
         for tool in suite.tools:
+            if tool.skill:
+                # A call of a function that has a skill's name loads no skill.
+                self._spellings[SKILL_PREFIX + tool.bare_name].add(tool.name)
+                continue
             for name in (tool.name, tool.bare_name):
                 self._spellings[name].add(tool.name)
                 for wire in WIRES.values():
