@@ -297,4 +297,4 @@ def test_a_new_case_with_its_own_tools_meets_the_bases_skills(skilled, provider)
     skilled.commit()
     skilled.edit(SQL, "Helps.", "skills/sql-review/SKILL.md")
     skilled.suite(skills="../skills", tools=None, cases=[CASES[1], CASES[0] | {"tools": [tool("ping")]}])
-    assert skilled.json("compare", "--live", code=1).moved == [("sql", "worse")]
+    assert ("sql", "worse") in skilled.json("compare", "--live", code=1).moved

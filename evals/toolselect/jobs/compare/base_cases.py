@@ -113,7 +113,7 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
     if former:
         tools, system = former.tools, former.system
     else:
-        tools = base.tools if case.tools is head.tools else _own_tools_in_base(case.tools, base, head)
+        tools = _tools_in_base(case.tools, base, head)
         system = base.system if case.system == head.system else case.system
     distractors = {}
     for name, extra in case.distractors.items():
@@ -135,8 +135,10 @@ def _in_base_setting(case: Case, former: Case | None, base: Suite, head: Suite) 
 
 
 @lru_cache(maxsize=1 << 8)
-def _own_tools_in_base(tools: Tools, base: Suite, head: Suite) -> Tools:
-    """The skills beside a case's own tools are the suite's."""
+def _tools_in_base(tools: Tools, base: Suite, head: Suite) -> Tools:
+    """Those of a new case. Even beside tools of its own, the skills are the suite's."""
+    if tools is head.tools:
+        return base.tools
     if base.skills or head.skills:
         own = _without(tools, head.skills)
         tools = own + _without(base.skills, own)
