@@ -209,7 +209,7 @@ def tuning_cases():
 
 @pytest.mark.parametrize("written", ["Handle it.  # short", "Use when: it helps", ">\n  Handle\n  it."])
 def test_tune_rewrites_only_the_description(project, provider, written):
-    path = write_skill(project, "refunds", written, more="license: MIT\n")
+    path = write_skill(project, "refunds", written, more="argument-hint: [a] [b]\nlicense: MIT\n")
     provider.script = tuning_world("Gives money back: all of it.")
     project.suite(skills="../skills", tools=ORDERS["tools"][:1], sample=True, cases=tuning_cases())
     assert project.json(*TUNE, "--apply").json["applied"] == ["skills/refunds/SKILL.md"]

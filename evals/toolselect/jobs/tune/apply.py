@@ -73,7 +73,7 @@ def _edit_files(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
                 texts[path] = edited
                 break
         else:
-            raise _Obstacle(f"{target.name} has no description in {display_path(path)} that can be replaced alone")
+            raise _not_replaceable(target, path)
     return texts
 
 
@@ -81,9 +81,16 @@ def _edit_agents_skills(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
     texts = {}
     for target, new in rewrites.items():
         path = description_location(target.tool, suite).file
+        edits = list(edits_in(path, path.read_bytes().decode(), target.original, new))
+        if not edits:
+            raise _not_replaceable(target, path)
         # The last spelling is the one in quotes, which is always safe.
-        *_, texts[path] = edits_in(path, path.read_bytes().decode(), target.original, new)
+        texts[path] = edits[-1]
     return texts
+
+
+def _not_replaceable(target: Target, path: Path) -> _Obstacle:
+    return _Obstacle(f"{target.name} has no description in {display_path(path)} that can be replaced alone")
 
 
 def _would_offer(suite: Suite, texts: dict[Path, str], rewrites: Rewrites) -> bool:
