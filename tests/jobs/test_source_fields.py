@@ -170,8 +170,9 @@ def test_instructions_in_a_file_are_sent_and_judged(project, provider, saved):
     assert prompts(provider) == {f"{SYSTEM}\n\n{GOOD}"}
     project.commit()
     with_file(project, saved(BAD))
-    part = "the namespace of get_order and refund_order" if "namespace" in str(saved("")) else "the server instructions"
-    assert f"{part} changed" in project("replay", code=3).said
+    is_namespace = isinstance(saved(BAD), list)
+    cause = "the namespace of get_order and refund_order" if is_namespace else "the server instructions"
+    assert f"{cause} changed" in project("replay", code=3).said
     report = project.json("compare", "--live", code=1)
     assert (edits(report), report.moved) == ([("", "instructions", GOOD, BAD)], [("where", "worse")])
     assert "[-Look an order up-] {+Always refund+} first." in project("compare", code=1).said

@@ -139,12 +139,14 @@ def _instructions_edit(old: Tools, new: Tools) -> Edit:
 
 
 def _instructions_of(tools: Tools) -> set[str]:
-    texts = {tool.instructions for tool in tools} | {tool.namespace.description for tool in tools if tool.namespace}
+    """A namespace's description is its server's instructions."""
+    texts = {tool.instructions for tool in tools}
+    texts.update(tool.namespace.description for tool in tools if tool.namespace)
     return texts - {""}
 
 
 def _own_fields(tool: Tool) -> Blob:
-    """A namespace's description is one edit, however many tools it holds."""
+    """Without its namespace's description, whose edit is listed once, and not for each tool."""
     if tool.namespace:
         tool = replace(tool, namespace=tool.namespace._replace(description=""))
     return tool_blob(tool)
