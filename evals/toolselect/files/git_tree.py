@@ -117,7 +117,8 @@ class Tree:
                 real_name = "/" if target.startswith("/") else posixpath.dirname(real_name)
                 waiting = target.split("/") + waiting
                 links += 1
-        return real_name
+        # Links that go round in a circle lead nowhere.
+        return "/" if waiting else real_name
 
     def _enter_submodules(self, prefix: str, pattern: list[str]) -> None:
         """Adds those that the glob leads into. One that is not checked out is as empty here as on the disk."""

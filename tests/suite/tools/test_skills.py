@@ -166,6 +166,7 @@ def test_compare_judges_a_description_behind_a_link(skilled, provider):
     (skilled.root / "linked").mkdir()
     for name in ("sql-review", "release-notes"):
         (skilled.root / "linked" / name).symlink_to(f"../skills/{name}")
+    (skilled.root / "linked/circle").symlink_to("circle")
     skilled.suite(skills="../linked", tools=None, cases=CASES[:1])
     provider.script = lambda seen: call("skill", name="sql-review") if SQL in prompt(seen) else text()
     skilled("run")
