@@ -3,6 +3,7 @@
 import glob
 import io
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from toolselect.core.location import display_path
@@ -30,13 +31,12 @@ class Files:
         return project_files(folder, suffix)
 
     def open(self, path: Path) -> io.BufferedIOBase:
-        return path.open("rb")
+        return io.BufferedReader(io.FileIO(path), buffer_size=1 << 16)
 
     def lines(self, path: Path, limit: int) -> Iterator[bytes]:
         """Each line, or as much of it as shows that it is over the limit."""
         with self._open_or_explain(path) as stream:
-            while line := stream.readline(limit + 1):
-                yield line
+            yield from iter(partial(stream.readline, limit + 1), b"")
 
     def text(self, path: Path) -> str:
         """A UTF-8 file, without its byte order mark and with Unix line ends."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from toolselect.core.location import display_path
 from toolselect.errors import InputError
 from toolselect.files.disk import Files
-from toolselect.files.git_command import git_line, git_names, is_shallow
+from toolselect.files.git_command import git, git_line, git_names, is_shallow
 from toolselect.files.git_tree import Tree
 
 
@@ -54,6 +54,19 @@ class Commit(Files):
 
     def search(self, folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
         return sorted(self.top / name for name in self._tree.file_names() if name.endswith(suffix))
+
+    def unchanged_files(self, folder: Path) -> set[Path]:
+        """Those in the folder that the working tree holds just as this commit does, and that need not be unpacked."""
+        name = self._name_in_repository(folder)
+        changed = name and git(self.top, "diff", "-z", "--name-only", "--no-renames", self.sha, "--", name)
+        if not isinstance(changed, bytes):
+            return set()
+        # Tagged H: not in a submodule, not behind a link, and not hidden from git diff.
+        tracked = {
+            entry[2:] for entry in git_names(self.top, "ls-files", "-z", "-v", "--", str(name)) if entry[0] == "H"
+        }
+        paths = {self.top / file for file in tracked.difference(os.fsdecode(changed).split("\0"))}
+        return {path for path in paths if not path.is_symlink()}
 
     def former_path(self, path: Path) -> Path | None:
         """Where a suite file was at this commit, following a move."""

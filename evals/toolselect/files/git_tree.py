@@ -18,6 +18,8 @@ from toolselect.files.git_command import git, git_line, git_names
 _LINK = "120000"
 _SUBMODULE = "160000"
 _MOST_LINKS = 40
+# Recordings are large, and most of them are read from the working tree.
+_READ_ONE_BY_ONE = ".jsonl"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +84,8 @@ class Tree:
         below = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
         matches = [name for name in below if _matches(name.split("/"), pattern) and self.has_file(prefix + name)]
         real_names = [self._real_name(prefix + name) for name in matches]
-        self._listed_with.update(dict.fromkeys(real_names, real_names))
+        if not pattern[-1].endswith(_READ_ONE_BY_ONE):
+            self._listed_with.update(dict.fromkeys(real_names, real_names))
         return matches + self._matching_behind_links(below, prefix, pattern)
 
     def _matching_behind_links(self, names: list[str], prefix: str, pattern: list[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """What a provider sent, in one form for all of them, and the helpers that read it from untrusted JSON."""
 
 import json
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from pydantic_core import from_json
 
 from toolselect.core.json_values import Json, at, text_of
@@ -37,7 +37,7 @@ class Usage(NamedTuple):
     """The service tier that the reply names, in lower case, such as flex or priority."""
 
 
-class CallStats(NamedTuple):
+class CallStats(Struct, frozen=True, gc=False):
     """How long one request to a provider took, in seconds, and what it cost, in US dollars."""
 
     latency: float
@@ -46,8 +46,7 @@ class CallStats(NamedTuple):
     """The part of the cost that paid for the prompt."""
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Struct, gc=False):
     """A tool call that the model made."""
 
     name: str
@@ -89,14 +88,13 @@ def query_in(arguments: Any) -> str:
     return text_of(arguments)
 
 
-@dataclass(slots=True)
-class Reply:
+class Reply(Struct, gc=False):
     """One answer of the model's: its calls, its text, and why it stopped."""
 
     calls: list[Call]
     text: str
     finish_reason: FinishReason
-    usage: Usage = Usage()  # noqa: RUF009
+    usage: Usage = Usage()
     served_by: str = ""
     """The version of the model that the reply names, if it names one."""
     searches: tuple[SearchResult, ...] = ()

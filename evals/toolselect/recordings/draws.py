@@ -1,9 +1,10 @@
 """Tells apart the answers to one request. Recordings hold a draw as text, so that text must never change."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
-DRAW_PATTERN = r"^(repeat [0-9]{1,9}|confirm [0-9]{1,9} of [0-9a-f]{20}|after [0-9a-f]{20})$"
+_DRAW = re.compile(r"repeat [0-9]{1,9}|confirm [0-9]{1,9} of [0-9a-f]{20}|after [0-9a-f]{20}")
 
 
 class Draw(NamedTuple):
@@ -28,8 +29,10 @@ class Draw(NamedTuple):
 
     @staticmethod
     @lru_cache(maxsize=1 << 10)
-    def parse(text: str) -> "Draw":
-        """The inverse of `str`, for text that matches DRAW_PATTERN."""
+    def parse(text: str) -> "Draw | None":
+        """The inverse of `str`. None for any other text."""
+        if not _DRAW.fullmatch(text):
+            return None
         kind, *words = text.split()
         if kind == "after":
             return Draw(after=words[0])

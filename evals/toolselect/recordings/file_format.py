@@ -1,60 +1,80 @@
 """The lines of a recording file. docs/recordings.md describes them."""
 
+import codecs
 import json
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NotRequired
+import re
+import sys
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+import msgspec
 from pydantic_core import from_json
-from typing_extensions import TypedDict
 
 from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location
 from toolselect.errors import InputError
 from toolselect.providers.reply import CallStats
-from toolselect.recordings.draws import DRAW_PATTERN, Draw
-from toolselect.recordings.keys import Blob
+from toolselect.recordings.draws import Draw
+from toolselect.recordings.keys import Blob, blob_of, id_of_text
 
 FORMAT = 1
 MAX_LINE_BYTES = 64 << 20
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
-_Id = Annotated[str, Field(pattern="^[0-9a-f]{20}$")]
-_Time = Annotated[str, Field(pattern=r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$")]
-_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+# How toolselect starts the line of an answer or of a request. Either way the group is the request's id.
+REQUEST_LINE = re.compile(
+    rb'\{"format":1,"kind":"(?:answer","id":".{20}","request":"|request","id":")(.{20})","(?:draw|value":\{"(?!complete))'
+)
+ANSWER_START = b'{"format":1,"kind":"answer"'
+
+_Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{20}\Z")]
+_Time = Annotated[str, msgspec.Meta(pattern=r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z\Z")]
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
+_FIELD_IN_ERROR = re.compile(r"`(?:\$\.)?(\w+)`$")
 
 
-@with_config(ConfigDict(strict=True))
-class _AnswerLine(TypedDict):
+class _Line(msgspec.Struct, tag_field="kind", gc=False):
     format: Literal[1]
-    kind: Literal["answer"]
     id: _Id
+
+
+class _AnswerLine(_Line, tag="answer"):
     request: _Id
-    draw: Annotated[str, Field(pattern=DRAW_PATTERN)]
+    draw: str
     time: _Time
     latency: _Amount
     cost: _Amount | None
-    input_cost: NotRequired[_Amount]
-    fresh: NotRequired[str]
-    server: NotRequired[str]
     status: int
+    input_cost: _Amount | None = None
+    fresh: str | None = None
+    server: str | None = None
 
 
-@with_config(ConfigDict(strict=True))
-class _BlobLine(TypedDict):
-    format: Literal[1]
-    kind: Literal["request", "tools", "tool", "system"]
-    id: _Id
-    value: Any
+class _BlobLine(_Line):
+    value: msgspec.Raw
 
 
-_LINE: TypeAdapter[_AnswerLine | _BlobLine] = TypeAdapter(
-    Annotated[_AnswerLine | _BlobLine, Field(discriminator="kind")]
-)
+class _RequestLine(_BlobLine, tag="request"): ...
 
 
-@dataclass(slots=True)
-class Record:
+class _ToolsLine(_BlobLine, tag="tools"): ...
+
+
+class _ToolLine(_BlobLine, tag="tool"): ...
+
+
+class _SystemLine(_BlobLine, tag="system"): ...
+
+
+class _Body(msgspec.Struct, gc=False):
+    body: Any = None
+
+
+_decode_line = msgspec.json.Decoder(_AnswerLine | _RequestLine | _ToolsLine | _ToolLine | _SystemLine).decode
+_decode_body = msgspec.json.Decoder(_Body).decode
+
+
+class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
     """One stored answer. Its body stays as bytes until it is scored, since most of a large store never is."""
 
     id: str
@@ -68,12 +88,20 @@ class Record:
     """A hash of the address that the environment gave."""
     status: int
     line: bytes
-    location: Location
+    file: Path
+    line_number: int | None
     is_void: bool = False
     """Set once its body is found to hold no answer of the model's."""
 
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line_number)
+
     def body(self) -> Any:
-        return from_json(self.line).get("body")
+        try:
+            return _decode_body(self.line).body
+        except (ValueError, RecursionError):
+            return _parse_leniently(self.line, self.location).get("body")
 
 
 def encode(kind: str, fields: Json) -> bytes:
@@ -88,53 +116,85 @@ def encode_blob(blob: Blob) -> bytes:
     return encode(blob.kind, {"id": blob.id, "value": blob.value})
 
 
-def decode(line: bytes, location: Location) -> Record | Blob | None:
-    """None for the unfinished last line that a kill or a full disk leaves."""
+def decode(line: bytes, file: Path, number: int) -> Record | Blob | None:
+    """None for a blank line, and for the unfinished last one that a kill or a full disk leaves."""
     if len(line) > MAX_LINE_BYTES:
-        raise damaged(location, f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
+        raise damaged(Location(file, number), f"it is longer than the limit of {MAX_LINE_BYTES >> 20} MB")
     try:
-        item = _LINE.validate_json(line)
-    except ValidationError as failure:
-        if _is_unfinished(line, failure):
+        item = _decode_line(line)
+    except (ValueError, RecursionError):
+        line = line.removeprefix(codecs.BOM_UTF8)
+        if not line.strip() or _is_unfinished(line):
             return None
-        raise _unreadable(line, location, failure) from failure
-    if item["kind"] != "answer":
-        return Blob(kind=item["kind"], id=item["id"], value=item["value"])
-    input_cost = item.get("input_cost")
-    if input_cost is None and item["cost"] == 0:
+        item = _decode_leniently(line, Location(file, number))
+    if isinstance(item, _BlobLine):
+        return _blob(item, Location(file, number))
+    draw = Draw.parse(item.draw)
+    if draw is None:
+        raise damaged(Location(file, number), "draw is missing or wrong")
+    input_cost = item.input_cost
+    if input_cost is None and item.cost == 0:
         input_cost = 0.0
     return Record(
-        id=item["id"],
-        request=item["request"],
-        draw=Draw.parse(item["draw"]),
-        time=item["time"],
-        stats=CallStats(latency=item["latency"], cost=item["cost"], input_cost=input_cost),
-        fresh=item.get("fresh"),
-        server=item.get("server"),
-        status=item["status"],
+        id=item.id,
+        # Many answers share these.
+        request=sys.intern(item.request),
+        server=item.server and sys.intern(item.server),
+        draw=draw,
+        time=item.time,
+        stats=CallStats(latency=item.latency, cost=item.cost, input_cost=input_cost),
+        fresh=item.fresh,
+        status=item.status,
         line=line,
-        location=location,
+        file=file,
+        line_number=number,
     )
 
 
-def _is_unfinished(line: bytes, failure: ValidationError) -> bool:
+def _blob(item: _BlobLine, location: Location) -> Blob:
+    kind = str(item.__struct_config__.tag)
+    text = bytes(item.value)
+    if id_of_text(text) == item.id:
+        return Blob(kind=kind, id=sys.intern(item.id), text=text)
+    # The id is that of the value as ASCII.
+    blob = blob_of(kind, _parse_leniently(text, location))
+    if blob.id != item.id:
+        raise damaged(location, "its value does not match its id")
+    return blob
+
+
+def _is_unfinished(line: bytes) -> bool:
     # A file whose lines end in a bare carriage return reads as one long last line, and is damaged.
-    is_last_line = not line.endswith(b"\n") and b"\r{" not in line
-    return is_last_line and failure.errors()[0]["type"] == "json_invalid"
+    if line.endswith(b"\n") or b"\r{" in line:
+        return False
+    try:
+        from_json(line)
+    except ValueError:
+        return True
+    return False
 
 
-def _unreadable(line: bytes, location: Location, failure: ValidationError) -> InputError:
-    error = failure.errors()[0]
-    if error["type"] == "json_invalid":
-        return damaged(location, "it is not JSON")
-    version = at(from_json(line), "format")
+def _parse_leniently(text: bytes, location: Location) -> Any:
+    """A provider's reply may hold NaN, which is no JSON."""
+    try:
+        return from_json(text)
+    except ValueError as error:
+        raise damaged(location, "it is not JSON") from error
+
+
+def _decode_leniently(line: bytes, location: Location) -> Any:
+    fields = _parse_leniently(line, location)
+    version = at(fields, "format")
     if isinstance(version, int) and version > FORMAT:
-        return InputError(
+        raise InputError(
             f"{location}: This recording has format {version}, and this toolselect reads format {FORMAT}. "
             "Please upgrade toolselect."
         )
-    field = error["loc"][-1] if error["loc"] else "its kind"
-    return damaged(location, f"{field} is missing or wrong")
+    try:
+        return _decode_line(msgspec.json.encode(fields))
+    except msgspec.ValidationError as error:
+        field = _FIELD_IN_ERROR.search(str(error))
+        raise damaged(location, f"{field[1] if field else 'kind'} is missing or wrong") from error
 
 
 def damaged(location: Location, cause: str) -> InputError:

@@ -2,36 +2,50 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
+
+from toolselect.core.agent_context import AgentContext
 from toolselect.core.json_values import Json
 from toolselect.core.messages import Message, PastCall, ToolResult
 from toolselect.core.model import Model
 from toolselect.core.tools import Tool, ToolChoice, Toolset
 from toolselect.providers.request import Request
 
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 # toolselect 0.1.0 left these out, and a server's instructions too.
 NEWER_TOOL_FIELDS = ("input_examples", "defer_loading", "output_schema", "namespace")
 
 
-class Blob(NamedTuple):
+class Blob(msgspec.Struct, gc=False, frozen=True):
     """A content-addressed value, as in git: a prompt, a tool, a list of tools or a request."""
 
     kind: str
     id: str
-    value: Any
+    text: bytes
+    """The value as compact JSON, which takes a third of the memory."""
+
+    @property
+    def value(self) -> Any:
+        return json.loads(self.text)
+
+
+def id_of_text(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()[:20]
 
 
 def digest(value: Any) -> str:
-    return hashlib.sha256(_encode(value).encode()).hexdigest()[:20]
+    return id_of_text(_encode(value).encode())
 
 
-def _blob(kind: str, value: Any) -> Blob:
-    return Blob(kind, digest(value), value)
+def blob_of(kind: str, value: Any) -> Blob:
+    text = _encode(value).encode()
+    return Blob(kind=kind, id=sys.intern(id_of_text(text)), text=text)
 
 
 def _canonical(value: Any, *, keep_order: bool = False) -> Any:
@@ -65,12 +79,12 @@ def tool_blob(tool: Tool) -> Blob:
         namespace=tool.namespace and tool.namespace._asdict(),
         skill=tool.skill is not None,
     )
-    return _blob("tool", fields)
+    return blob_of("tool", fields)
 
 
 @lru_cache(maxsize=1 << 14)
 def toolset_blob(toolset: Toolset) -> Blob:
-    return _blob("tools", [blob.id for blob in tool_blobs(toolset)])
+    return blob_of("tools", [blob.id for blob in tool_blobs(toolset)])
 
 
 def tool_blobs(toolset: Toolset) -> list[Blob]:
@@ -80,7 +94,7 @@ def tool_blobs(toolset: Toolset) -> list[Blob]:
 
 @lru_cache(maxsize=1 << 10)
 def system_blob(system: str) -> Blob:
-    return _blob("system", system)
+    return blob_of("system", system)
 
 
 @lru_cache(maxsize=1 << 8)
@@ -102,36 +116,49 @@ def _call(call: PastCall) -> Json:
     return {"name": call.name, "arguments": _canonical(call.arguments), **_result(call.result)}
 
 
+def _message(message: Message) -> Json:
+    fields: Json = {"role": message.role}
+    if message.text:
+        fields["text"] = message.text
+    if message.calls:
+        fields["calls"] = list(map(_call, message.calls))
+    return fields
+
+
 def stored_messages(messages: Sequence[Message]) -> list[Json]:
-    return [
-        _fields_that_are_set(role=message.role, text=message.text, calls=list(map(_call, message.calls)))
-        for message in messages
-    ]
+    return list(map(_message, messages))
 
 
 def first_turn(request: Request) -> Blob:
     """The key of a request that holds none of the model's recorded turns."""
-    fields = _fields_that_are_set(
-        messages=stored_messages(request.messages),
-        tool_choice=request.tool_choice and str(request.tool_choice),
-        reply_schema=_canonical(request.reply_schema),
-        system=request.system and system_blob(request.system).id,
-        tools=request.toolset.tools and toolset_blob(request.toolset).id,
-        instructions=request.toolset.instructions and system_blob(request.toolset.instructions).id,
-        context=request.context.key and system_blob(request.context.key).id,
-        search=_search_key(request) and system_blob(_search_key(request)).id,
+    fields = _model_fields(request.model) | {"messages": stored_messages(request.messages)}
+    if request.tool_choice:
+        fields["tool_choice"] = str(request.tool_choice)
+    if request.reply_schema:
+        fields["reply_schema"] = _canonical(request.reply_schema)
+    return blob_of("request", fields | _shared_ids(request.system, request.toolset, request.context))
+
+
+@lru_cache(maxsize=1 << 12)
+def _shared_ids(system: str, toolset: Toolset, context: AgentContext) -> Json:
+    search = _search_key(toolset)
+    return _fields_that_are_set(
+        system=system and system_blob(system).id,
+        tools=toolset.tools and toolset_blob(toolset).id,
+        instructions=toolset.instructions and system_blob(toolset.instructions).id,
+        context=context.key and system_blob(context.key).id,
+        search=search and system_blob(search).id,
     )
-    return _blob("request", _model_fields(request.model) | fields)
 
 
-def _search_key(request: Request) -> str:
-    return request.toolset.search.key if request.toolset.search else ""
+def _search_key(toolset: Toolset) -> str:
+    return toolset.search.key if toolset.search else ""
 
 
 def later_turn(previous: str, results: Sequence[ToolResult], tool_choice: ToolChoice | None = None) -> Blob:
     """The model's own turn is not part of this key: the draw names the answer that held it."""
     fields = {"follows": previous, "results": [_result(result) for result in results]}
-    return _blob("request", fields | _fields_that_are_set(tool_choice=tool_choice and str(tool_choice)))
+    return blob_of("request", fields | _fields_that_are_set(tool_choice=tool_choice and str(tool_choice)))
 
 
 def shared_blobs(request: Request) -> Iterator[Blob]:
@@ -147,10 +174,11 @@ def shared_blobs(request: Request) -> Iterator[Blob]:
         yield system_blob(request.toolset.instructions)
     if request.context.key:
         yield system_blob(request.context.key)
-    if _search_key(request):
-        yield system_blob(_search_key(request))
+    if _search_key(request.toolset):
+        yield system_blob(_search_key(request.toolset))
 
 
+@lru_cache(maxsize=1 << 14)
 def has_newer_fields(tool: Tool) -> bool:
     """Whether a request with this tool holds anything that toolselect 0.1.0 left out."""
     return bool(tool.instructions) or not tool_blob(tool).value.keys().isdisjoint(NEWER_TOOL_FIELDS)
@@ -161,4 +189,4 @@ def completeness_mark(tool_list_id: str) -> Blob:
 
     No key names it. Its kind is one that 0.1.0 can read.
     """
-    return _blob("request", {"complete": tool_list_id})
+    return blob_of("request", {"complete": tool_list_id})

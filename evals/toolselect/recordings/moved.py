@@ -11,7 +11,8 @@ from toolselect.files.orphans import orphaned_recordings
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Blob
-from toolselect.recordings.store import Store, files_in, read_file
+from toolselect.recordings.recording_file import RecordingFile, files_in, read_file
+from toolselect.recordings.store import LazyStore, Store
 from toolselect.wording import listing
 
 Contents = dict[Path, list[Record | Blob]]
@@ -20,23 +21,27 @@ Contents = dict[Path, list[Record | Blob]]
 _OUR_FILE = "????????-??????-????????????.jsonl"
 
 
-class _SuiteStore(Store):
+class SuiteStore(LazyStore):
     """A suite's own folder, to which the orphaned folders are added when an answer is first missed."""
 
     read_missing: Callable[[], Contents] | None = None
 
-    def find(self, request: str, draw: Draw) -> Record | None:
-        record = super().find(request, draw)
-        if record or self.read_missing is None:
-            return record
-        contents = self.read_missing()
-        self.read_missing = None
-        fill_gaps(self, chain.from_iterable(contents.values()))
-        return super().find(request, draw)
+    def _find_elsewhere(self, request: str, draw: Draw) -> Record | None:
+        read_missing, self.read_missing = self.read_missing, None
+        if read_missing is None:
+            return None
+        fill_gaps(self, chain.from_iterable(read_missing().values()))
+        return self.find(request, draw)
 
 
-def open_store(folder: Path, files: Files = DISK, *, log: Callable[[str], None] | None = None) -> Store:
-    """The answers of the suite whose folder this is."""
+def open_store(
+    folder: Path,
+    files: Files = DISK,
+    *,
+    log: Callable[[str], None] | None = None,
+    known: Iterable[RecordingFile] = (),
+) -> SuiteStore:
+    """The answers of the suite whose folder this is. `known` are those of its files that another store has open."""
 
     def read_and_log() -> Contents:
         contents = read_orphans(folder, files)
@@ -45,7 +50,8 @@ def open_store(folder: Path, files: Files = DISK, *, log: Callable[[str], None] 
             log(f"Also reading the recordings that a moved or deleted suite left in {names}.")
         return contents
 
-    store = _SuiteStore.read(folder, files)
+    by_path = {file.path: file for file in known}
+    store = SuiteStore(folder, [by_path.get(path) or RecordingFile(path, files) for path in files_in(folder, files)])
     store.read_missing = read_and_log
     return store
 

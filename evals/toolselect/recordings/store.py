@@ -1,34 +1,15 @@
-"""Reads a folder of recordings."""
+"""The answers in a folder of recordings."""
 
-import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Protocol, Self
 
-from toolselect.core.location import Location
-from toolselect.files.disk import DISK, Files
-from toolselect.recordings import file_format
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import Record
-from toolselect.recordings.keys import Blob, digest
+from toolselect.recordings.keys import Blob
+from toolselect.recordings.recording_file import RecordingFile, files_in, read_file
 from toolselect.recordings.stored_request import StoredRequest
-
-
-def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Blob]:
-    for number, line in enumerate(files.lines(path, file_format.MAX_LINE_BYTES), 1):
-        line = line.removeprefix(codecs.BOM_UTF8)
-        if not line.strip():
-            continue
-        location = Location(path, number)
-        item = file_format.decode(line, location)
-        if isinstance(item, Blob) and digest(item.value) != item.id:
-            raise file_format.damaged(location, "its value does not match its id")
-        if item:
-            yield item
-
-
-def files_in(folder: Path, files: Files = DISK) -> list[Path]:
-    return files.matching(folder, "*.jsonl")
 
 
 class Answers(Protocol):
@@ -48,16 +29,18 @@ class Store:
         """The requests that have had an answer replaced."""
         self.superseded_passes: set[str] = set()
         """Each `run --fresh` that has had an answer replaced by a later run."""
+        self.superseded = 0
+        """How many answers a newer one has replaced."""
         for item in items:
             self.add(item)
 
     @classmethod
-    def read(cls, folder: Path, files: Files = DISK) -> Self:
-        store = cls(folder)
-        for path in files_in(folder, files):
-            for item in read_file(path, files):
-                store.add(item)
-        return store
+    def read(cls, folder: Path) -> Self:
+        return cls(folder, chain.from_iterable(map(read_file, files_in(folder))))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.answers
 
     def add(self, item: Record | Blob) -> None:
         """Of two answers to one request and draw, the newer counts."""
@@ -71,6 +54,7 @@ class Store:
         self.answers[item.request, item.draw] = newer
         if older.id != newer.id:
             self.asked_again.add(item.request)
+            self.superseded += 1
         if older.fresh and older.fresh != newer.fresh:
             self.superseded_passes.add(older.fresh)
 
@@ -86,6 +70,65 @@ class Store:
         for blob in self.blobs.values():
             if blob.kind == "request":
                 yield StoredRequest.from_blob(blob)
+
+
+class LazyStore(Store):
+    """Reads a file when one of its requests is first looked up. Until then, `answers` and `blobs` lack its lines."""
+
+    def __init__(self, folder: Path, files: Sequence[RecordingFile]) -> None:
+        super().__init__(folder)
+        self.files = files
+        # The newest is nearly always needed, so its outline would be wasted.
+        self._unread = set(files[:-1])
+        self._holders: dict[bytes, tuple[RecordingFile, ...]] = {}
+        for file in files[:-1]:
+            self._note_outline(file)
+        for file in files[-1:]:
+            self._read(file)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.answers and not self._holders
+
+    @property
+    def share_unused(self) -> float:
+        """At least this share of the folder's answers has been of no use so far."""
+        unread = sum(file.outline.lines - len(file.outline.requests) for file in self._unread)
+        unused = unread + self.superseded
+        return unused / max(1, unused + len(self.answers))
+
+    def find(self, request: str, draw: Draw) -> Record | None:
+        if self._unread:
+            for file in self._holders.get(request.encode(), ()):
+                if file in self._unread:
+                    self._read(file)
+        record = self.answers.get((request, draw))
+        if record is None or record.is_void:
+            return self._find_elsewhere(request, draw)
+        return record
+
+    def requests(self) -> Iterator[StoredRequest]:
+        for file in self.files:
+            if file in self._unread:
+                self.blobs.update((blob.id, blob) for blob in file.blobs())
+        return super().requests()
+
+    def _find_elsewhere(self, request: str, draw: Draw) -> Record | None:
+        return None
+
+    def _note_outline(self, file: RecordingFile) -> None:
+        requests = file.outline.requests
+        holders: dict[bytes, tuple[RecordingFile, ...]] = dict.fromkeys(requests, (file,))
+        for request in self._holders.keys() & holders.keys():
+            holders[request] += self._holders[request]
+        self._holders.update(holders)
+        for item in file.outline.others:
+            self.add(item)
+
+    def _read(self, file: RecordingFile) -> None:
+        self._unread.discard(file)
+        for item in file.items:
+            self.add(item)
 
 
 class ChainedStores:

@@ -11,7 +11,6 @@ from typing import Any
 
 from toolselect.core.agent_context import AgentContext
 from toolselect.core.json_values import Json
-from toolselect.core.location import Location
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
 from toolselect.files.atomic_write import unwritable
@@ -63,7 +62,7 @@ class Writer:
         line = file_format.encode("answer", fields | {"status": status, "body": body})
         line_number = self._lines_written + len(blobs) + 1
         # Scores come from the stored line, so a live run and its replay cannot differ.
-        record = file_format.decode(line, Location(self._path, line_number))
+        record = file_format.decode(line, self._path, line_number)
         self._append(b"".join([*map(file_format.encode_blob, blobs), line]))
         self._lines_written = line_number
         self._requests.add(key.id)

@@ -9,7 +9,7 @@ from toolselect.core.model import Model
 from toolselect.errors import InputError
 from toolselect.providers.redaction import Redactor
 from toolselect.providers.reply import Reply
-from toolselect.recordings.moved import open_store
+from toolselect.recordings.moved import SuiteStore, open_store
 from toolselect.recordings.replies import find_reply
 from toolselect.recordings.store import Store
 from toolselect.running import preflight
@@ -45,7 +45,7 @@ class Session:
         self._options = options
         self._callbacks = callbacks or Callbacks()
         self._budget = Budget(options or SendOptions())
-        self._stores: dict[Path, Store] = {}
+        self._stores: dict[Path, SuiteStore] = {}
         self._writers: dict[tuple[Store, str | None], Writer] = {}
         self._tried: set[tuple[Store, str | None, Slot]] = set()
         self._redactor = Redactor()
@@ -91,7 +91,7 @@ class Session:
     def log(self, message: str) -> None:
         self._callbacks.log(message)
 
-    def store(self, folder: Path) -> Store:
+    def store(self, folder: Path) -> SuiteStore:
         """The recordings in this folder, read once. What the session records is added to them as it arrives."""
         if folder not in self._stores:
             self._stores[folder] = open_store(folder, log=self.log)

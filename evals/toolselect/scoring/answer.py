@@ -1,6 +1,6 @@
 """One scored reply."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.core.case import Case, Label
 from toolselect.core.tools import Toolset
@@ -13,8 +13,7 @@ from toolselect.scoring.steps import Attempt
 from toolselect.scoring.violations import SchemaViolation
 
 
-@dataclass(slots=True, eq=False)
-class Answer:
+class Answer(Struct, eq=False, gc=False):
     """The reply in which a model made its pick, with the credit that it earned."""
 
     model: str

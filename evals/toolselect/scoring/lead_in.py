@@ -1,8 +1,10 @@
 """What a model did before its pick: its searches, and its calls of the preamble."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.messages import ToolResult

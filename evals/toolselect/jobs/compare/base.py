@@ -54,9 +54,12 @@ def _read_base(head: Suite, named: str, session: Session) -> Base:
     path = commit.former_path(head.path)
     if path is None:
         return Base(name=name, suite=None, store=Store(head.recordings))
+    own_files = session.store(head.recordings).files
     try:
         suite = load_suite(path, commit, strict=False)
-        store = open_store(suite.recordings, commit)
+        unchanged = commit.unchanged_files(suite.recordings)
+        known = [file for file in own_files if file.path in unchanged]
+        store = open_store(suite.recordings, commit, known=known)
     except InputError as error:
         raise InputError(f"The base, {name}, cannot be read. Choose a commit where it can.\n{error}") from error
     return Base(

@@ -174,7 +174,7 @@ class _Measurement:
         """Whether the base's answers are only the working tree's over again, where those could hide a change."""
         if not self._base.is_commit:
             return False
-        if not self._base.store.answers and _is_ignored_by_git(self.recorder.store.folder):
+        if self._base.store.is_empty and _is_ignored_by_git(self.recorder.store.folder):
             return True
         new_cases = {*self._comparison.cases.added, *self._comparison.cases.reworded}
         for cell in self._base_cells:
@@ -186,7 +186,7 @@ class _Measurement:
 
     def _may_hide_an_outside_edit(self) -> bool:
         """Whether the base reads today's copy of a file, and none of its recorded answers fits that copy."""
-        if not self._base.files_without_history or not self._base.store.answers:
+        if not self._base.files_without_history or self._base.store.is_empty:
             return False
         return not any(self._base.store.find(*cell.request().slot) for cell in self._base_cells)
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools
-from toolselect.evaluation.plan import cells_of
+from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.recordings.keys import has_newer_fields
 from toolselect.recordings.staleness import StalenessIndex
 from toolselect.recordings.store import Store
@@ -76,9 +76,11 @@ def stale_base_note(base: Suite, store: Store) -> str | None:
     """Says so if the upgrade has made the base's own answers stale."""
     if not any(has_newer_fields(tool) for tool in base.all_tools()):
         return None
+    missing = [planned for planned in map(Cell.request, cells_of(base)) if not store.find(*planned.slot)]
+    if not missing:
+        return None
     index = StalenessIndex(store)
-    for cell in cells_of(base):
-        planned = cell.request()
+    for planned in missing:
         upgrade = index.explain(planned.key, planned.request.toolset, in_use=()).upgrade
         if upgrade:
             return f"The base's answers are stale because {upgrade}. That is no edit: both sides are asked that way."

@@ -17,7 +17,8 @@ from toolselect.recordings import file_format
 from toolselect.recordings.file_format import Record
 from toolselect.recordings.keys import Blob
 from toolselect.recordings.moved import Contents, fill_gaps, read_orphans
-from toolselect.recordings.store import Store, files_in, read_file
+from toolselect.recordings.recording_file import files_in, read_file
+from toolselect.recordings.store import Store
 from toolselect.recordings.writer import new_file
 from toolselect.wording import listing
 
@@ -59,7 +60,7 @@ def plan_pruning(suite: Suite) -> Pruning:
         folder=suite.recordings,
         files=files,
         survivors=survivors,
-        gathered=len([record for record in answers.values() if record.location.file in former]),
+        gathered=len([record for record in answers.values() if record.file in former]),
         superseded=superseded,
         unused=unused,
         kept=len(answers),
