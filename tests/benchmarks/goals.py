@@ -4,14 +4,16 @@ python -m tests.benchmarks.goals
 """
 
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import yaml
 
-from tests.benchmarks import fast_provider, work
+from tests.benchmarks import fast_provider, history, work
 from tests.benchmarks.timing import installed, median, once, product
+from tests.support.project import REPOSITORY
 
 PEERS = Path(__file__).parent / "peers"
 LIVE_PEERS = {
@@ -51,32 +53,69 @@ def toolgauge_replay(folder, suite, url):
 
 def replays(toolselect, scratch, url):
     seconds = {}
-    for size in (360, 3600):
+    for size, goal in ((360, 4), (3600, 6)):
         suite = work.standard(size)
         folder = work.write(scratch / f"replay-{size}", suite)
         once([toolselect, "run"], folder, url)
         peer = toolgauge_replay(folder, suite, url)
         seconds[size] = median([toolselect, "replay"], folder, url, runs=7).seconds
-        ratio_row(f"Replay {size:,} answers", seconds[size], {"mcp-toolgauge": peer}, 2)
-    for command in ("init -b main", "add cases recordings", "commit -m base"):
-        once(["git", *command.split()], folder, url)
-    suite["tools"][0]["description"] += " Edited."
-    once([toolselect, "compare", "--live", *work.NO_CAP], work.write(folder, suite), url, codes=(0, 1, 3))
-    compared = median([toolselect, "compare"], folder, url, runs=7, codes=(0, 1, 3)).seconds
+        ratio_row(f"Replay {size:,} answers", seconds[size], {"mcp-toolgauge": peer}, goal)
+    compared = edit_and_compare(toolselect, folder, suite, url).seconds
     replayed = compared / seconds[3600]
     row("`compare`, 3,600 answers a side", f"{compared:.2f} s", "", f"{replayed:.1f} replays", "2.5", replayed <= 2.5)
 
 
+def edit_and_compare(toolselect, folder, suite, url):
+    for command in ("init -b main", "add cases recordings", "commit -m base"):
+        once(["git", *command.split()], folder, url)
+    edited = suite | {"system": suite["system"] + " Edited."}
+    once([toolselect, "compare", "--live", *work.NO_CAP], work.write(folder, edited), url, codes=(0, 1, 3))
+    return median([toolselect, "compare"], folder, url, runs=7, codes=(0, 1, 3))
+
+
+def after_many_edits(toolselect, scratch, url):
+    suite = work.standard(10_000)
+    young = work.write(scratch / "young", suite)
+    once([toolselect, "run", *work.NO_CAP], young, url)
+    compared = edit_and_compare(toolselect, young, suite, url)
+    replayed = median([toolselect, "replay"], young, url)
+    replays = compared.seconds / replayed.seconds
+    row(
+        "`compare`, 10,000 answers a side",
+        f"{compared.seconds:.2f} s",
+        "",
+        f"{replays:.1f} replays",
+        "2.5",
+        replays <= 2.5,
+    )
+    old = shutil.copytree(young, scratch / "old")
+    history.add_dead_recordings(old, edits=53)
+    for command in ("add recordings/work/2026*", "commit -m edits"):
+        once(["git", *command.split()], old, url)
+    size = sum(path.stat().st_size for path in old.glob("recordings/*/*")) >> 20
+    for name, before in (("replay", replayed), ("compare", compared)):
+        after = median([toolselect, name], old, url, codes=(0, 1, 3))
+        time, memory = after.seconds / before.seconds, after.megabytes / before.megabytes
+        result = f"{time:.1f} times the time, {memory:.1f} times the memory"
+        met = time <= 2.5 and memory <= 1.5
+        row(f"`{name}` with {size} MB of recordings", f"{after.seconds:.2f} s", "", result, "2.5, 1.5", met)
+
+
 def live(toolselect, scratch):
-    for size, delay, goal in ((360, 0.2, 2), (3600, 0, 4)):
+    for size, delay in ((360, 0.2), (3600, 0)):
         folder, peers = work.write(scratch / f"live-{size}", work.standard(size)), {}
         with fast_provider.running(delay) as url:
             for name, (script, *requirements) in LIVE_PEERS.items():
                 timing = median([installed(name, *requirements) / "python", PEERS / script], folder, url, runs=3)
                 assert timing.output.strip() == str(size), timing.output
                 peers[name] = timing.seconds
-            ours = median([toolselect, "run", "--concurrency", 64], folder, url, runs=3, unrecorded=True)
-        ratio_row(f"Live, {size:,} answers, {delay * 1000:.0f} ms each, 64 at a time", ours.seconds, peers, goal)
+            ours = median([toolselect, "run", "--concurrency", 64], folder, url, unrecorded=True).seconds
+        name = f"Live, {size:,} answers, {delay * 1000:.0f} ms each, 64 at a time"
+        ratio_row(name, ours, peers, 2 if delay else 6)
+        if delay:
+            # The first request, and then six rounds of 64.
+            waits = ours / (7 * delay)
+            row("The same, against its waiting", f"{ours:.2f} s", "", f"{waits:.2f} times", "1.15", waits <= 1.15)
 
 
 def limited(toolselect, scratch):
@@ -90,22 +129,35 @@ def limited(toolselect, scratch):
         with fast_provider.running(delay, 50, burst, hint) as url:
             seconds = median([toolselect, "run"], folder, url, runs=1, unrecorded=True).seconds
         share = 900 / seconds / 50
-        row(f"Live, 900 answers, 50 a second: {name}", f"{seconds:.1f} s", "", f"{share:.0%}", "85%", share >= 0.85)
+        row(f"Live, 900 answers, 50 a second: {name}", f"{seconds:.1f} s", "", f"{share:.0%}", "90%", share >= 0.9)
 
 
 def large(toolselect, scratch, url):
-    timings = {}
-    for size in (10_000, 100_000):
-        folder = work.write(scratch / f"large-{size}", work.standard(size))
-        once([toolselect, "run", *work.NO_CAP], folder, url)
-        timings[size] = median([toolselect, "replay"], folder, url, runs=3)
-    seconds, megabytes, _ = timings[100_000]
-    met = seconds <= 10 and megabytes <= 500
-    row("Replay 100,000 answers", f"{seconds:.1f} s", "", f"{megabytes:.0f} MB", "10 s, 500 MB", met)
-    growth = seconds / timings[10_000].seconds
+    folder = work.write(scratch / "large", work.standard(100_000))
+    once([toolselect, "run", *work.NO_CAP], folder, url)
+    seconds, megabytes, _ = median([toolselect, "replay"], folder, url, runs=3)
+    first = median([first_release() / "toolselect", "replay"], folder, url, runs=3).seconds
+    beside = f"toolselect 0.1.0 {first:.1f} s"
     row(
-        "Replay 10,000 answers", f"{timings[10_000].seconds:.2f} s", "", f"1/{growth:.1f} of that", "1/12", growth <= 12
+        "Replay 100,000 answers",
+        f"{seconds:.1f} s",
+        beside,
+        f"{seconds / first:.0%} of its time",
+        "50%",
+        seconds <= first / 2,
     )
+    row("The same, its memory", f"{megabytes:.0f} MB", "", "", "250 MB", megabytes <= 250)
+
+
+def start_up(toolselect, scratch, url):
+    ours, first = (
+        median([bin, "--help"], scratch, url, runs=21).seconds for bin in (toolselect, first_release() / "toolselect")
+    )
+    row("`--help`", f"{ours:.3f} s", f"toolselect 0.1.0 {first:.3f} s", "", "no slower", ours <= first)
+
+
+def first_release():
+    return installed("first-release", f"git+{REPOSITORY.as_uri()}@f767cfb")
 
 
 def main():
@@ -114,11 +166,11 @@ def main():
     with tempfile.TemporaryDirectory() as name, fast_provider.running() as url:
         scratch = Path(name)
         replays(toolselect, scratch, url)
+        after_many_edits(toolselect, scratch, url)
         live(toolselect, scratch)
         limited(toolselect, scratch)
         large(toolselect, scratch, url)
-        seconds = median([toolselect, "--help"], scratch, url, runs=11).seconds
-        row("`--help`", f"{seconds:.2f} s", "", "", "0.15 s", seconds <= 0.15)
+        start_up(toolselect, scratch, url)
 
 
 if __name__ == "__main__":

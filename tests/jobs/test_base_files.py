@@ -130,5 +130,9 @@ def test_many_files_are_read_by_one_process(project, tmp_path):
         project("run", "--repeats", repeats)
     project.commit()
     project("compare", env={"GIT_TRACE": str(tmp_path / "trace")})
-    # One reads the suite, and one its five files of recordings.
-    assert (tmp_path / "trace").read_text().count("git cat-file") == 2
+    # The recordings are in the working tree, so only the suite is unpacked.
+    assert (tmp_path / "trace").read_text().count("git cat-file") == 1
+    for path in project.recordings:
+        path.unlink()
+    assert project.json("compare", env={"GIT_TRACE": str(tmp_path / "again")}).json["verdict"] == "unchanged"
+    assert (tmp_path / "again").read_text().count("git cat-file") == 2

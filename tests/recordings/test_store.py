@@ -148,3 +148,45 @@ def test_recordings_of_the_first_format_still_open(project):
     assert project.json("replay", "cases/shuffled.yaml").json["distractor_effect"]["verdict"] == "regressed"
     for name in ("first", "shuffled"):
         assert "Nothing to prune" in project("prune", f"cases/{name}.yaml").out
+
+
+def test_answers_are_found_in_old_files_and_dead_ones_are_named_once(project, provider):
+    for number in range(5):
+        project.suite(system=f"Prompt {number}.")
+        said = project("run").said
+    assert said.count("toolselect prune") == 1
+    project.suite(system="Prompt 1.")
+    assert project.json("replay").scores == [(9, 9, 0)]
+    project.suite(system="Prompt 1.", models=[{"model": "openai-chat/m", "params": {"seed": 1}}])
+    assert "the model's params changed" in project("replay", code=3).said
+    project.suite(system="Prompt 4.")
+    project.commit()
+    assert project("compare").said.count("toolselect prune") == 1
+    project("prune", "--yes")
+    assert "prune" not in project("replay").said
+
+
+def test_a_broken_merge_in_a_dead_file_is_still_named(project):
+    for system in ("Old.", "New."):
+        project.suite(system=system)
+        project("run")
+    old = next(path for path in project.recordings if "Old." in path.read_text())
+    old.rename(old.with_name("0.jsonl")).write_text("<<<<<<< HEAD\n")
+    assert "0.jsonl:1: This line of a recording is damaged" in project("replay", code=2).said
+
+
+def test_a_large_file_is_scored_from_the_disk(project, provider):
+    provider.script = lambda seen: text("Long. " * 1_000_000) if seen.ask == "Hello!" else always_right(seen)
+    project.suite()
+    live = project.json("run")
+    assert project.recordings[0].stat().st_size > 16 << 20
+    assert project.json("replay").out == live.out
+    assert live.scores == [(9, 9, 0)]
+
+
+def test_a_reply_with_nan_is_kept(project):
+    project.suite()
+    project("run")
+    (path,) = project.recordings
+    path.write_text(path.read_text().replace('"usage":{', '"logprob":NaN,"usage":{'))
+    assert project.json("replay").scores == [(9, 9, 0)]

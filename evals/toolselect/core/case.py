@@ -4,6 +4,8 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
+from types import MappingProxyType
+from typing import Any
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json, at
@@ -16,6 +18,8 @@ NO_TOOL = "none"
 UNREVIEWED = "unreviewed"
 """The tag of a case whose label only says what production did."""
 PLAIN = "plain"
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+NO_NAMES: frozenset[str] = frozenset()
 PREAMBLE_RESULT = ToolResult("OK.")
 """What a call of the preamble is told, unless `results` has something for it."""
 
@@ -39,6 +43,11 @@ class Label:
     def calls(self) -> tuple["Label", ...]:
         """A label for each call that it asks for."""
         return self.parts or (self,)
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """Of several labels that an answer meets, the highest counts."""
+        return self.expected, self.credit
 
     @property
     def tools(self) -> set[str]:
@@ -68,6 +77,34 @@ def all_of(parts: Iterable[Label], *, credit: float = 1.0, expected: bool = True
     return Label(tool=name, credit=credit, expected=expected, parts=ordered)
 
 
+class Labels(tuple[Label, ...]):
+    """Those of one case. Cases that have the same ones share them, and with them what is worked out here."""
+
+    @cached_property
+    def calls(self) -> tuple[Label, ...]:
+        return tuple(chain.from_iterable(label.calls for label in self))
+
+    @cached_property
+    def alls(self) -> tuple[Label, ...]:
+        return tuple(label for label in self if label.parts)
+
+    @cached_property
+    def expected(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(label.tool for label in self.calls if label.expected))
+
+    @cached_property
+    def wanted(self) -> str:
+        return " or ".join(dict.fromkeys(label.tool for label in self if label.expected))
+
+    @cached_property
+    def by_tool(self) -> dict[str, list[Label]]:
+        """`calls` for each tool, the most credit first."""
+        by_tool: dict[str, list[Label]] = {}
+        for label in sorted(self.calls, key=lambda label: label.rank, reverse=True):
+            by_tool.setdefault(label.tool, []).append(label)
+        return by_tool
+
+
 @dataclass(frozen=True)
 class Steps:
     """How a case is followed past its first call."""
@@ -80,13 +117,14 @@ class Steps:
     """What the final text must match."""
 
 
-@dataclass(frozen=True, eq=False)
+# A suite may have 100,000 of these, and a frozen one takes four times as long to make.
+@dataclass(slots=True, eq=False, kw_only=True)
 class Case:
-    """A request with its labels, and with the suite's defaults filled in."""
+    """A request with its labels, and with the suite's defaults filled in. It is never changed."""
 
     id: str
     messages: tuple[Message, ...]
-    labels: tuple[Label, ...]
+    labels: Labels
     system: str
     tools: Tools
     distractors: Mapping[str, Tools]
@@ -94,7 +132,7 @@ class Case:
     location: Location
     tool_choice: ToolChoice | None = None
     steps: Steps | None = None
-    never: frozenset[str] = frozenset()
+    never: frozenset[str] = NO_NAMES
     """Tools that must not be called: in the reply or, with `steps`, in any turn."""
     note: str = ""
     tags: tuple[str, ...] = ()
@@ -107,20 +145,25 @@ class Case:
     """Its own number of repeats, if it sets one."""
     context: AgentContext = NO_CONTEXT
     search: Search | None = None
-    preamble: Mapping[str, ToolResult] = field(default_factory=dict)
+    preamble: Mapping[str, ToolResult] = field(default_factory=lambda: NOTHING)
     """The tools whose calls are passed over, each with the result that it is given."""
-    selectors: Mapping[str, str] = field(default_factory=dict)
+    selectors: Mapping[str, str] = field(default_factory=lambda: NOTHING)
     """For each tool that does several jobs, the argument that selects one."""
+    _conditions: tuple[str, ...] = field(default=(), init=False)
 
     def is_asked_in(self, condition: str) -> bool:
         """A case that expects a distractor is asked only where that tool is offered."""
         return condition in self.conditions
 
-    @cached_property
+    @property
     def conditions(self) -> tuple[str, ...]:
         """Those in which it is asked."""
-        # An old version of a suite may hold a label that no condition offers. Its answers are still in use.
-        return self.answerable_conditions or (PLAIN, *self.distractors)
+        if not self.distractors:
+            return (PLAIN,)
+        if not self._conditions:
+            # An old version of a suite may hold a label that no condition offers. Its answers are still in use.
+            self._conditions = self.answerable_conditions or (PLAIN, *self.distractors)
+        return self._conditions
 
     @property
     def answerable_conditions(self) -> tuple[str, ...]:
@@ -133,7 +176,7 @@ class Case:
         lacking = [label.tools - own - extra for label in self.labels if label.expected]
         return any(names <= {NO_TOOL} for names in lacking)
 
-    @cached_property
+    @property
     def labelled_distractors(self) -> frozenset[str]:
         """The names of the distractors that its labels name."""
         names = {label.tool for label in self.call_labels}
@@ -151,7 +194,7 @@ class Case:
         """Every tool that any of its conditions offers, each name once."""
         return tuple({tool.name: tool for tool in chain(self.tools, *self.distractors.values())}.values())
 
-    @cached_property
+    @property
     def conversations(self) -> tuple[tuple[Message, ...], ...]:
         """Its messages, in each wording."""
         if not self.wordings:
@@ -170,32 +213,32 @@ class Case:
     def ask_of(self, number: int) -> str:
         return self.wordings[self.wording_of(number)] if self.wordings else self.ask
 
-    @cached_property
+    @property
     def ask(self) -> str:
         """What the user said last."""
         return last_words(self.messages)
 
-    @cached_property
+    @property
     def expected(self) -> tuple[str, ...]:
         """The names of the tools that earn the whole point."""
-        return tuple(dict.fromkeys(label.tool for label in self.call_labels if label.expected))
+        return self.labels.expected
 
-    @cached_property
+    @property
     def call_labels(self) -> tuple[Label, ...]:
         """Its labels, with each `all` taken apart."""
-        return tuple(chain.from_iterable(label.calls for label in self.labels))
+        return self.labels.calls
 
-    @cached_property
+    @property
     def all_labels(self) -> tuple[Label, ...]:
         """Those of its labels that are an `all`."""
-        return tuple(label for label in self.labels if label.parts)
+        return self.labels.alls
 
-    @cached_property
+    @property
     def wanted(self) -> str:
         """The expected tools, as reports name them."""
-        return " or ".join(dict.fromkeys(label.tool for label in self.labels if label.expected))
+        return self.labels.wanted
 
-    @cached_property
+    @property
     def may_take_turns(self) -> bool:
         """Whether toolselect may have to answer a call before the model picks."""
         return bool(self.preamble or (self.search and self.search.tool))
@@ -207,11 +250,13 @@ class Case:
             return tool
         return Label(tool=tool, pins={argument: value}).written
 
-    @cached_property
+    @property
     def expected_jobs(self) -> tuple[str, ...]:
+        if not self.selectors:
+            return self.expected
         return tuple(dict.fromkeys(self.job_of(label.tool, label.pins) for label in self.call_labels if label.expected))
 
-    @cached_property
+    @property
     def wanted_jobs(self) -> str:
         return self.wanted if self.all_labels else " or ".join(self.expected_jobs)
 

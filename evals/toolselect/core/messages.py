@@ -31,7 +31,7 @@ class PastCall:
     result: ToolResult
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Message:
     """One turn of a case: what the user said, or what the model said and called."""
 

@@ -37,7 +37,7 @@ class Model:
     price: Price | None = None
     location: Location | None = None
 
-    @property
+    @cached_property
     def host(self) -> Host:
         return HOSTS[self.provider]
 

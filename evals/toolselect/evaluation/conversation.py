@@ -29,7 +29,7 @@ class Conversation:
         planned: PlannedRequest,
         first: RecordedReply,
         *,
-        look_up: Callable[[PlannedRequest], RecordedReply | None],
+        look_up: Callable[[Request, str, Draw], RecordedReply | None],
         note_missing: Callable[[PlannedRequest], None],
     ) -> None:
         self._planned = planned
@@ -46,7 +46,8 @@ class Conversation:
         """Goes past searches and the preamble, to the reply that holds the pick. None if a turn is missing."""
         lead_in = LeadIn(first_request=self.request)
         while True:
-            record, reply, _ = self.current
+            record = self.current.record
+            reply = self.current.reply
             lead_in.searches += reply.searches
             passed = [call for call in reply.calls if self._is_passed_over(call, case)]
             if not passed or len(passed) < len(reply.calls):
@@ -76,7 +77,9 @@ class Conversation:
 
     def _advance(self, results: Sequence[ToolResult], *, is_passed_over: bool) -> bool:
         """Returns whether the next turn is recorded."""
-        record, reply, body = self.current
+        record = self.current.record
+        reply = self.current.reply
+        body = self.current.body
         was_rejected = record.status != 200 or body.get("error")
         turn = RecordedTurn(
             reply=reply, body=None if was_rejected else body, results=tuple(results), is_passed_over=is_passed_over
@@ -87,7 +90,7 @@ class Conversation:
             key=keys.later_turn(self._planned.key.id, results, request.choice),
             draw=Draw(after=record.id),
         )
-        following = self._look_up(planned)
+        following = self._look_up(request, *planned.slot)
         if searches := self._searches(reply.calls, following):
             planned = planned._replace(request=self._after(_with_searches(turn, searches)))
         if following is None:

@@ -35,6 +35,7 @@ class Pairing:
         """Paired draws are recorded under `series`, apart from those that other stopping rules drew."""
         self._series = series
         self._cells: dict[PairedSamples, CellPair] = {}
+        self._series_ids: dict[PairedSamples, str] = {}
         self._draws_ids: dict[PairedSamples, str] = {}
 
     def samples_of(
@@ -100,13 +101,18 @@ class Pairing:
     def _observe(self, needed: NeededDraw, *, is_paired: bool) -> Observation | None:
         samples = needed.samples
         pair = self._cells[samples]
-        draw = Draw(number=needed.number, pair=self._draws_id(samples))
-        if is_paired and self._series:
-            draw = draw._replace(pair=digest([self._series, samples.pair_id, sorted(pair.head.versions)]))
+        draws_id = self._series_id(samples) if is_paired and self._series else self._draws_id(samples)
+        draw = Draw(number=needed.number, pair=draws_id)
         if is_paired and pair.is_same_model:
             draw = _on_one_version(pair, draw, samples.metric)
         answer = _answer(pair.base if needed.side is Side.BASE else pair.head, draw, samples.metric)
         return observe(answer, samples.metric) if answer else None
+
+    def _series_id(self, samples: PairedSamples) -> str:
+        if samples not in self._series_ids:
+            versions = sorted(self._cells[samples].head.versions)
+            self._series_ids[samples] = digest([self._series, samples.pair_id, versions])
+        return self._series_ids[samples]
 
     def _draws_id(self, samples: PairedSamples) -> str:
         """What the confirming draws are recorded under. Those from one version say nothing about the next."""

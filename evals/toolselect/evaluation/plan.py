@@ -25,23 +25,12 @@ class Cell:
     case: Case
     shuffled: bool
     repeats: int = 1
-    _requests: dict[tuple[int | None, int], tuple[Request, Blob]] = field(default_factory=dict, init=False)
+    _first: tuple[Request, Blob] | None = field(default=None, init=False)
+    _others: dict[tuple[int | None, int], tuple[Request, Blob]] | None = field(default=None, init=False)
 
     def request(self, draw: Draw = _FIRST_REPEAT) -> PlannedRequest:
-        """The first turn of a repeat or of a confirming draw. In a shuffled suite, each number has its own order."""
-        shuffle = draw.number if self.shuffled else None
-        wording = self.case.wording_of(draw.number)
-        if (shuffle, wording) not in self._requests:
-            request = Request(
-                model=self.model,
-                system=self.case.system,
-                toolset=toolset_for(self.case, self.condition, shuffle),
-                messages=self.case.conversations[wording],
-                tool_choice=self.case.tool_choice or self.case.context.tool_choice,
-                context=self.case.context,
-            )
-            self._requests[shuffle, wording] = request, keys.first_turn(request)
-        request, key = self._requests[shuffle, wording]
+        """The first turn of a repeat or of a confirming draw."""
+        request, key = self.request_and_key(draw.number)
         case = self.case
         return PlannedRequest(
             request=request,
@@ -51,6 +40,30 @@ class Cell:
             location=case.location,
             may_take_turns=case.may_take_turns,
         )
+
+    def request_and_key(self, number: int) -> tuple[Request, Blob]:
+        """Draws take the wordings in turn. In a shuffled suite, each number has its own order."""
+        if not self.shuffled and not self.case.wordings:
+            self._first = self._first or self._build(shuffle=None, wording=0)
+            return self._first
+        shuffle = number if self.shuffled else None
+        wording = self.case.wording_of(number)
+        self._others = self._others or {}
+        if (shuffle, wording) not in self._others:
+            self._others[shuffle, wording] = self._build(shuffle=shuffle, wording=wording)
+        return self._others[shuffle, wording]
+
+    def _build(self, *, shuffle: int | None, wording: int) -> tuple[Request, Blob]:
+        case = self.case
+        request = Request(
+            model=self.model,
+            system=case.system,
+            toolset=toolset_for(case, self.condition, shuffle),
+            messages=case.conversations[wording],
+            tool_choice=case.tool_choice or case.context.tool_choice,
+            context=case.context,
+        )
+        return request, keys.first_turn(request)
 
 
 def cells_of(suite: Suite) -> Iterator[Cell]:

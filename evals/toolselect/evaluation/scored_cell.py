@@ -9,17 +9,16 @@ from toolselect.core.json_values import Json
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.reply import FinishReason
-from toolselect.recordings.draws import repeat_draws
 from toolselect.recordings.keys import digest
 from toolselect.scoring.answer import Answer
-from toolselect.scoring.provenance import count_versions
+from toolselect.scoring.provenance import versions_named
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore
 
 UNNAMED_VERSION = "(not named)"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class ScoredCell:
     """A cell on one side of a comparison, with its repeats and the scorer that can find its other draws."""
 
@@ -39,7 +38,7 @@ class ScoredCell:
     def request_id(self) -> str:
         """The ids of its requests, one for each wording, and what it is told before its pick."""
         case = self.cell.case
-        ids = [self.cell.request(draw).key.id for draw in repeat_draws(len(case.conversations))]
+        ids = [self.cell.request_and_key(number)[1].id for number in range(1, len(case.asks) + 1)]
         if told := sorted(item for item in case.preamble.items() if item[1] != PREAMBLE_RESULT):
             ids.append(digest(told))
         return " ".join(ids)
@@ -82,7 +81,7 @@ def _is_ordinary(answer: Answer) -> bool:
 
 
 def versions_of(answers: list[Answer]) -> frozenset[str]:
-    return frozenset(count_versions(answers))
+    return frozenset(versions_named(answers))
 
 
 class CellPair(NamedTuple):

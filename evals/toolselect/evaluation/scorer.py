@@ -1,7 +1,9 @@
 """Scores recorded answers, and notes which ones are missing."""
 
+from toolselect.core.tools import Toolset
 from toolselect.evaluation.conversation import Conversation
 from toolselect.evaluation.plan import Cell
+from toolselect.providers.request import Request
 from toolselect.recordings.draws import Draw, repeat_draws
 from toolselect.recordings.replies import RecordedReply, find_reply
 from toolselect.recordings.store import Answers
@@ -20,6 +22,7 @@ class Scorer:
     def __init__(self, answers: Answers) -> None:
         self._answers = answers
         self._not_found: dict[Slot, PlannedRequest] = {}
+        self._complete: dict[Cell, CellScore] = {}
         self._scored: dict[tuple[Cell, Draw], Answer] = {}
 
     @property
@@ -30,32 +33,41 @@ class Scorer:
 
     def score_cell(self, cell: Cell, *, occasion: str | None = None) -> CellScore:
         """With an `occasion`, the draws recorded under that id stand in for the repeats."""
+        if occasion is None and cell in self._complete:
+            return self._complete[cell]
         answers = []
         for draw in repeat_draws(cell.repeats, occasion):
-            if answer := self.answer(cell, draw):
+            if answer := self._answer(cell, draw, follow_steps=True):
                 answers.append(answer)
-        return CellScore(
+        score = CellScore(
             model=cell.model.name,
             condition=cell.condition,
             case=cell.case,
             answers=answers,
             unanswered=cell.repeats - len(answers),
         )
+        if occasion is None and not score.unanswered and not score.unfinished:
+            self._complete[cell] = score
+        return score
 
     def answer(self, cell: Cell, draw: Draw, *, follow_steps: bool = True) -> Answer | None:
         if known := self._scored.get((cell, draw)):
             return known
-        planned = cell.request(draw)
-        found = self._find(planned)
-        if found is None:
-            return None
-        if not cell.case.steps and not cell.case.preamble and planned.request.toolset.is_flat:
-            return self._scored.setdefault((cell, draw), _score(cell, planned, found))
-        answer = self._follow(cell, planned, found, follow_steps=follow_steps)
+        answer = self._answer(cell, draw, follow_steps=follow_steps)
         # An unfinished one is not remembered, so that it is followed further once the next turn is recorded.
         if answer and not (answer.attempt and answer.attempt.end is StepsOutcome.UNANSWERED):
             self._scored[cell, draw] = answer
         return answer
+
+    def _answer(self, cell: Cell, draw: Draw, *, follow_steps: bool) -> Answer | None:
+        request, key = cell.request_and_key(draw.number)
+        found = self._look_up(request, key.id, draw)
+        if found is None:
+            self._note_missing(cell.request(draw))
+            return None
+        if cell.case.steps or cell.case.preamble or not request.toolset.is_flat:
+            return self._follow(cell, cell.request(draw), found, follow_steps=follow_steps)
+        return _score(cell, draw, request.toolset, found)
 
     def version_of(self, cell: Cell, draw: Draw) -> str | None:
         """The version that a draw's reply names. None if it is not recorded, which does not make it missing."""
@@ -67,14 +79,8 @@ class Scorer:
         """Asking this does not make the draw missing."""
         return self._answers.find(*cell.request(draw).slot) is not None
 
-    def _look_up(self, planned: PlannedRequest) -> RecordedReply | None:
-        return find_reply(self._answers, planned.request, planned.key.id, planned.draw)
-
-    def _find(self, planned: PlannedRequest) -> RecordedReply | None:
-        found = self._look_up(planned)
-        if found is None:
-            self._note_missing(planned)
-        return found
+    def _look_up(self, request: Request, request_id: str, draw: Draw) -> RecordedReply | None:
+        return find_reply(self._answers, request, request_id, draw)
 
     def _note_missing(self, planned: PlannedRequest) -> None:
         self._not_found.setdefault(planned.slot, planned)
@@ -89,15 +95,14 @@ class Scorer:
             lead_in = conversation.pass_over(case)
             if lead_in is None:
                 return None
-        answer = _score(cell, planned, conversation.current, lead_in)
+        answer = _score(cell, planned.draw, planned.request.toolset, conversation.current, lead_in)
         if case.steps and follow_steps:
             answer.attempt = Attempt(case, case.steps, answer.toolset)
             conversation.follow(answer.attempt)
         return answer
 
 
-def _score(cell: Cell, planned: PlannedRequest, found: RecordedReply, lead_in: LeadIn | None = None) -> Answer:
-    toolset = planned.request.toolset
+def _score(cell: Cell, draw: Draw, toolset: Toolset, found: RecordedReply, lead_in: LeadIn | None = None) -> Answer:
     if lead_in:
         reply = lead_in.only_the_pick(found.reply)
         outcome, credit = lead_in.score(reply, cell.case)
@@ -110,7 +115,7 @@ def _score(cell: Cell, planned: PlannedRequest, found: RecordedReply, lead_in: L
         model=cell.model.name,
         condition=cell.condition,
         case=cell.case,
-        repeat=planned.draw.number,
+        repeat=draw.number,
         toolset=toolset,
         reply=reply,
         picked=picked or None,

@@ -14,6 +14,13 @@ from toolselect.files.project import project_files
 MAX_FILE_BYTES = 32 << 20
 
 
+class _Reader(io.BufferedReader):
+    """A large recording stays open for as long as its answers are in use, which is no cause for a warning."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class Files:
     """The files on the disk. `git.Commit` overrides `exists`, `matching`, `search` and `open`."""
 
@@ -31,16 +38,16 @@ class Files:
         return project_files(folder, suffix)
 
     def open(self, path: Path) -> io.BufferedIOBase:
-        return io.BufferedReader(io.FileIO(path), buffer_size=1 << 16)
+        return _Reader(io.FileIO(path), buffer_size=1 << 14)
 
     def lines(self, path: Path, limit: int) -> Iterator[bytes]:
         """Each line, or as much of it as shows that it is over the limit."""
-        with self._open_or_explain(path) as stream:
+        with self.open_or_explain(path) as stream:
             yield from iter(partial(stream.readline, limit + 1), b"")
 
     def text(self, path: Path) -> str:
         """A UTF-8 file, without its byte order mark and with Unix line ends."""
-        with self._open_or_explain(path) as stream:
+        with self.open_or_explain(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"{display_path(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
@@ -52,7 +59,7 @@ class Files:
         except UnicodeDecodeError:
             raise _not_utf8(path) from None
 
-    def _open_or_explain(self, path: Path) -> io.BufferedIOBase:
+    def open_or_explain(self, path: Path) -> io.BufferedIOBase:
         try:
             if not self.exists(path):
                 raise InputError(f"There is no file {display_path(path)}. Check the path.")

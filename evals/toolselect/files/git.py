@@ -65,7 +65,9 @@ class Commit(Files):
         tracked = {
             entry[2:] for entry in git_names(self.top, "ls-files", "-z", "-v", "--", str(name)) if entry[0] == "H"
         }
-        paths = {self.top / file for file in tracked.difference(os.fsdecode(changed).split("\0"))}
+        unchanged = tracked.difference(os.fsdecode(changed).split("\0"))
+        self._tree.unwanted |= unchanged
+        paths = {self.top / file for file in unchanged}
         return {path for path in paths if not path.is_symlink()}
 
     def former_path(self, path: Path) -> Path | None:

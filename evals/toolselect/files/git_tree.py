@@ -18,8 +18,6 @@ from toolselect.files.git_command import git, git_line, git_names
 _LINK = "120000"
 _SUBMODULE = "160000"
 _MOST_LINKS = 40
-# Recordings are large, and most of them are read from the working tree.
-_READ_ONE_BY_ONE = ".jsonl"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +56,8 @@ class Tree:
         self._entries: dict[str, _Entry] = {}
         self._blobs: dict[str, bytes] = {}
         self._listed_with: dict[str, list[str]] = {}
+        self.unwanted: set[str] = set()
+        """Files that are unpacked only if they are read themselves."""
         self._add(_Repository(folder=top, commit=commit, cwd=top))
 
     def file_names(self) -> list[str]:
@@ -84,8 +84,7 @@ class Tree:
         below = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
         matches = [name for name in below if _matches(name.split("/"), pattern) and self.has_file(prefix + name)]
         real_names = [self._real_name(prefix + name) for name in matches]
-        if not pattern[-1].endswith(_READ_ONE_BY_ONE):
-            self._listed_with.update(dict.fromkeys(real_names, real_names))
+        self._listed_with.update(dict.fromkeys(real_names, real_names))
         return matches + self._matching_behind_links(below, prefix, pattern)
 
     def _matching_behind_links(self, names: list[str], prefix: str, pattern: list[str]) -> list[str]:
@@ -140,7 +139,8 @@ class Tree:
     def _blob(self, name: str) -> bytes:
         if name not in self._blobs:
             # Files that were listed together are read together, so one process reads them all.
-            self._load(self._listed_with.get(name, [name]))
+            others = [other for other in self._listed_with.get(name, ()) if other not in self.unwanted]
+            self._load(list(dict.fromkeys([name, *others])))
         return self._blobs[name]
 
     def _load(self, names: list[str]) -> None:

@@ -1,6 +1,7 @@
 """What a provider sent, in one form for all of them, and the helpers that read it from untrusted JSON."""
 
 import json
+import sys
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -142,6 +143,7 @@ def call(name: Any, arguments: Any, call_id: Any) -> Call:
     """Reads a tool call from its three fields, whatever they hold."""
     if not isinstance(name, str) or not name.strip():
         name = ""
+    name = sys.intern(name)
     parsed, written = _read_arguments(arguments)
     return Call(name=name, wire_name=name, id=text_of(call_id), arguments=parsed, written=written)
 
@@ -168,10 +170,20 @@ def tokens(value: Any, *keys: str) -> int:
         if type(value) is not dict:
             return 0
         value = value.get(key)
+    return as_count(value)
+
+
+def as_count(value: Any) -> int:
     # isinstance would let a boolean pass for a number.
-    if type(value) in (int, float) and 0 < value < 1e12:
+    if value and type(value) in (int, float) and 0 < value < 1e12:
         return int(value)
     return 0
+
+
+def object_at(value: Any, key: str) -> Json:
+    """The object under this key, or else an empty one."""
+    found = value.get(key) if type(value) is dict else None
+    return found if type(found) is dict else {}
 
 
 def object_list(value: Any, body: Json) -> list[Json]:
@@ -200,6 +212,8 @@ def joined_text(parts: Any, key: str = "text") -> str:
 
 def charged(usage: Any) -> float | None:
     """What the host says that it charged, where it does: OpenRouter in dollars, xAI in ticks."""
+    if not isinstance(usage, dict) or usage.keys().isdisjoint(("cost", "cost_in_usd_ticks")):
+        return None
     ticks = tokens(usage, "cost_in_usd_ticks")
     if ticks:
         return ticks / _TICKS_PER_DOLLAR

@@ -26,9 +26,9 @@ class RecordedTurn(NamedTuple):
     """What its searches found, by the position of the call."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Request:
-    """What one model is asked, and with which tools."""
+    """What one model is asked, and with which tools. It is never changed."""
 
     model: Model
     system: str

@@ -28,7 +28,7 @@ class Draw(NamedTuple):
         return f"repeat {self.number}"
 
     @staticmethod
-    @lru_cache(maxsize=1 << 10)
+    @lru_cache(maxsize=1 << 14)
     def parse(text: str) -> "Draw | None":
         """The inverse of `str`. None for any other text."""
         if not _DRAW.fullmatch(text):

@@ -1,6 +1,7 @@
 """The lines of a recording file. docs/recordings.md describes them."""
 
 import codecs
+import io
 import json
 import re
 import sys
@@ -75,7 +76,7 @@ _decode_body = msgspec.json.Decoder(_Body).decode
 
 
 class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
-    """One stored answer. Its body stays as bytes until it is scored, since most of a large store never is."""
+    """One stored answer. Its body is not parsed until it is scored."""
 
     id: str
     request: str
@@ -87,7 +88,9 @@ class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
     server: str | None
     """A hash of the address that the environment gave."""
     status: int
-    line: bytes
+    source: bytes | io.BufferedIOBase
+    """Its line, or the open file that has the line at `offset`."""
+    offset: int = 0
     file: Path
     line_number: int | None
     is_void: bool = False
@@ -96,6 +99,13 @@ class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
     @property
     def location(self) -> Location:
         return Location(self.file, self.line_number)
+
+    @property
+    def line(self) -> bytes:
+        if isinstance(self.source, bytes):
+            return self.source
+        self.source.seek(self.offset)
+        return self.source.readline()
 
     def body(self) -> Any:
         try:
@@ -145,7 +155,7 @@ def decode(line: bytes, file: Path, number: int) -> Record | Blob | None:
         stats=CallStats(latency=item.latency, cost=item.cost, input_cost=input_cost),
         fresh=item.fresh,
         status=item.status,
-        line=line,
+        source=line,
         file=file,
         line_number=number,
     )

@@ -1,7 +1,8 @@
 """One file of recordings, of which no more is read than is needed."""
 
+import io
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from toolselect.files.disk import DISK, Files
 from toolselect.recordings.file_format import ANSWER_START, MAX_LINE_BYTES, REQUEST_LINE, Record, decode
 from toolselect.recordings.keys import Blob
 
+_LARGE_FILE_BYTES = 16 << 20
 _LINE_ENDS = (b"}\n", b"}\r\n")
 
 
@@ -43,7 +45,23 @@ class RecordingFile:
 
     @cached_property
     def items(self) -> list[Record | Blob]:
-        return list(read_file(self.path, self._files))
+        stream = self._files.open_or_explain(self.path)
+        if stream.seek(0, io.SEEK_END) < _LARGE_FILE_BYTES:
+            stream.close()
+            return list(read_file(self.path, self._files))
+        # Its lines would be a quarter of a replay's memory. While it is open, deleting it takes nothing away.
+        stream.seek(0)
+        items = []
+        offset = 0
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
+            item = decode(line, self.path, number)
+            if isinstance(item, Record) and item.source is line:
+                item.source = stream
+                item.offset = offset
+            if item is not None:
+                items.append(item)
+            offset += len(line)
+        return items
 
     @cached_property
     def outline(self) -> Outline:

@@ -1,6 +1,8 @@
 """Finds a stored answer, and reads the model's reply out of it."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from toolselect.providers import wires
 from toolselect.providers.reply import Fault, NoAnswer, Reply
@@ -10,7 +12,7 @@ from toolselect.recordings.file_format import Record, damaged
 from toolselect.recordings.store import Answers
 
 
-class RecordedReply(NamedTuple):
+class RecordedReply(Struct, frozen=True, gc=False):
     """A stored answer, with its reply read."""
 
     record: Record

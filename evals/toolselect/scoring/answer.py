@@ -56,7 +56,7 @@ class Answer(Struct, eq=False, gc=False):
     @property
     def pick(self) -> Pick:
         # The calls of an `all` are one pick, whichever of them came first.
-        if self.case.all_labels and (label := self.all_met):
+        if self.case.labels.alls and (label := self.all_met):
             return Pick(name=label.tool)
         return pick_of(self.picked, self.outcome)
 

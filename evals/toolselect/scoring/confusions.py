@@ -54,7 +54,7 @@ class ToolScore:
 
 def find_confusions(answers: list[Answer], *, by_job: bool = False) -> list[Confusion]:
     """The costliest first. `by_job` tells apart the jobs of one tool."""
-    wanted_by = attrgetter("case.wanted_jobs" if by_job else "case.wanted")
+    wanted_by = attrgetter("case.wanted_jobs" if by_job else "case.labels.wanted")
     times_wanted = Counter(map(wanted_by, answers))
     groups: defaultdict[tuple[str, Pick], list[Answer]] = defaultdict(list)
     for answer in answers:
@@ -110,7 +110,7 @@ def score_tools(answers: list[Answer], *, by_job: bool = False) -> list[ToolScor
 
 
 def _picked_names(answer: Answer, *, by_job: bool) -> Collection[str]:
-    if answer.case.all_labels and (label := answer.all_met):
+    if answer.case.labels.alls and (label := answer.all_met):
         return {answer.case.job_of(part.tool, part.pins) for part in label.parts} if by_job else label.tools
     pick = answer.job if by_job else answer.pick
     return (pick.name,) if pick.chosen else ()

@@ -39,7 +39,7 @@ def score_reply(reply: Reply, case: Case, toolset: Toolset) -> tuple[Outcome, fl
     if reply.calls:
         if case.never and not case.steps and forbidden_tools(reply, case):
             return Outcome.FORBIDDEN, 0.0
-        if case.all_labels:
+        if case.labels.alls:
             return _score_several_calls(reply.calls, case, toolset)
         return _score_call(reply.calls[0], case, toolset)
     if is_finished_text(reply):
@@ -54,8 +54,8 @@ def forbidden_tools(reply: Reply, case: Case) -> list[str]:
 
 
 def labels_met(call: Call, case: Case) -> list[Label]:
-    """The labels, and the parts of an `all`, that name this call's tool, and whose pinned arguments it has."""
-    return [label for label in case.call_labels if label.tool == call.name and _meets(call, label)]
+    """The labels, and the parts of an `all`, that name this call's tool, and whose pins it has. The best is first."""
+    return [label for label in case.labels.by_tool.get(call.name, ()) if _meets(call, label)]
 
 
 def _meets(call: Call, label: Label) -> bool:
@@ -80,22 +80,18 @@ def best_label_met(calls: Sequence[Call], case: Case, toolset: Toolset) -> Label
         counted = calls if label.parts else calls[:1]
         if label.tools <= toolset.by_name.keys() and holds_calls_for(label, counted):
             met.append(label)
-    return max(met, key=_rank, default=None)
+    return max(met, key=lambda label: label.rank, default=None)
 
 
 def _score_several_calls(calls: Sequence[Call], case: Case, toolset: Toolset) -> tuple[Outcome, float]:
     best = best_label_met(calls, case, toolset)
     if best:
-        return _score_best_label([best])
+        return _score_of(best)
     offered_calls = [call for call in calls if call.name in toolset.by_name]
     for label in case.all_labels:
         if any(holds_calls_for(part, offered_calls) for part in label.parts):
             return Outcome.INCOMPLETE, 0.0
     return _score_call(calls[0], case, toolset)
-
-
-def _rank(label: Label) -> tuple[bool, float]:
-    return label.expected, label.credit
 
 
 def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, float]:
@@ -105,8 +101,8 @@ def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, floa
         return Outcome.UNKNOWN_TOOL, 0.0
     met = labels_met(call, case)
     if met:
-        return _score_best_label(met)
-    if any(label.tool == call.name for label in case.call_labels):
+        return _score_of(met[0])
+    if call.name in case.labels.by_tool:
         return Outcome.WRONG_ARGUMENTS, 0.0
     if call.name in toolset.distractors:
         return Outcome.DISTRACTOR, 0.0
@@ -114,14 +110,13 @@ def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, floa
 
 
 def _score_text(case: Case) -> tuple[Outcome, float]:
-    met = [label for label in case.labels if label.tool == NO_TOOL]
+    met = case.labels.by_tool.get(NO_TOOL)
     if met:
-        return _score_best_label(met)
+        return _score_of(met[0])
     return Outcome.NO_CALL, 0.0
 
 
-def _score_best_label(labels: list[Label]) -> tuple[Outcome, float]:
-    best = max(labels, key=_rank)
+def _score_of(best: Label) -> tuple[Outcome, float]:
     if best.expected:
         return Outcome.BEST, best.credit
     return Outcome.SECOND_CHOICE, best.credit

@@ -79,20 +79,22 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
     if repeated:
         steady_share = round(1 - len(unsteady) / len(repeated), 4)
 
+    # One right call is no incident of any kind.
+    doubtful = [answer for answer in answers if answer.outcome is not Outcome.BEST or len(answer.reply.calls) > 1]
     confusions = find_confusions(answers)
     tools = score_tools(answers)
     has_jobs = any(cell.case.selectors for cell in cells)
     return Diagnosis(
-        risky=find_incidents(answers, risky_tools),
+        risky=find_incidents(doubtful, risky_tools),
         confusions=confusions,
         tools=tools,
         job_confusions=find_confusions(answers, by_job=True) if has_jobs else confusions,
         jobs=score_tools(answers, by_job=True) if has_jobs else tools,
-        search_failures=cases_by_failure(answers),
-        search_misses=search_misses(answers),
-        taken_by_distractors=find_incidents(answers, picked_distractor),
+        search_failures=cases_by_failure(doubtful),
+        search_misses=search_misses(doubtful),
+        taken_by_distractors=find_incidents(doubtful, picked_distractor),
         never_best=_cases_never_best(answers),
-        best_but_later=find_incidents(answers, best_tool_called_later),
+        best_but_later=find_incidents(doubtful, best_tool_called_later),
         unsteady=_cases_by_frequency(unsteady),
         steady_share=steady_share,
         argument_problems=_argument_problems(answers),
@@ -103,8 +105,12 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
 
 
 def _is_steady(cell: CellScore) -> bool:
-    picks = {answer.pick for answer in cell.answers}
-    return len(picks) == 1
+    first = cell.answers[0]
+    for answer in cell.answers:
+        is_alike = answer.picked == first.picked and answer.outcome is first.outcome and not answer.case.labels.alls
+        if not is_alike and answer.pick != first.pick:
+            return False
+    return True
 
 
 def _cases_by_frequency(cells: list[CellScore]) -> list[str]:
@@ -132,7 +138,8 @@ def _argument_problems(answers: list[Answer]) -> list[ArgumentProblem]:
 
 
 def _unchecked_tools(answers: list[Answer]) -> list[str]:
-    called = {answer.toolset.by_name.get(answer.picked) for answer in answers if answer.picked}
+    picks = {(answer.toolset, answer.picked) for answer in answers}
+    called = {toolset.by_name.get(picked) for toolset, picked in picks if picked}
     unchecked = set()
     for tool in called:
         if tool and isinstance(validator_of(tool), str):
@@ -158,8 +165,5 @@ def _models_that_never_call(answers: list[Answer]) -> list[str]:
     callers = {
         answer.model for answer in answers if answer.reply.calls or (answer.lead_in and answer.lead_in.has_acted)
     }
-    models = []
-    for answer in answers:
-        if answer.model not in callers and NO_TOOL not in answer.case.expected:
-            models.append(answer.model)
-    return list(dict.fromkeys(models))
+    silent = [answer for answer in answers if answer.model not in callers]
+    return list(dict.fromkeys(answer.model for answer in silent if NO_TOOL not in answer.case.expected))

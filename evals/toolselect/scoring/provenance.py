@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from toolselect.recordings.file_format import Record
 from toolselect.scoring.answer import Answer
 
 
@@ -32,29 +33,36 @@ def provenance_by_model(answers: list[Answer]) -> dict[str, Provenance]:
 
 def provenance_of(answers: list[Answer]) -> Provenance:
     """For one answer or more."""
-    times = [answer.record.time for answer in answers]
+    records = [answer.record for answer in answers]
+    times = [record.time for record in records]
     return Provenance(
         versions=dict(sorted(count_versions(answers).items())),
         first_day=min(times).partition("T")[0],
         last_day=max(times).partition("T")[0],
-        servers=len({answer.record.server for answer in answers} - {None}),
-        partly_fresh=_is_partly_fresh(answers),
+        servers=len({record.server for record in records} - {None}),
+        partly_fresh=_is_partly_fresh(records),
     )
 
 
 def count_versions(answers: list[Answer]) -> Counter[str]:
-    versions = Counter([answer.reply.served_by for answer in answers])
+    return Counter(versions_named(answers))
+
+
+def versions_named(answers: list[Answer]) -> list[str]:
+    """Each version once for each answer that names it."""
+    versions: list[str] = []
     for answer in answers:
         if answer.attempt:
-            versions.update({reply.served_by for reply in answer.attempt.replies} - {answer.reply.served_by})
-    del versions[""]
-    return versions
+            versions += {reply.served_by for reply in answer.attempt.replies}
+        else:
+            versions.append(answer.reply.served_by)
+    return list(filter(None, versions))
 
 
-def _is_partly_fresh(answers: list[Answer]) -> bool:
-    passes = {answer.record.fresh for answer in answers} - {None}
+def _is_partly_fresh(records: list[Record]) -> bool:
+    passes = {record.fresh for record in records} - {None}
     if len(passes) != 1:
         return len(passes) > 1
     # Answers that came after the pass, as for a new case, are no sign that it left anything out.
-    newest = max(answer.record.time for answer in answers if answer.record.fresh)
-    return any(answer.record.time < newest for answer in answers if not answer.record.fresh)
+    newest = max(record.time for record in records if record.fresh)
+    return any(record.time < newest for record in records if not record.fresh)

@@ -43,6 +43,8 @@ def leads(cells: list[CellScore]) -> list[Lead]:
 
     Each pair gets a paired permutation test over the cases, with the Bonferroni correction.
     """
+    if len({cell.model for cell in cells}) < 2:
+        return []
     shares = _shares_by_model(cells)
     pairs = list(combinations(shares, 2))
     significant = []

@@ -40,18 +40,20 @@ def spending_of(answers: list[Answer]) -> Spending:
         usages.append(usage)
         call_stats.append(stats)
 
-    shares = _tool_list_shares(answers)
-    cost = sum_if_known((stats.cost for stats in call_stats), digits=_DIGITS)
+    shares = _tool_list_shares(distinct)
+    first_turns = [answer.turns[0] if answer.lead_in else (answer.reply, answer.record) for answer in distinct]
+    latencies = sorted([stats.latency for stats in call_stats])
+    cost = sum_if_known([stats.cost for stats in call_stats], digits=_DIGITS)
     return Spending(
-        input_tokens=sum(usage.input for usage in usages),
-        cached_tokens=sum(usage.cached for usage in usages),
-        output_tokens=sum(usage.output for usage in usages),
+        input_tokens=sum([usage.input for usage in usages]),
+        cached_tokens=sum([usage.cached for usage in usages]),
+        output_tokens=sum([usage.output for usage in usages]),
         cost=cost,
         cost_per_1000=_cost_per_1000(cost, requests=len(distinct)),
-        p95_latency=_p95_latency(call_stats),
-        median_latency=_median_latency(call_stats),
-        tool_list_tokens=_tool_list_tokens(distinct, shares),
-        tool_list_cost=_tool_list_cost(distinct, shares),
+        p95_latency=latencies[math.ceil(0.95 * len(latencies)) - 1] if latencies else None,
+        median_latency=round(median(latencies), 3) if latencies else None,
+        tool_list_tokens=_tool_list_tokens([reply.usage.input for reply, _ in first_turns], shares),
+        tool_list_cost=_tool_list_cost([record.stats.input_cost for _, record in first_turns], shares),
     )
 
 
@@ -71,48 +73,26 @@ def _other_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
     return list(by_record.values())
 
 
-def _median_latency(call_stats: list[CallStats]) -> float | None:
-    if not call_stats:
-        return None
-    return round(median(stats.latency for stats in call_stats), 3)
-
-
-def _p95_latency(call_stats: list[CallStats]) -> float | None:
-    """By the nearest rank."""
-    latencies = sorted(stats.latency for stats in call_stats)
-    return latencies[math.ceil(0.95 * len(latencies)) - 1] if latencies else None
-
-
-def _tool_list_shares(answers: list[Answer]) -> dict[Case, float]:
-    """For each case, the part of its first request that is the tool list."""
-    shares = {}
+def _tool_list_shares(answers: list[Answer]) -> list[float]:
+    """For each answer, the part of its first request that is the tool list."""
+    by_case: dict[Case, float] = {}
     for answer in answers:
-        if answer.case not in shares:
+        if answer.case not in by_case:
             hidden = answer.lead_in is not None and answer.lead_in.first_request.hides_tools
-            shares[answer.case] = tools_share(answer.toolset, answer.case, hidden=hidden)
-    return shares
+            by_case[answer.case] = tools_share(answer.toolset, answer.case, hidden=hidden)
+    return [by_case[answer.case] for answer in answers]
 
 
-def _tool_list_tokens(answers: list[Answer], shares: dict[Case, float]) -> int | None:
-    estimates = []
-    for answer in answers:
-        # Zero means that the provider gave no count.
-        if tokens := answer.turns[0][0].usage.input:
-            estimates.append(shares[answer.case] * tokens)
-    mean = _mean(estimates)
-    if mean is None:
+def _tool_list_tokens(inputs: list[int], shares: list[float]) -> int | None:
+    # Zero means that the provider gave no count.
+    mean = _mean([tokens * share for tokens, share in zip(inputs, shares, strict=True) if tokens])
+    return None if mean is None else round(mean)
+
+
+def _tool_list_cost(costs: list[float | None], shares: list[float]) -> float | None:
+    if None in costs:
         return None
-    return round(mean)
-
-
-def _tool_list_cost(answers: list[Answer], shares: dict[Case, float]) -> float | None:
-    estimates = []
-    for answer in answers:
-        input_cost = answer.turns[0][1].stats.input_cost
-        if input_cost is None:
-            return None
-        estimates.append(shares[answer.case] * input_cost)
-    return _mean(estimates)
+    return _mean([(cost or 0) * share for cost, share in zip(costs, shares, strict=True)])
 
 
 def _mean(values: list[float]) -> float | None:

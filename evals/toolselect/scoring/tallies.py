@@ -43,6 +43,8 @@ class CellScore(NamedTuple):
     @property
     def unfinished(self) -> int:
         """The number of attempts that lack a later turn."""
+        if not self.case.steps:
+            return 0
         total = 0
         for answer in self.answers:
             if answer.attempt and answer.attempt.end is StepsOutcome.UNANSWERED:
@@ -132,7 +134,7 @@ def answers_of(cells: Iterable[CellScore]) -> list[Answer]:
 
 
 def points(answers: Iterable[Answer]) -> float:
-    return round(math.fsum(answer.credit for answer in answers), 9)
+    return round(math.fsum([answer.credit for answer in answers]), 9)
 
 
 def is_below(score: float, possible: float, share: float) -> bool:
@@ -170,7 +172,7 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
         unanswered=sum(cell.unanswered for cell in cells),
         interval=interval(score / len(answers), _effective_cases(answered)) if answers else None,
         cases=len(answered),
-        cases_always_passed=_count_always_passed(answered),
+        cases_always_passed=_count_always_passed(answered, answers),
         answers_with_argument_problems=sum(1 for answer in answers if answer.argument_problems),
         input_tokens=spending.input_tokens,
         cached_tokens=spending.cached_tokens,
@@ -186,12 +188,9 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
     )
 
 
-def _count_always_passed(cells: list[CellScore]) -> int:
-    total = 0
-    for cell in cells:
-        if all(answer.outcome is Outcome.BEST for answer in cell.answers):
-            total += 1
-    return total
+def _count_always_passed(cells: list[CellScore], answers: list[Answer]) -> int:
+    failed = {answer.case for answer in answers if answer.outcome is not Outcome.BEST}
+    return len(cells) - len(failed)
 
 
 def _step_tally(answers: list[Answer]) -> StepTally | None:

@@ -79,7 +79,9 @@ class SuiteSpec(SharedSpec):
     search: Literal["bm25", "native"] | None = Field(
         default=None, description="Hides tools behind a search: toolselect's own, or the provider's."
     )
-    deferred: Names = Field(default=[], description="The tools that search hides. The default is all of them.")
+    deferred: Names = Field(
+        default_factory=list, description="The tools that search hides. The default is all of them."
+    )
     repeats: int = Field(default=3, ge=1, le=MAX_REPEATS, description="How often each case goes to each model.")
     order: Literal["listed", "shuffled"] = Field(
         default="listed", description="shuffled gives each repeat its own order."
@@ -89,7 +91,7 @@ class SuiteSpec(SharedSpec):
     waive: dict[str, Sentence] = Field(
         default={}, description="For a case or a tool, why its loss in this change is accepted."
     )
-    ignore: Names = Field(default=[], description="Findings of check to silence: RULE or RULE:NAME.")
+    ignore: Names = Field(default_factory=list, description="Findings of check to silence: RULE or RULE:NAME.")
 
 
 class AgentSpec(Spec):
@@ -98,8 +100,10 @@ class AgentSpec(Spec):
     command: Any = Field(default=None, description="Asks the agent one question, which stands in place of {ask}.")
     file: str | None = Field(default=None, description="A saved request, in place of a command.")
     ask: str | None = Field(default=None, description="The user's words in that request, if other text is beside them.")
-    env: dict[str, str] = Field(default={}, description="More variables. ${NAME}, {ask} and {url} are expanded.")
-    allow: Names = Field(default=[], description="Hosts that the program may reach while it starts.")
+    env: dict[str, str] = Field(
+        default_factory=dict, description="More variables. ${NAME}, {ask} and {url} are expanded."
+    )
+    allow: Names = Field(default_factory=list, description="Hosts that the program may reach while it starts.")
     timeout: float = Field(default=120, gt=0, le=3600, description="Seconds to wait for its request.")
 
 
@@ -107,7 +111,7 @@ class CaseSpec(SharedSpec):
     """One case, under `cases` or in a file of cases."""
 
     id: str | None = Field(default=None, description="The default is derived from the request.")
-    ask: Wordings = Field(default=[], description="What the user says, or a list of wordings of it.")
+    ask: Wordings = Field(default_factory=list, description="What the user says, or a list of wordings of it.")
     repeats: int | None = Field(
         default=None, ge=1, le=MAX_REPEATS, description="In place of the suite's repeats, or of 1 for a sample."
     )
@@ -120,7 +124,7 @@ class CaseSpec(SharedSpec):
     )
     says: Any = Field(default=None, description="With steps: a part of the final text, or a matcher for it.")
     note: str = Field(default="", description="Why the label is right. Reports show it.")
-    tags: Names = Field(default=[], description="For --tag, and for scores by tag.")
+    tags: Names = Field(default_factory=list, description="For --tag, and for scores by tag.")
 
 
 class LabelSpec(Spec):
@@ -144,7 +148,7 @@ class TurnSpec(Spec):
     user: Sentence | None = None
     assistant: Sentence | None = None
     call: str | None = Field(default=None, description="The tool that the model called.")
-    arguments: JsonObject = Field(default={}, alias="with")
+    arguments: JsonObject = Field(default_factory=dict, alias="with")
     result: Any = Field(default=None, description="What the tool returned: a text or JSON.")
     error: Sentence | None = Field(default=None, description="The tool's error, in place of a result.")
     calls: Any = Field(default=None, description="Parallel calls, each with call, with and result.")
@@ -164,10 +168,12 @@ class ModelSpec(Spec):
 
     model: str = Field(default="", description="provider/model")
     name: str | None = Field(default=None, description="What reports call it.")
-    params: JsonObject = Field(default={}, description="Settings that are sent with each request.")
+    params: JsonObject = Field(default_factory=dict, description="Settings that are sent with each request.")
     base_url: str | None = Field(default=None, description="Another server. It never gets a provider's key.")
     api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
-    headers: dict[str, str] = Field(default={}, description="More HTTP headers. ${TOOLSELECT_NAME} is expanded.")
+    headers: dict[str, str] = Field(
+        default_factory=dict, description="More HTTP headers. ${TOOLSELECT_NAME} is expanded."
+    )
     price: Any = Field(default=None, description="US dollars for a million tokens: input, output, cached, cache_write.")
 
 
@@ -181,23 +187,25 @@ class SourceSpec(Spec):
     skills: str | None = Field(default=None, description="A folder of SKILL.md files, or a glob.")
     server: str | None = Field(default=None, description="Which server of mcp_config. The default is all of them.")
     prefix: str = Field(default="", description="What a client puts before each tool's name, as in mcp__shop__.")
-    env: dict[str, str] = Field(default={}, description="The server's environment. ${NAME} is expanded.")
-    headers: dict[str, str] = Field(default={}, description="HTTP headers. ${NAME} is expanded.")
+    env: dict[str, str] = Field(default_factory=dict, description="The server's environment. ${NAME} is expanded.")
+    headers: dict[str, str] = Field(default_factory=dict, description="HTTP headers. ${NAME} is expanded.")
     timeout: float = Field(default=60, gt=0, le=3600, description="Seconds to wait for the tool list.")
     instructions: bool = Field(default=True, description="false leaves out the server's instructions.")
-    include: Names = Field(default=[], description="Keep only the tools whose names match.")
-    exclude: Names = Field(default=[], description="Leave out the tools whose names match.")
-    read_only: Names = Field(default=[], description="Mark the tools whose names match as free of side effects.")
-    idempotent: Names = Field(default=[], description="Mark the tools whose names match as safe to repeat.")
+    include: Names = Field(default_factory=list, description="Keep only the tools whose names match.")
+    exclude: Names = Field(default_factory=list, description="Leave out the tools whose names match.")
+    read_only: Names = Field(
+        default_factory=list, description="Mark the tools whose names match as free of side effects."
+    )
+    idempotent: Names = Field(default_factory=list, description="Mark the tools whose names match as safe to repeat.")
 
 
 class CaseFileSpec(Spec):
     """An entry of `cases` that names a file."""
 
     file: str = Field(default="", description="YAML, JSON, JSON Lines, CSV or Markdown; a glob is allowed.")
-    columns: dict[str, str] = Field(default={}, description="Your column for each key, as in {ask: Prompt}.")
+    columns: dict[str, str] = Field(default_factory=dict, description="Your column for each key, as in {ask: Prompt}.")
     answers: str | None = Field(default=None, description="BFCL's answer file, if it is not under possible_answer/.")
-    exclude: Names = Field(default=[], description="Leave out the cases whose id or expected tool matches.")
-    tags: Names = Field(default=[], description="Tags for every case of the file.")
+    exclude: Names = Field(default_factory=list, description="Leave out the cases whose id or expected tool matches.")
+    tags: Names = Field(default_factory=list, description="Tags for every case of the file.")
     sample: bool | None = Field(default=None, description="Whether its cases are samples, unless they say otherwise.")
     repeats: int | None = Field(default=None, ge=1, le=MAX_REPEATS, description="For its cases that set none.")

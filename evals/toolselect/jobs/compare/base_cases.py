@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
-from toolselect.core.case import Case, Steps
+from toolselect.core.case import Case, Labels, Steps
 from toolselect.core.messages import Message, ToolResult, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.core.tools import NamedTool, Tools
@@ -202,7 +202,7 @@ def _with_old_names(case: Case, former: Case | None, changes: ToolChanges) -> Ca
         choice = NamedTool(changes.old_name(choice.name))
         if choice.name not in changes.old:
             return None
-    case = replace(case, labels=labels, tool_choice=choice)
+    case = replace(case, labels=case.labels if labels == case.labels else Labels(labels), tool_choice=choice)
     if changes.old.keys() == changes.new.keys():
         return case
     return replace(

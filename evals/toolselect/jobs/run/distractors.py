@@ -13,7 +13,7 @@ from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
 
 
 def pairs_by_condition(suite: Suite, scored: list[ScoredCell]) -> dict[str, list[CellPair]]:
-    if PLAIN not in suite.conditions:
+    if PLAIN not in suite.conditions or len(suite.conditions) == 1:
         return {}
     plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
     pairs: dict[str, list[CellPair]] = {condition: [] for condition in suite.conditions}

@@ -11,6 +11,7 @@ from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scorer import Scorer
 from toolselect.jobs.tune.targets import Rewrites, rewritten, rewritten_prompt
 from toolselect.providers.reply import Reply
+from toolselect.providers.request import Request
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.replies import RecordedReply
 from toolselect.recordings.store import Store
@@ -35,8 +36,8 @@ class _CostingScorer(Scorer):
         super().__init__(store)
         self._costs = costs
 
-    def _look_up(self, planned: PlannedRequest) -> RecordedReply | None:
-        found = super()._look_up(planned)
+    def _look_up(self, request: Request, request_id: str, draw: Draw) -> RecordedReply | None:
+        found = super()._look_up(request, request_id, draw)
         if found:
             self._costs[found.record.id] = found.record.stats.cost
         return found
@@ -52,6 +53,7 @@ class Trials:
         """By the id of each answer that was used."""
         self.scorer = _CostingScorer(store, self.costs)
         self.recorder = Recorder(session=session, store=store, scorers=[self.scorer])
+        self._cells: dict[tuple[Case, frozenset[object], bool], list[Cell]] = {}
         self._lists: dict[tuple[Tools, frozenset[object]], Tools] = {}
 
     def condition_of(self, case: Case) -> str:
@@ -61,6 +63,12 @@ class Trials:
 
     def cells(self, case: Case, rewrites: Rewrites, *, as_in_a_run: bool = False) -> list[Cell]:
         """One for each model, with each wording once. `as_in_a_run` gives every condition and every repeat."""
+        key = (case, frozenset[object](rewrites.items()), as_in_a_run)
+        if key not in self._cells:
+            self._cells[key] = self._new_cells(case, rewrites, as_in_a_run=as_in_a_run)
+        return self._cells[key]
+
+    def _new_cells(self, case: Case, rewrites: Rewrites, *, as_in_a_run: bool) -> list[Cell]:
         key = (case.tools, frozenset[object](rewrites.items()))
         if key not in self._lists:
             self._lists[key] = rewritten(case.tools, rewrites)

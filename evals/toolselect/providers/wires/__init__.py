@@ -1,5 +1,6 @@
 """The one way in to the wire formats. Each is a subclass of `Wire`, in a file of its own."""
 
+import sys
 from collections.abc import Set
 from typing import Any
 
@@ -39,9 +40,9 @@ def build(request: Request) -> tuple[str, Json]:
 def read(request: Request, status: int, body: Any) -> Reply:
     """The model's answer to the request. Raises NoAnswer where the response holds none."""
     wire = wire_for(request.model)
-    reply = _read_response(request.model, status, body)
+    reply = _read_response(wire, request.model, status, body)
     reply.usage = wire.read_usage(body)
-    reply.served_by = text_of(at(body, wire.version_key))
+    reply.served_by = sys.intern(text_of(at(body, wire.version_key)))
     names = suite_names(wire.name_rule, request.toolset)
     for call in reply.calls:
         call.name = names.get(call.wire_name, call.wire_name)
@@ -77,7 +78,7 @@ def _name_outside_namespaces(call: Call, toolset: Toolset) -> str:
     return call.name
 
 
-def _read_response(model: Model, status: int, body: Any) -> Reply:
+def _read_response(wire: Wire, model: Model, status: int, body: Any) -> Reply:
     body = unwrapped(body)
     if status != 200:
         return _read_error(model, status, body)
@@ -86,7 +87,7 @@ def _read_response(model: Model, status: int, body: Any) -> Reply:
     error = body.get("error")
     if not error:
         try:
-            return wire_for(model).read(body)
+            return wire.read(body)
         except ErrorInside as inside:
             error = inside.error
     return _read_error(model, http_errors.status_inside(error), {"error": error})

@@ -5,6 +5,7 @@ from toolselect.providers.finish_reasons import CALLED, FAILURES, FINISHED, OUTA
 from toolselect.providers.reply import ErrorInside, FinishReason, object_list, unknown_shape
 
 _MODELS_OWN_DOING = (FinishReason.MALFORMED, FinishReason.REFUSED)
+_PLAIN_ENDINGS = CALLED | FINISHED
 _NO_PLAIN_STOP = CALLED.union(STOPPED, UNEXPLAINED)
 
 
@@ -43,6 +44,8 @@ def _add_to_message(message: Json, part: Json) -> None:
 def last_word(choice: Json) -> str:
     """The finish reason that says most, in lower case. Raises ErrorInside where it was the server that stopped."""
     finish = text_of(choice.get("finish_reason")).lower()
+    if finish in _PLAIN_ENDINGS and "native_finish_reason" not in choice and "error" not in choice:
+        return finish
     # OpenRouter passes on the reason that the host behind it gave.
     native = text_of(choice.get("native_finish_reason")).lower()
     for word in (finish, native):

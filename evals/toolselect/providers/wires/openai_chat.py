@@ -14,12 +14,13 @@ from toolselect.providers.reply import (
     FinishReason,
     Reply,
     Usage,
+    as_count,
     call,
     charged,
     joined_text,
+    object_at,
     object_list,
     objects_in,
-    tokens,
     unknown_shape,
 )
 from toolselect.providers.request import Request
@@ -131,24 +132,21 @@ class ChatWire(Wire):
         return text
 
     def read_usage(self, body: Any) -> Usage:
-        usage = at(body, "usage")
-        prompt = tokens(usage, "prompt_tokens")
-        output = tokens(usage, "completion_tokens")
+        usage = object_at(body, "usage")
+        details = object_at(usage, "prompt_tokens_details")
+        prompt = as_count(usage.get("prompt_tokens"))
+        output = as_count(usage.get("completion_tokens"))
         if prompt:
             # xAI and Google leave reasoning out of the completion, but not out of the total.
-            output = max(output, tokens(usage, "total_tokens") - prompt)
-        cached = (
-            tokens(usage, "prompt_tokens_details", "cached_tokens")
-            or tokens(usage, "cached_tokens")
-            or tokens(usage, "prompt_cache_hit_tokens")
-        )
+            output = max(output, as_count(usage.get("total_tokens")) - prompt)
+        cached = details.get("cached_tokens") or usage.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
         return Usage(
             input=prompt,
-            cached=min(cached, prompt),
-            cache_written=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
+            cached=min(as_count(cached), prompt),
+            cache_written=as_count(details.get("cache_write_tokens")),
             output=output,
             cost=charged(usage),
-            tier=tier_name(at(body, "service_tier") or at(usage, "service_tier")),
+            tier=tier_name(at(body, "service_tier") or usage.get("service_tier")),
         )
 
 
@@ -213,8 +211,8 @@ def _read_content(message: Json, body: Json) -> tuple[str, str]:
     """The message's text and its refusal. The content is a string, or a list of parts."""
     content = message.get("content")
     refusal = text_of(message.get("refusal"))
-    if isinstance(content, str):
-        return content, refusal
+    if content is None or isinstance(content, str):
+        return content or "", refusal
     text = ""
     for part in object_list(content, body):
         if part.get("type") in _CALL_PARTS:
@@ -229,7 +227,8 @@ def _read_calls(message: Json, body: Json) -> list[Call]:
     calls = []
     for item in object_list(message.get("tool_calls"), body) or _legacy_calls(message, body):
         function = item.get("function") or item.get("custom") or item
-        calls.append(call(name=at(function, "name"), arguments=at(function, "arguments"), call_id=item.get("id")))
+        fields = function if isinstance(function, dict) else {}
+        calls.append(call(name=fields.get("name"), arguments=fields.get("arguments"), call_id=item.get("id")))
     return calls
 
 

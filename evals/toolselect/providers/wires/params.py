@@ -40,6 +40,8 @@ def usual_name(name: str) -> str:
 
 def tier_name(value: Any) -> str:
     """A service tier in lower case, with one word for flex and one for priority. Bedrock's is in an object."""
+    if not value:
+        return ""
     word = text_of(at(value, "type") or value).lower()
     return _TIERS.get(word, word)
 

@@ -1,11 +1,11 @@
 """Builds cases from their entries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from toolselect.core.agent_context import AgentContext
-from toolselect.core.case import PREAMBLE_RESULT, Case, Label, Steps
+from toolselect.core.case import NO_NAMES, NOTHING, PREAMBLE_RESULT, Case, Label, Steps
 from toolselect.core.location import Location
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.tools import NamedTool, Tools, Toolset, tool_choice_named
@@ -56,7 +56,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
     if settings.steps is None:
         _check_no_key_needs_steps(spec, settings, entry, problems)
 
-    if not any(message.role == "user" for message in messages):
+    if "user" not in [message.role for message in messages]:
         return None
     never = _never(spec, settings, labels, entry, context)
     case = Case(
@@ -93,7 +93,9 @@ def _check_tools_are_offered_together(case: Case, entry: Entry, context: LoadCon
 
 def _check_forced_tool_is_in_sight(case: Case, settings: CaseSettings, entry: Entry, context: LoadContext) -> None:
     choice = case.tool_choice or case.context.tool_choice
-    tool = (settings.tools_by_name or {}).get(choice.name) if isinstance(choice, NamedTool) else None
+    if not isinstance(choice, NamedTool):
+        return
+    tool = (settings.tools_by_name or {}).get(choice.name)
     if context.strict and tool and (tool.skill or (tool.deferred and case.search)):
         problem = f"tool_choice cannot force {tool.name}, which is a skill or is deferred. Write required."
         context.problems.add(entry.locate("tool_choice"), problem)
@@ -101,7 +103,7 @@ def _check_forced_tool_is_in_sight(case: Case, settings: CaseSettings, entry: En
 
 def _read_messages(spec: CaseSpec, entry: Entry, problems: Problems) -> list[Message]:
     """The history, and then the ask."""
-    messages = read_history(spec.history, entry.locate("history"), problems)
+    messages = [] if spec.history is None else read_history(spec.history, entry.locate("history"), problems)
     if len(spec.ask) > 1:
         _check_wordings(spec.ask, entry, problems)
     if not spec.ask or not spec.ask[0].strip():
@@ -146,7 +148,7 @@ def _never(
     spec: CaseSpec, settings: CaseSettings, labels: tuple[Label, ...], entry: Entry, context: LoadContext
 ) -> frozenset[str]:
     if not settings.never:
-        return frozenset()
+        return NO_NAMES
     expected: set[str] = set()
     for label in labels:
         if label.expected:
@@ -162,8 +164,10 @@ def _never(
     return frozenset(settings.never).difference(expected).union(own)
 
 
-def _preamble(settings: CaseSettings, labels: tuple[Label, ...], never: frozenset[str]) -> dict[str, ToolResult]:
+def _preamble(settings: CaseSettings, labels: tuple[Label, ...], never: frozenset[str]) -> Mapping[str, ToolResult]:
     """A call that the case expects or forbids is never passed over."""
+    if not settings.preamble:
+        return NOTHING
     preamble = {}
     for name in settings.preamble:
         if name not in never and not any(label.expected and name in label.tools for label in labels):
@@ -196,7 +200,7 @@ def _check_no_key_needs_steps(spec: CaseSpec, settings: CaseSettings, entry: Ent
         # Its value was blank or wrong, so "add steps" would be no help.
         return
     for key in _KEYS_THAT_NEED_STEPS:
-        if key in spec.model_fields_set and not (key == "results" and settings.preamble):
+        if key in entry.raw and key in spec.model_fields_set and not (key == "results" and settings.preamble):
             problems.add(entry.locate(key), f"{key} has no effect without steps. Add steps: 4.")
             return
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from toolselect.core.case import NO_TOOL, Label, all_of
+from toolselect.core.case import NO_TOOL, Label, Labels, all_of
 from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.suite.cases.pins import check_pins, read_pins
 from toolselect.suite.cases.skill_names import as_skill_label, skills_loaded_by
 from toolselect.suite.context import LoadContext
 from toolselect.suite.defaults import CaseSettings
-from toolselect.suite.parsing.located import Entry, as_list, locate, located_items
+from toolselect.suite.parsing.located import Entry, as_list, is_blank, locate, located_items
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import AllSpec, LabelSpec
 from toolselect.suite.tools.names import names_of
@@ -21,8 +22,22 @@ FULL_CREDIT = 1.0
 HALF_CREDIT = 0.5
 
 
-def read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> tuple[Label, ...]:
+def read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> Labels:
     """The labels of a case. They may name its tools and its distractors."""
+    name = entry.raw.get("expect")
+    # Most cases only name one of their tools.
+    is_a_tool = isinstance(name, str) and name in (settings.tools_by_name or ()) and not is_blank(name)
+    if is_a_tool and "accept" not in entry.raw and not skills_loaded_by(str(name), settings):
+        return _only(str(name))
+    return _read_labels(entry, settings, context)
+
+
+@lru_cache(maxsize=1 << 14)
+def _only(tool: str) -> Labels:
+    return Labels([Label(tool=tool)])
+
+
+def _read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> Labels:
     _check_has_expect(entry, context.problems)
     labels: list[Label] = []
     for key in ("expect", "accept"):
@@ -32,7 +47,7 @@ def read_labels(entry: Entry, settings: CaseSettings, context: LoadContext) -> t
             if any(label.tool == other.tool and _pins_of(label) == _pins_of(other) for other in labels):
                 context.problems.add(location, f"{label.tool} is labelled twice in this case. Keep one of them.")
             labels.append(label)
-    return tuple(labels)
+    return Labels(labels)
 
 
 def _pins_of(label: Label) -> list[dict[str, Any]]:

@@ -29,8 +29,9 @@ class CutByComment(Unquoted):
 class LocatedDict(dict[str, Any]):
     """A YAML mapping that knows where it starts, and the line of each key."""
 
+    __slots__ = ("lines", "location")
+
     def __init__(self, location: Location) -> None:
-        super().__init__()
         self.location = location
         self.lines: dict[Any, int] = {}
 
@@ -38,8 +39,9 @@ class LocatedDict(dict[str, Any]):
 class LocatedList(list[Any]):
     """A YAML list that knows where it starts, and the line of each index."""
 
+    __slots__ = ("lines", "location")
+
     def __init__(self, location: Location) -> None:
-        super().__init__()
         self.location = location
         self.lines: dict[Any, int] = {}
 

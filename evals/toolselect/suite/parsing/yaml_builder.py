@@ -1,6 +1,7 @@
 """Builds values that know their line from YAML, and leaves text as it was typed."""
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,7 +40,7 @@ class YamlBuilder:
     """Builds one document from PyYAML's events. Its own composer has no limits, and hides a repeated key."""
 
     def __init__(self, text: str, path: Path, problems: Problems) -> None:
-        self._events: Iterator[Any] = yaml.parse(text, Loader=yaml.CSafeLoader)
+        self._events: Iterator[Any] = iter(yaml.CSafeLoader(text).get_event, None)
         self._text = text
         self._path = path
         self._problems = problems
@@ -69,7 +70,7 @@ class YamlBuilder:
 
     def _node(self, event: Any, depth: int) -> Any:
         """The whole value that starts with this event."""
-        if isinstance(event, yaml.AliasEvent):
+        if type(event) is yaml.AliasEvent:
             return self._alias(event, depth)
         if event.tag and event.tag != "tag:yaml.org,2002:str":
             raise self._error(event, f"YAML reads {event.tag} as a tag. If it is text, quote it.")
@@ -104,20 +105,17 @@ class YamlBuilder:
         return value
 
     def _content(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.ScalarEvent):
-            self._add_size(event, values=1, characters=len(event.value), depth=depth)
-            return self._scalar(event)
-        self._add_size(event, values=1, characters=0, depth=depth)
+        if type(event) is yaml.ScalarEvent:
+            self._add_size(event, 1, len(event.value), depth)
+            if event.style or event.tag:
+                return event.value
+            if _HASH_IN_SENTENCE.match(self._text, event.end_mark.index):  # type: ignore[union-attr]
+                return CutByComment(event.value)
+            return Unquoted(event.value)
+        self._add_size(event, 1, 0, depth)
         if isinstance(event, yaml.MappingStartEvent):
             return self._mapping(self._location(event), depth)
         return self._list(self._location(event), depth)
-
-    def _scalar(self, event: Any) -> Any:
-        if event.style or event.tag:
-            return event.value
-        if _HASH_IN_SENTENCE.match(self._text, event.end_mark.index):
-            return CutByComment(event.value)
-        return Unquoted(event.value)
 
     def _list(self, location: Location, depth: int) -> LocatedList:
         items = LocatedList(location)
@@ -149,8 +147,9 @@ class YamlBuilder:
                 problem = f"The key {key} is repeated (first on line {mapping.lines[key]}). Keep one of them."
                 self._problems.add(self._location(key_event), problem)
             else:
-                mapping[str(key)] = value
-                mapping.lines[str(key)] = _line(key_event)
+                key = sys.intern(str(key))
+                mapping[key] = value
+                mapping.lines[key] = _line(key_event)
         return mapping
 
     def _merge(self, mapping: LocatedDict, value: Any, event: Any) -> None:
@@ -162,7 +161,7 @@ class YamlBuilder:
             for key, item in source.items():
                 mapping.setdefault(key, item)
 
-    def _add_size(self, event: Any, *, values: int, characters: int, depth: int) -> None:
+    def _add_size(self, event: Any, values: int, characters: int, depth: int) -> None:
         self._value_count += values
         self._character_count += characters
         if depth > self._deepest:
@@ -181,4 +180,5 @@ class YamlBuilder:
 
 def _line(event: Any) -> int:
     """PyYAML counts lines from 0."""
-    return int(event.start_mark.line) + 1
+    line: int = event.start_mark.line
+    return line + 1
