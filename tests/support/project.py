@@ -20,7 +20,7 @@ KEY = "sk-test-0123456789abcdefghij"
 COMMAND = [sys.executable, "-m", "toolselect"]
 
 
-def tool(name, description=None, **properties):
+def tool(name, /, description=None, **properties):
     schema = {"type": "object", "properties": properties}
     return {"name": name, "description": description or f"Does what {name} does.", "parameters": schema}
 
@@ -155,17 +155,21 @@ class Project:
         environment = self.environment(env)
         return subprocess.Popen(command, cwd=cwd or self.root, env=environment, encoding="utf-8", **pipes | options)
 
-    def __call__(self, *arguments, code=0, env=None, cwd=None, **options):
+    def __call__(self, *arguments, code=0, env=None, cwd=None, prelude="", **options):
+        """`prelude` is Python code that the command's process runs first."""
         environment = self.environment(env)
         # Python reads these as it starts.
         names = [name for name in environment if name.startswith(_READ_AT_START)]
         changes_start = any(environment[name] != os.environ.get(name) for name in names)
         if self.command or options or changes_start:
+            assert not prelude
             process = self.start(*arguments, env=env, cwd=cwd, **options)
             out, err = process.communicate(timeout=warm.TIMEOUT)
             outcome = Outcome(process.returncode, out, err)
         else:
-            outcome = Outcome(*warm.run(list(map(str, arguments)), cwd=cwd or self.root, env=environment))
+            outcome = Outcome(
+                *warm.run(list(map(str, arguments)), cwd=cwd or self.root, env=environment, prelude=prelude)
+            )
         assert "Traceback" not in outcome.err, outcome.err
         assert code is None or outcome.code == code, f"exit {outcome.code}\n{outcome.out}\n{outcome.err}"
         return outcome

@@ -18,12 +18,12 @@ _LIBRARIES = ("genai_prices.data", "httpcore")
 _idle = deque()
 
 
-def run(arguments, *, cwd, env):
+def run(arguments, *, cwd, env, prelude=""):
     """The exit code and both outputs. Two servers take turns, so that successive commands hash texts differently."""
     server = _idle.popleft() if len(_idle) > 1 else _start_server(env)
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("out", "err")]
-        job = {"arguments": arguments, "cwd": str(cwd), "env": env, "outputs": outputs}
+        job = {"arguments": arguments, "cwd": str(cwd), "env": env, "outputs": outputs, "prelude": prelude}
         print(json.dumps(job, default=str), file=server.stdin, flush=True)
         code = int(server.stdout.readline())
         _idle.append(server)
@@ -56,6 +56,7 @@ def _become_the_command(job):
     os.environ.clear()
     os.environ.update(job["env"])
     sys.argv = ["toolselect", *job["arguments"]]
+    exec(job["prelude"], {})
     main()
 
 
