@@ -1,9 +1,7 @@
-"""SIGKILL at 100 seeded moments in all."""
+"""SIGKILL at 110 seeded moments in all."""
 
 import random
 import shutil
-import subprocess
-import sys
 import threading
 import time
 
@@ -51,22 +49,20 @@ def test_a_kill_loses_no_stored_answer_and_a_resume_buys_only_what_was_in_flight
 # Pruning is over in milliseconds, so the process kills itself, at a chosen line of the code that changes files.
 DYING = """
 import os, signal, sys
-from toolselect.cli import main
-left = int(sys.argv.pop(1))
+left = {}
 def trace(frame, event, _):
     global left
-    if frame.f_code.co_name not in ("apply_pruning", "save"):
+    if frame.f_code.co_name not in ("apply_pruning", "_save_all", "_write"):
         return None
     left -= event == "line"
     if left < 0:
         os.kill(os.getpid(), signal.SIGKILL)
     return trace
 sys.settrace(trace)
-main()
 """
 
 
-@pytest.mark.parametrize("moments", [range(15), range(15, 30)])
+@pytest.mark.parametrize("moments", [range(20), range(20, 40)])
 def test_a_kill_during_prune_loses_no_answer_in_use(project, tmp_path, moments):
     project.suite(cases=CASES[:8], repeats=1)
     for repeats in range(1, 9):
@@ -78,8 +74,7 @@ def test_a_kill_during_prune_loses_no_answer_in_use(project, tmp_path, moments):
     for moment in moments:
         shutil.rmtree(folder)
         shutil.copytree(tmp_path / "before", folder)
-        command = [sys.executable, "-c", DYING, str(moment), "prune", "--yes", "--force"]
-        assert subprocess.run(command, cwd=project.root, env=project.env, capture_output=True).returncode == -9
+        project("prune", "--yes", "--force", prelude=DYING.format(moment), code=-9)
         assert project.json("replay", "--repeats", 8).out == expected
     project("prune", "--yes", "--force")
     assert len(project.stored) == 64

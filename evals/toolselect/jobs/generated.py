@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import TypeAdapter, ValidationError
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
-from toolselect.files.atomic_write import save
+from toolselect.files.atomic_write import save_edits
 from toolselect.files.disk import DISK
 from toolselect.recordings.keys import digest
 from toolselect.suite.editing import listed_cases, with_cases
@@ -40,19 +41,18 @@ class GeneratedCases:
         is_new = not self.path.is_file()
         if is_new and not entries:
             return
-        suite_text = _exact_text(self._suite.path)
+        texts = {}
+        suite_path = self._suite.path
         if self.path not in self._named_files():
             entry = {"file": f"{self._suite.name}/{self.path.name}", "sample": True}
-            _replace(self._suite.path, with_cases(suite_text, [entry], self._suite.path))
-        try:
-            if is_new:
-                # A ledger may be left from before the file was deleted.
-                self._save_ledger({})
-            append_cases(self.path, entries, header=header)
-        finally:
-            if not self.path.is_file():
-                _replace(self._suite.path, suite_text)
-        self._save_ledger(self.written)
+            texts[suite_path] = with_cases(_exact_text(suite_path), [entry], suite_path)
+        if entries:
+            texts[self.path] = _appended(self.path, entries, header=header)
+        if is_new:
+            # A ledger may be left from before the file was deleted.
+            save_edits({self._ledger_path: _ledger_text({})})
+        texts[self._ledger_path] = _ledger_text(self.written)
+        save_edits(texts)
 
     def refuse_globs_that_match(self, path: Path) -> None:
         """Through a glob, the suite would read the cases twice, or read disputed ones."""
@@ -75,20 +75,20 @@ class GeneratedCases:
                 paths.append(Path(os.path.normpath(self._suite.path.parent / name.replace("\\", "/"))))
         return paths
 
-    def _save_ledger(self, written: dict[str, list[str]]) -> None:
-        _replace(self._ledger_path, json.dumps(written, indent=1, ensure_ascii=False) + "\n")
-
     def _read_ledger(self) -> dict[str, list[str]]:
-        # Whoever deletes the whole file means to start again.
-        if not self.path.is_file() or not self._ledger_path.is_file():
+        # A link is read in any case, since it may lead to a file that is no ledger and must not be overwritten.
+        is_needed = self.path.is_file() or self._ledger_path.is_symlink()
+        if not is_needed or not self._ledger_path.is_file():
             return {}
         try:
-            return {tool: list(items) for tool, items in json.loads(DISK.text(self._ledger_path)).items()}
-        except (ValueError, AttributeError, TypeError) as error:
+            written = TypeAdapter(dict[str, list[str]]).validate_json(DISK.text(self._ledger_path))
+        except ValidationError as error:
             raise InputError(
                 f"{display_path(self._ledger_path)} is damaged. Restore it from git. If you delete it instead, cases "
                 "that you removed may come back."
             ) from error
+        # Whoever deletes the whole file means to start again.
+        return written if self.path.is_file() else {}
 
 
 def fingerprint(content: object) -> str:
@@ -97,11 +97,14 @@ def fingerprint(content: object) -> str:
 
 def append_cases(path: Path, entries: list[Json], *, header: str) -> None:
     """`header` becomes the comment at the top of a new file."""
-    if not entries:
-        return
+    if entries:
+        save_edits({path: _appended(path, entries, header=header)})
+
+
+def _appended(path: Path, entries: list[Json], *, header: str) -> str:
     comment = "".join(f"# {line}".rstrip() + "\n" for line in header.splitlines())
     text = _exact_text(path) if path.is_file() else comment
-    _replace(path, with_cases(text, entries, path))
+    return with_cases(text, entries, path)
 
 
 def cases_as_written(path: Path) -> list[Any]:
@@ -113,9 +116,8 @@ def cases_as_written(path: Path) -> list[Any]:
         raise InputError(f"{display_path(path)} is not valid YAML. Correct it, and run the command again.") from error
 
 
-def _replace(path: Path, text: str) -> None:
-    """A symbolic link stays a link."""
-    save(path.resolve(), text)
+def _ledger_text(written: dict[str, list[str]]) -> str:
+    return json.dumps(written, indent=1, ensure_ascii=False) + "\n"
 
 
 def _exact_text(path: Path) -> str:

@@ -27,6 +27,17 @@ class Proof(BaseModel):
     sealed: list[str]
 
 
+class Edit(BaseModel):
+    """A new text for the description of a tool, or of one of its parameters."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    tool: str
+    parameter: str | None = None
+    before: str
+    after: str
+
+
 class TuningLedger(BaseModel):
     """The content of recordings/NAME/tuning.json. A case is known by the marks of its wordings."""
 
@@ -35,6 +46,8 @@ class TuningLedger(BaseModel):
     format: int = 1
     searched: list[str] = []
     proofs: list[Proof] = []
+    applying: list[Edit] | None = None
+    """Set only while `--apply` writes, so that the next one can tell that it was stopped."""
 
 
 def marks_of(case: Case) -> set[str]:
@@ -65,4 +78,4 @@ def _read(path: Path) -> TuningLedger:
 
 
 def save_ledger(recordings: Path, ledger: TuningLedger) -> None:
-    save(recordings / _FILE_NAME, ledger.model_dump_json(indent=1) + "\n")
+    save(recordings / _FILE_NAME, ledger.model_dump_json(indent=1, exclude_none=True) + "\n")

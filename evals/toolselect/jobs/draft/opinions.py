@@ -16,7 +16,7 @@ from toolselect.running.planned import PlannedRequest
 from toolselect.scoring.credit import is_finished_text
 
 # No score ever looks for this draw, so an opinion cannot be reused as an answer.
-_DRAW = Draw(number=1, pair=keys.digest("second opinion"))
+OPINION_DRAW = Draw(number=1, pair=keys.digest("second opinion"))
 _MOST_TOOLS = 100
 _TOOLS_FROM_A_LONGER_LIST = 40
 
@@ -42,7 +42,9 @@ class SecondOpinions:
             tool_choice=self._suite.context.tool_choice,
             context=self._suite.context,
         )
-        return PlannedRequest(request=request, key=keys.first_turn(request), draw=_DRAW, subject="a second opinion")
+        return PlannedRequest(
+            request=request, key=keys.first_turn(request), draw=OPINION_DRAW, subject="a second opinion"
+        )
 
     def _toolset(self, anchor: Tool) -> Toolset:
         """Providers refuse very long lists, so from one of those only the anchor's look-alikes are offered."""

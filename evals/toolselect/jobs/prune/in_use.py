@@ -11,6 +11,7 @@ from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.evaluation.plan import Cell, cells_of_case
 from toolselect.evaluation.scorer import Scorer
+from toolselect.jobs.draft.opinions import OPINION_DRAW
 from toolselect.recordings import keys
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.file_format import Record
@@ -44,6 +45,8 @@ def answers_in_use(suite: Suite, store: Store) -> dict[str, Record]:
     watched = _WatchedStore(store)
     scorer = Scorer(watched)
     for request_id, records in by_request.items():
+        # A draft that is resumed or extended needs its second opinions, as it needs its writer's replies.
+        watched.find(request_id, OPINION_DRAW)
         request = store.request(request_id)
         # Nothing shows that an answer is out of use if its request is lost, or is for JSON, which no case makes.
         if request is None or request.asks_for_json:

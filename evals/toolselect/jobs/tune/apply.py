@@ -9,7 +9,7 @@ from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tools
 from toolselect.errors import InputError
-from toolselect.files.atomic_write import save
+from toolselect.files.atomic_write import save_edits
 from toolselect.files.disk import Files
 from toolselect.files.literals import find_argument_docs
 from toolselect.jobs.tune.targets import Rewrites, Target, rewritten, rewritten_prompt
@@ -122,13 +122,10 @@ def _edit_code(suite: Suite, rewrites: Rewrites) -> dict[Path, str]:
 def _write_or_restore(suite: Suite, texts: dict[Path, str], rewrites: Rewrites, *, sync: bool) -> None:
     originals = {path: path.read_bytes() for path in (*texts, *filter(Path.is_file, suite.snapshots))}
     try:
-        for path, text in texts.items():
-            save(path.resolve(), text)
+        save_edits(texts)
         _require_offered(suite, rewrites, sync=sync)
     except BaseException:
-        for path, content in originals.items():
-            if path.read_bytes() != content:
-                save(path.resolve(), content)
+        save_edits({path: content for path, content in originals.items() if path.read_bytes() != content})
         raise
 
 

@@ -9,13 +9,13 @@ from toolselect.core.suite import Suite
 from toolselect.core.tools import Tools, Toolset
 from toolselect.errors import InputError
 from toolselect.evaluation.forecast import turns_before_picks
-from toolselect.jobs.tune.apply import apply_rewrites
 from toolselect.jobs.tune.proof import Evidence, TuneVerdict, ask_sealed, fingerprint, weigh
 from toolselect.jobs.tune.result import TuneResult
 from toolselect.jobs.tune.search import DRAFTS_WRITTEN, Search, most_steps, trials_allowed
 from toolselect.jobs.tune.split import Split, split_cases
 from toolselect.jobs.tune.targets import Rewrites, Target, editable_tools, rewritten
 from toolselect.jobs.tune.trials import CutShort, Trials
+from toolselect.jobs.tune.unfinished import apply_with_record, take_back_unfinished
 from toolselect.jobs.writer import Prompt, Writer, one_model
 from toolselect.providers.token_estimates import toolset_tokens
 from toolselect.recordings.tuning import Proof, TuningLedger, marks_of, read_ledger, save_ledger
@@ -36,13 +36,16 @@ def tune(
     whole: Suite, selection: Selection, session: Session, *, writer: str, tools: Sequence[str], apply: bool
 ) -> TuneResult:
     """`tools` are globs for the tools whose descriptions may change. With none, all the suite's own may."""
+    ledger = read_ledger(whole.recordings)
+    may_write = apply and not session.is_dry_run
+    if may_write:
+        whole = take_back_unfinished(whole, ledger)
     suite = select(whole, selection)
     editable = editable_tools(suite, tools)
     author = Writer(
         model=one_model(whole, writer, option="--writer"), field="description", field_schema={"type": "string"}
     )
     session.protect_keys([*whole.models, *suite.models, author.model])
-    ledger = read_ledger(suite.recordings)
     split = split_cases(_cases_that_offer(editable, suite), set(ledger.searched))
     _require_enough(split)
 
@@ -65,9 +68,8 @@ def tune(
         result.estimates = estimate(expected, later_turns=later_turns) if session.is_dry_run else None
     result.sending = session.summary
     result.costs = list(trials.costs.values())
-    may_write = apply and not session.is_dry_run and not result.sending.interrupted
-    if may_write and result.verdict is TuneVerdict.IMPROVED:
-        result.applied = apply_rewrites(whole, result.found.rewrites)
+    if may_write and not result.sending.interrupted and result.verdict is TuneVerdict.IMPROVED:
+        result.applied = apply_with_record(whole, result.found.rewrites, ledger)
     return result
 
 
