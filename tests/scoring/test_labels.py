@@ -18,6 +18,8 @@ FIND = tool(
     unit={"type": "string", "enum": ["c", "f"]},
     filter={"type": "object"},
     anything={},
+    state={"anyOf": [{"type": "string", "enum": ["open", "closed"]}, {"type": "null"}]},
+    options={"type": "object", "properties": {"force": {"type": "boolean"}}},
 )
 # What is pinned, arguments that pass, and arguments that do not.
 PINS = [
@@ -33,6 +35,11 @@ PINS = [
     ({"days": {"$present": False}}, {}, {"days": 0}),
     ({"unit": {"$not": "c"}}, {}, {"unit": "c"}),
     ({"unit": {"$not": "c", "$present": True}}, {"unit": "f"}, {}),
+    ({"days": {"$not": 7}}, {"days": 8}, {"days": "7"}),
+    ({"tags": {"$contains": "a"}}, {"tags": ["a"]}, {"tags": "bad"}),
+    ({"options": {"force": {"$not": True}}}, {}, {"options": {"force": "true"}}),
+    ({"options": {"force": {"$present": True}}}, {"options": {"force": False}}, {"options": None}),
+    ({"city": {"$between": ["2027-01-01", None]}}, {"city": "2027-01-01T10:00"}, {"city": "tomorrow"}),
     ({"anything": {"$literal": {"$regex": "a"}}}, {"anything": {"$regex": "a"}}, {"anything": "a"}),
     ({"filter": {"$not": "a"}}, {"filter": {"$not": "a"}}, {"filter": {}}),
     ({"filter": {"n": {"$regex": "(?=a)"}}}, {"filter": {"n": {"$regex": "(?=a)"}}}, {"filter": {"n": "a"}}),
@@ -175,3 +182,38 @@ def test_a_dropped_check_is_named(project, provider, case, change, kind, detail)
     (changed,) = project.json("compare").json["changed_tests"]
     assert (changed["kind"], changed["name"]) == (kind, case["id"])
     assert detail in json.dumps(changed)
+
+
+def test_a_matcher_that_would_pass_every_call_or_none_is_refused(project):
+    mistakes = {
+        "cannot be closd": {"state": {"$not": "closd"}},
+        "has no value that matches": {"state": {"$not": {"$ignore_case": "closd"}}},
+        "each item is string": {"tags": {"$not": {"$contains": ["a", "b"]}}},
+        "its force is boolean": {"options": {"force": {"$not": "yes"}}},
+        "no field $present": {"options": {"$present": True}},
+        "write $present: true": {"city": {"$not": None}},
+        "10 before 5": {"city": {"$between": [1, 10]}},
+        "text that is not empty": {"anything": {"$contains": ""}},
+    }
+    cases = [{"ask": message, "expect": {"tool": "find", "with": pins}} for message, pins in mistakes.items()]
+    project.suite(tools=[FIND], cases=[*cases, {"ask": "Hi", "expect": "none", "says": "Hi", "steps": None}])
+    said = project("check", code=2).said
+    assert [message for message in (*mistakes, "says has no effect") if message not in said] == []
+
+
+def test_says_not_means_a_part_of_the_text(project, provider):
+    provider.script = lambda seen: text(f"It was a {seen.ask}.")
+    cases = [{"ask": ask, "expect": "none", "says": {"$not": "success"}} for ask in ("success", "failure")]
+    project.suite(cases=cases, steps=2, repeats=1)
+    assert [answer["ended"] for answer in project.json("run").json["answers"]] == ["misreported", "reached"]
+
+
+def test_the_retry_of_an_invalid_call_is_no_second_call(project, provider):
+    def script(seen):
+        numbers = [7 if seen.ask == "both" else "seven", 8]
+        return call("refund_order", id=numbers[len(seen.results)]) if len(seen.results) < 2 else text()
+
+    provider.script = script
+    cases = [{"ask": ask, "expect": {"all": ["refund_order", "refund_order"]}} for ask in ("both", "retried")]
+    project.suite(cases=cases, steps=3, results={"refund_order": "Done."}, repeats=1)
+    assert [answer["ended"] for answer in project.json("run").json["answers"]] == ["reached", "text"]

@@ -1,13 +1,16 @@
 """Whether a value is what a label asks for. A wanted value is JSON that may hold matchers."""
 
 import json
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from toolselect.core.assignment import can_assign_all
 from toolselect.core.json_values import Json
 from toolselect.core.regex import is_found
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 ABSENT = object()
 """Stands for an argument that a call leaves out."""
@@ -18,8 +21,12 @@ class Matcher:
     """Tests that a value must all pass, such as `{"$contains": "Rom"}`."""
 
     operands: Json
+    has_right_type: Callable[[Any], bool] | None = field(default=None, compare=False)
+    """Set where a value of another type than the schema's would pass, as the text "true" would pass `$not: true`."""
 
     def accepts(self, value: Any) -> bool:
+        if self.has_right_type and _present(value, True) and not self.has_right_type(value):
+            return False
         return all(TESTS[name](value, operand) for name, operand in self.operands.items())
 
 
@@ -32,13 +39,21 @@ def matches(value: Any, wanted: Any) -> bool:
     if isinstance(wanted, Matcher):
         return wanted.accepts(value)
     if isinstance(wanted, dict):
-        return isinstance(value, dict) and all(matches(value.get(name, ABSENT), wanted[name]) for name in wanted)
+        return isinstance(value, dict) and all(_has_field(value, name, wanted[name]) for name in wanted)
     if isinstance(wanted, list):
         return isinstance(value, list) and len(value) == len(wanted) and all(map(matches, value, wanted))
     # Python holds that True == 1, and JSON does not.
     if isinstance(value, bool) != isinstance(wanted, bool):
         return False
     return bool(value == wanted)
+
+
+def _has_field(fields: Json, name: str, wanted: Any) -> bool:
+    value = fields.get(name, ABSENT)
+    if isinstance(wanted, dict) and wanted and _present(value, False):
+        # With an object, all its fields are left out.
+        value = {}
+    return matches(value, wanted)
 
 
 def is_number(value: Any) -> bool:
@@ -70,8 +85,16 @@ def _any_order(value: Any, items: list[Any]) -> bool:
 
 def _between(value: Any, ends: list[Any]) -> bool:
     low, high = ends
-    is_comparable = isinstance(value, str) if isinstance(low, str) or isinstance(high, str) else is_number(value)
-    return is_comparable and (low is None or low <= value) and (high is None or value <= high)
+    if not _is_comparable(value, high if low is None else low):
+        return False
+    return (low is None or low <= value) and (high is None or value <= high)
+
+
+def _is_comparable(value: Any, end: Any) -> bool:
+    if not isinstance(end, str):
+        return is_number(value)
+    # As text, "tomorrow" would come after every date.
+    return isinstance(value, str) and (not _ISO_DATE.match(end) or _ISO_DATE.match(value) is not None)
 
 
 def _present(value: Any, wanted: bool) -> bool:

@@ -52,6 +52,7 @@ class Attempt:
     """The turns after the first, by the id of their record."""
     lacking: str | None = None
     """The tool that needs a canned result."""
+    _valid_calls: list[Call] = field(default_factory=list)
     _turns_with_call: Counter[str] = field(default_factory=Counter)
     _results_used: Counter[str] = field(default_factory=Counter)
 
@@ -103,7 +104,7 @@ class Attempt:
         """None if the attempt goes on."""
         if any(call.name in self.case.never for call in calls):
             return StepsOutcome.FORBIDDEN
-        if not self.steps.must_stop and self._has_expected_calls():
+        if not self.steps.must_stop and self._has_expected_calls(calls):
             return StepsOutcome.REACHED
         if not all(call.name for call in calls):
             return StepsOutcome.MALFORMED
@@ -113,9 +114,9 @@ class Attempt:
             return StepsOutcome.OUT_OF_STEPS
         return None
 
-    def _has_expected_calls(self) -> bool:
-        """The calls of an `all` may be spread over the turns."""
-        calls = [call for reply in self.replies for call in reply.calls]
+    def _has_expected_calls(self, latest: list[Call]) -> bool:
+        """The calls of an `all` may be spread over the turns. One that was sent back and its retry are not two."""
+        calls = self._valid_calls + latest
         return any(label.expected and holds_calls_for(label, calls) for label in self.case.labels)
 
     def _count_repeats(self, calls: list[Call]) -> int:
@@ -141,6 +142,7 @@ class Attempt:
             details = " ".join(f"{violation}." for violation in violations)
             return ToolResult(text=f"Error: invalid arguments for {call.wire_name}. {details}", is_error=True)
 
+        self._valid_calls.append(call)
         canned = self.steps.results.get(call.name)
         if not canned:
             return self.case.preamble.get(call.name)

@@ -196,8 +196,8 @@ def _steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Probl
 
 
 def _check_no_key_needs_steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Problems) -> None:
-    if "steps" in entry.raw:
-        # Its value was blank or wrong, so "add steps" would be no help.
+    if "steps" in entry.raw and not (spec.says and is_blank(entry.raw["steps"])):
+        # Its value was blank or wrong, so "add steps" would be no help. But says must never go untested in silence.
         return
     for key in _KEYS_THAT_NEED_STEPS:
         if key in entry.raw and key in spec.model_fields_set and not (key == "results" and settings.preamble):

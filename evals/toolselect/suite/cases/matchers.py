@@ -1,5 +1,6 @@
 """Reads a wanted value: JSON, typed by its schema, in which a mapping such as `{$contains: x}` is a matcher."""
 
+from functools import partial
 from typing import Any
 
 from toolselect.core.json_schema import properties
@@ -8,7 +9,7 @@ from toolselect.core.matchers import TESTS, Matcher, is_number
 from toolselect.core.regex import compile_regex
 from toolselect.errors import InputError
 from toolselect.suite.parsing.located import CUT_SHORT, find_cut_text, is_blank, typed
-from toolselect.suite.tools.schema_dialects import allowed_types, alternatives, typed_by_schema
+from toolselect.suite.tools.schema_dialects import allowed_types, alternatives, has_type, typed_by_schema
 from toolselect.wording import TYPO_CUTOFF, listing, nearest, suggest
 
 _TYPES_THAT_CAN_PASS = {
@@ -28,6 +29,9 @@ def read_says(value: Any) -> Any:
         value = {"$contains": value}
     if not isinstance(value, dict) or not any(name.startswith("$") for name in value):
         raise InputError("says must be a text or a matcher, as in {$regex: not found|could not}.")
+    if isinstance(value.get("$not"), str) and not is_blank(value["$not"]):
+        # No reply is just these words, so as a whole text they would let every reply pass.
+        value = value | {"$not": {"$contains": value["$not"]}}
     return WantedValues({}).read(value, {"type": "string"})
 
 
@@ -39,22 +43,28 @@ class WantedValues:
 
     def read_arguments(self, pins: Json) -> Json:
         options = alternatives(self._root, self._root)
-        return {name: self.read(value, _field_schema(name, options)) for name, value in pins.items()}
+        return {name: self.read(value, schema_of_field(name, options)) for name, value in pins.items()}
 
     def read(self, value: Any, schema: Any) -> Any:
         options = alternatives(schema, self._root)
         if isinstance(value, list):
-            return [self.read(item, _item_schema(options)) for item in value]
+            return [self.read(item, item_schema(options)) for item in value]
         if not isinstance(value, dict):
             return typed_by_schema(value, schema, self._root)
         if _is_matcher(value, options):
-            return Matcher({name: self._operand(name, operand, schema) for name, operand in value.items()})
+            return self._matcher(value, schema, allowed_types(options))
         fields = {}
         for name, item in value.items():
-            field_schema = _field_schema(name, options)
+            field_schema = schema_of_field(name, options)
             # In a free-form object, such as a MongoDB filter, `$regex` is the tool's own word.
             fields[name] = typed(item) if field_schema is None else self.read(item, field_schema)
         return fields
+
+    def _matcher(self, value: Json, schema: Any, types: set[str]) -> Matcher:
+        operands = {name: self._operand(name, operand, schema) for name, operand in value.items()}
+        if "$not" in operands or "$contains" in operands:
+            return Matcher(operands, has_right_type=partial(has_type, types=types))
+        return Matcher(operands)
 
     def _operand(self, name: str, operand: Any, schema: Any) -> Any:
         options = alternatives(schema, self._root)
@@ -79,21 +89,23 @@ class WantedValues:
 
     def _unwanted(self, operand: Any, schema: Any) -> Any:
         types = allowed_types(alternatives(schema, self._root))
+        if is_blank(operand):
+            raise InputError("$not takes a value or a matcher. To require an argument, write $present: true.")
         if isinstance(operand, list) and types and "array" not in types:
             raise InputError("$not takes one value, and any value would pass this list. Use $not with $regex: a|b.")
         return self.read(operand, schema)
 
     def _part(self, operand: Any, options: list[Json]) -> Any:
-        if allowed_types(options) - {"null"} == {"string"}:
+        if allowed_types(options) - {"null"} == {"string"} or operand == "":
             return _text("$contains", operand)
-        return self.read(operand, _item_schema(options))
+        return self.read(operand, item_schema(options))
 
 
-def _item_schema(options: list[Json]) -> Json:
+def item_schema(options: list[Json]) -> Json:
     return {"anyOf": [option.get("items", {}) for option in options if option.get("type") != "null"]}
 
 
-def _field_schema(name: str, options: list[Json]) -> Json | None:
+def schema_of_field(name: str, options: list[Json]) -> Json | None:
     """None where no alternative describes the field."""
     schemas = []
     for option in options:
@@ -144,9 +156,15 @@ def _items(operand: Any) -> list[Any]:
 def _ends(operand: Any, types: set[str]) -> list[Any]:
     if isinstance(operand, list) and len(operand) == 2:
         given = [end for end in operand if end is not None]
+        if _are_uneven_digits(given):
+            raise InputError("This argument is text, so $between would put 10 before 5. Use $regex.")
         if _are_comparable(given, types) and given == sorted(given):
             return operand
     raise InputError("$between takes the lowest and the highest value, of the argument's type, as in [1, 10].")
+
+
+def _are_uneven_digits(ends: list[Any]) -> bool:
+    return all(isinstance(end, str) and end.isdecimal() for end in ends) and len(set(map(len, ends))) > 1
 
 
 def _are_comparable(ends: list[Any], types: set[str]) -> bool:
