@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,17 @@ def test_every_capture_is_sent_whole_or_refused_with_its_cause(project, provider
             lines = [line for line in part.splitlines() if line.strip()]
             # A few lines hold an id or an address, which is masked.
             assert sum(line in "\n".join(sent) for line in lines) >= 0.95 * len(lines), capture.stem
+
+
+def test_python_refuses_a_function_that_pydantic_ai_renames(frameworks):
+    source = (
+        "from pydantic_ai import Agent\nagent = Agent()\n@agent.tool_plain(name='refund')\ndef pay(order: int): ...\n"
+    )
+    frameworks.write("shop.py", source)
+    frameworks.suite(tools=[{"python": "shop:pay"}])
+    [packages] = frameworks.root.glob("venv/lib/*/site-packages")
+    if packages.parent.name != f"python{sys.version_info.major}.{sys.version_info.minor}":
+        pytest.skip("the frameworks are installed for another Python")
+    said = frameworks("check", code=2, env={"PYTHONPATH": str(packages)}).said
+    assert "belongs to pydantic-ai" in said
+    assert 'agent: {command: "python app.py {ask}"}' in said

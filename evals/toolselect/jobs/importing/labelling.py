@@ -90,7 +90,7 @@ class Labeller:
         messages = to_messages(call.turns)
         if not are_paired(call.turns):
             raise Unusable(Reason.PARTIAL_HISTORY)
-        messages = _from_first_ask(self._remover.remove(messages))
+        messages = _from_first_ask(_without_blank_turns(self._remover.remove(messages)))
         _require_writable(messages)
         return [self._with_suite_names(message) for message in messages if not self._is_only_passed_over(message)]
 
@@ -159,6 +159,14 @@ def _from_first_ask(messages: list[Message]) -> list[Message]:
     if messages[0].role != "user":
         raise Unusable(Reason.PARTIAL_HISTORY)
     return messages
+
+
+def _without_blank_turns(messages: list[Message]) -> list[Message]:
+    """A suite refuses them."""
+    kept = [message for message in messages if message.calls or message.text.strip()]
+    if kept and kept[-1] is not messages[-1]:
+        raise Unusable(Reason.NO_ASK)
+    return kept
 
 
 def _require_writable(messages: list[Message]) -> None:
