@@ -27,3 +27,12 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list):
         return [map_texts(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
+
+
+def text_length(value: Any) -> int:
+    """The characters in all its keys and texts. Nothing is copied, so a text that YAML aliases repeat costs nothing."""
+    if isinstance(value, dict):
+        return text_length(list(value)) + text_length(list(value.values()))
+    if isinstance(value, list):
+        return sum(map(text_length, value))
+    return len(value) if isinstance(value, str) else 0

@@ -21,6 +21,10 @@ class _Reader(io.BufferedReader):
         self.close()
 
 
+class TooLarge(InputError):
+    """A file passes the limit on its size."""
+
+
 class Files:
     """The files on the disk. `git.Commit` overrides `exists`, `matching`, `search` and `open`."""
 
@@ -50,7 +54,7 @@ class Files:
         with self.open_or_explain(path) as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{display_path(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+            raise TooLarge(f"{display_path(path)} is larger than the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
         # UTF-16 can decode as UTF-8, but is then full of NULs.
         if b"\0" in data:
             raise _not_utf8(path)

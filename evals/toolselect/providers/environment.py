@@ -12,6 +12,7 @@ from toolselect.core.location import display_path
 from toolselect.core.model import Model
 from toolselect.errors import InputError
 
+_MAX_FILE_SIZE = 128 << 10
 _lock = threading.Lock()
 # How many calls rely on each variable that came from a file. The Python API may be called from several threads.
 _users: Counter[str] = Counter()
@@ -48,17 +49,26 @@ def _read(path: Path) -> dict[str, str]:
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path} ({error.strerror}). Check the path after --env-file.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    text = _text_of(path)
     for binding in parse_stream(io.StringIO(text)):
         # The line itself may hold a key, so it is not shown.
         if binding.error or "\0" in binding.original.string or "=" in (binding.key or ""):
             raise InputError(f"{path}:{binding.original.line}: This line cannot be read. Write it as NAME=value.")
     return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
+
+
+def _text_of(path: Path) -> str:
+    """The file may be a pipe."""
+    try:
+        with path.open(encoding="utf-8-sig") as stream:
+            text = stream.read(_MAX_FILE_SIZE + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}). Check the path after --env-file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if len(text) > _MAX_FILE_SIZE:
+        raise InputError(f"{path} is larger than the limit of {_MAX_FILE_SIZE >> 10} KB. Keep only the keys in it.")
+    return text
 
 
 def env_file_hint(model: Model) -> str:

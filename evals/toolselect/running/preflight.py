@@ -14,6 +14,7 @@ from toolselect.providers.prices import cost_of
 from toolselect.providers.reply import Usage
 from toolselect.providers.request import Request
 from toolselect.providers.wires import wire_for
+from toolselect.recordings.sizes import TOO_LARGE, SizeCheck
 from toolselect.running.planned import PlannedRequest
 
 _TYPICAL_OUTPUT_TOKENS = 150
@@ -56,8 +57,11 @@ def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]
     """What the providers would refuse or ignore, each thing once."""
     by_text: dict[str, LimitViolation] = {}
     checked: set[tuple[Model, Toolset]] = set()
+    sizes = SizeCheck()
     for planned in requests:
         model, toolset = planned.request.model, planned.request.toolset
+        if sizes.adds_too_large_a_part(planned.request, planned.key):
+            by_text.setdefault(TOO_LARGE, LimitViolation(text=TOO_LARGE, blocks=True, location=planned.location))
         for violation in limits.choice_violations(planned.request):
             by_text.setdefault(violation.text, violation._replace(location=planned.location or model.location))
         if (model, toolset) not in checked:

@@ -42,6 +42,8 @@ class LoadContext:
     """The snapshots used so far. Each is refreshed only once."""
     tool_files: dict[Path, ToolListing] = field(default_factory=dict)
     """What each file of tools read so far holds."""
+    skill_text_length: int = 0
+    """How many characters the SKILL.md files read so far hold."""
     tool_lists: dict[Tools, Tools] = field(default_factory=dict)
     """One shared copy of each list of tools."""
     unsent: list[Unsent] = field(default_factory=list)

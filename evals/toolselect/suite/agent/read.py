@@ -98,8 +98,8 @@ def _snapshot_text(spec: AgentSpec, context: LoadContext) -> tuple[Path, str]:
 
 def _old_content(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
-    except ValueError:
+        return json.loads(DISK.text(path))
+    except (InputError, ValueError):
         return None
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
+from toolselect.files.disk import TooLarge
 from toolselect.suite.cases import benchmarks
 from toolselect.suite.cases.columns import Columns
 from toolselect.suite.cases.csv_rows import read_csv
@@ -96,7 +97,7 @@ def _read_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator
     suffix = path.suffix.lower()
     if suffix in _SPREADSHEET_SUFFIXES:
         raise InputError(f"{display_path(path)} is a spreadsheet. Save it as CSV UTF-8, and name that file.")
-    text = context.files.text(path)
+    text = _read_text(path, context)
     columns = Columns(spec.columns, path, context.problems)
     if suffix in _CSV_SUFFIXES:
         return read_csv(text, path, columns, context.problems)
@@ -106,6 +107,19 @@ def _read_file(path: Path, spec: CaseFileSpec, context: LoadContext) -> Iterator
 
         return read_markdown(text, path, columns, context.problems)
     return _read_yaml_or_json(text, path, spec, columns, context)
+
+
+def _read_text(path: Path, context: LoadContext) -> str:
+    suffix = path.suffix.lower()
+    hint = f"If it is a log of model calls, make cases from it with: toolselect import SUITE {display_path(path)}"
+    if suffix == ".gz":
+        raise InputError(f"{display_path(path)} is compressed. Unpack it. {hint}")
+    try:
+        return context.files.text(path)
+    except TooLarge as error:
+        if suffix in _CSV_SUFFIXES + _MARKDOWN_SUFFIXES + _YAML_SUFFIXES:
+            raise
+        raise InputError(f"{error} {hint}") from error
 
 
 def _read_yaml_or_json(

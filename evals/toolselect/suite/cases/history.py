@@ -3,8 +3,10 @@
 import json
 from typing import Any
 
+from toolselect.core.json_values import text_length
 from toolselect.core.location import Location
 from toolselect.core.messages import Message, PastCall, ToolResult
+from toolselect.files.disk import MAX_FILE_BYTES
 from toolselect.suite.parsing.located import CUT_SHORT, find_cut_text, is_blank, locate, located_items, typed
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import TurnSpec
@@ -13,6 +15,8 @@ _KEYS_THAT_NEED_A_CALL = frozenset({"result", "error", "arguments"})
 
 
 def read_history(value: Any, location: Location, problems: Problems) -> list[Message]:
+    if _is_too_large(value, "history", location, problems):
+        return []
     messages = []
     for raw, turn_location in located_items(value, location):
         problems_before = problems.count
@@ -24,6 +28,15 @@ def read_history(value: Any, location: Location, problems: Problems) -> list[Mes
     if messages and messages[0].role != "user":
         problems.add(location, "history must begin with a user turn, as providers require. Add one.")
     return messages
+
+
+def _is_too_large(value: Any, key: str, location: Location, problems: Problems) -> bool:
+    if text_length(value) <= MAX_FILE_BYTES:
+        return False
+    problems.add(
+        location, f"With its aliases expanded, {key} passes the limit of {MAX_FILE_BYTES >> 20} MB. Shorten it."
+    )
+    return True
 
 
 def _read_turn(raw: Any, location: Location, problems: Problems) -> Message | None:
@@ -74,7 +87,7 @@ def _read_call(spec: TurnSpec, location: Location, problems: Problems) -> PastCa
 
 def read_results(value: Any, location: Location, problems: Problems) -> dict[str, tuple[ToolResult, ...]]:
     """What each tool returns, call after call, in a case with steps."""
-    if is_blank(value):
+    if is_blank(value) or _is_too_large(value, "results", location, problems):
         return {}
     if not isinstance(value, dict):
         problems.add(location, 'results must map tools to what they return, as in {issue_search: "No matches."}.')

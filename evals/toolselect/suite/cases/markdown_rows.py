@@ -20,6 +20,9 @@ _RULES = ["table", "heading", "lheading", "hr", "list", "blockquote", "code", "f
 _INLINE_RULES = ["escape", "entity", "backticks"]
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
+# The parser takes over a kilobyte for each.
+_MAX_LINES_AND_BARS = 200_000
+
 _Table = list[tuple[list[str], Location]]
 
 
@@ -43,6 +46,11 @@ def read_markdown(text: str, path: Path, columns: Columns, problems: Problems) -
 
 
 def _tables(text: str, path: Path, problems: Problems) -> list[_Table]:
+    if text.count("\n") + text.count("|") > _MAX_LINES_AND_BARS:
+        raise InputError(
+            f"{display_path(path)} passes the limit of {_MAX_LINES_AND_BARS:,} lines and | marks together. "
+            "Split it, or save its tables as CSV."
+        )
     lines = text.split("\n")
     tables: list[_Table] = []
     parent = ""

@@ -104,7 +104,7 @@ def parse_config(text: str, path: Path) -> Any:
     if path.suffix.lower() == ".toml":
         try:
             return tomllib.loads(text)
-        except tomllib.TOMLDecodeError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"This is not valid TOML: {error}. Correct it.", location=Location(path)) from None
     try:
         return pyjson5.decode(text, maxdepth=200)

@@ -128,7 +128,7 @@ def resolve_server(
     env |= expander.expand_values(_variables_of(entry, environment) | spec.env)
     headers = expander.expand_values(_headers_of(entry, environment) | spec.headers)
     folder = root / expander.expand(entry.cwd)
-    if not folder.is_dir():
+    if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         raise InputError(f"The server's cwd, {entry.cwd}, is not a folder. Correct it.")
 
     return McpServer(

@@ -17,6 +17,7 @@ from toolselect.suite.parsing.located import CUT_SHORT, CutByComment, is_blank, 
 from toolselect.suite.parsing.problems import Problems
 
 MAX_SKILLS = 2000
+_MAX_TOTAL_SIZE = 64 << 20
 _DEEPEST_FOLDER = 3
 _HIDING_KEY = "disable-model-invocation"
 # Clients put up with entries that are no YAML, such as `argument-hint: [file] [line]`.
@@ -49,6 +50,13 @@ def find_skills(name: str, context: LoadContext) -> list[Path]:
     if len(paths) > MAX_SKILLS:
         raise InputError(f"{name} holds more than the limit of {MAX_SKILLS:,} skills. Name a smaller folder.")
     return paths
+
+
+def check_total_size(context: LoadContext) -> None:
+    if context.skill_text_length > _MAX_TOTAL_SIZE:
+        raise InputError(
+            f"Together, the suite's {SKILL_FILE} files pass the limit of {_MAX_TOTAL_SIZE >> 20} MB. Name fewer skills."
+        )
 
 
 def read_skill(path: Path, text: str, problems: Problems) -> ToolListing:

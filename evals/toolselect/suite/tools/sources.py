@@ -145,7 +145,10 @@ def _read_skill(path: Path, spec: SourceSpec, context: LoadContext) -> ToolListi
     if path not in context.tool_files:
         problems = Problems() if matches(path.parent.name, spec.exclude) else context.problems
         with problems.catching(Location(path)):
-            context.tool_files[path] = skills.read_skill(path, context.files.text(path), problems)
+            text = context.files.text(path)
+            context.skill_text_length += len(text)
+            context.tool_files[path] = skills.read_skill(path, text, problems)
+        skills.check_total_size(context)
     return context.tool_files.get(path, ToolListing(tools=(), unsent=()))
 
 
