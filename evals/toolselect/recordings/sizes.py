@@ -25,6 +25,9 @@ class SizeCheck:
         if prefix not in self._seen:
             self._seen.add(prefix)
             blobs += keys.shared_blobs(request)
-        new = [blob for blob in blobs if blob.id not in self._seen]
-        self._seen.update(blob.id for blob in new)
-        return any(len(encode_blob(blob)) > MAX_LINE_BYTES for blob in new)
+        return any(map(_is_too_large, blobs))
+
+
+def _is_too_large(blob: Blob) -> bool:
+    # Its text is never shorter than its value in a line, so most need not be encoded.
+    return 2 * len(blob.text) > MAX_LINE_BYTES and len(encode_blob(blob)) > MAX_LINE_BYTES
