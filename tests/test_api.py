@@ -82,7 +82,7 @@ def test_the_plugin_and_help_import_nothing_heavy(project):
     project.suite()
     for arguments, absent in (
         (["--help"], ["pydantic", "yaml"]),
-        (["replay"], ["pandas", "httpx", "genai_prices", "mcp"]),
+        (["replay"], ["pandas", "httpx", "urllib3", "genai_prices", "mcp"]),
     ):
         imports = project(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}, code=None).err.split()
         assert not set(absent) & set(imports)

@@ -44,9 +44,9 @@ def test_the_statistics_stand_alone_and_the_session_knows_no_case():
 
 
 def test_only_the_session_sends():
-    inside = tuple(f"toolselect.running.{module}" for module in ("scheduler", "transport"))
+    inside = tuple(f"toolselect.running.{module}" for module in ("scheduler", "transport", "connection"))
     for package in set(LAYERS) - {"running", "action"}:
-        assert not any(name.startswith(("httpx.", *inside)) or name == "httpx" for name in imports_of(package)), package
+        assert not any(f"{name}.".startswith(("httpx.", "urllib3.", *inside)) for name in imports_of(package)), package
 
 
 def test_every_public_class_says_what_it_is():

@@ -9,7 +9,8 @@ from queue import SimpleQueue
 import pytest
 
 from tests.support.provider import RESET, Http, call, error, text
-from toolselect.running.transport import Abandoned, WorkerPool
+from toolselect.running.connection import Abandoned
+from toolselect.running.transport import WorkerPool
 
 ONE_CASE = [{"ask": "Where?", "expect": "get_order"}]
 

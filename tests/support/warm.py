@@ -14,7 +14,7 @@ from pathlib import Path
 
 TIMEOUT = 240
 _PACKAGES = ("cli", "jobs", "reports", "running", "suite.agent")
-_LIBRARIES = ("genai_prices.data", "httpcore")
+_LIBRARIES = ("genai_prices.data", "certifi")
 _idle = deque()
 
 

@@ -1,6 +1,7 @@
 """Adds answers to a store, in one new file for each run."""
 
 import os
+import random
 import secrets
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -41,6 +42,8 @@ class Writer:
         self._bytes_written = 0
         self._lines_written = 0
         self._server_id = cache(server_id)
+        # Seeded by the system. Asking the system for each id would hand the interpreter to every waiting thread.
+        self._random = random.Random()
         self._requests: set[str] = set()
         self._prefixes: set[tuple[str, Toolset, AgentContext]] = set()
 
@@ -89,7 +92,7 @@ class Writer:
 
     def _fields(self, model: Model, key: Blob, draw: Draw, stats: CallStats) -> Json:
         fields: Json = {
-            "id": secrets.token_hex(10),
+            "id": self._random.randbytes(10).hex(),
             "request": key.id,
             "draw": str(draw),
             "time": _time_after(self._store.answers.get((key.id, draw))),

@@ -1,21 +1,22 @@
 """Turns one model's requests into HTTP requests."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-import httpx
 from pydantic_core import to_json
 
 from toolselect.providers import wires
 from toolselect.providers.endpoint import Endpoint
 from toolselect.providers.request import Request
 from toolselect.running import output_limits
+from toolselect.running.connection import HttpRequest
 from toolselect.running.host_state import HostState
 
 
 class _Built(NamedTuple):
     request: Request
     limit: int | None
-    http: httpx.Request
+    http: HttpRequest
 
 
 class RequestBuilder:
@@ -35,18 +36,16 @@ class RequestBuilder:
         """That of the body, in bytes. It is built with the last limit, which is likely to be the next one too."""
         return len(self.build(request, limit=self._last.limit if self._last else None).content)
 
-    def signed(self, http: httpx.Request) -> httpx.Request:
+    def signed(self, http: HttpRequest) -> HttpRequest:
         """The request as it may be sent just now. Repeats and retries share `http`, so a signature goes on a copy."""
         credentials = self._endpoint.credentials
         if credentials is None:
             return http
-        headers = http.headers.copy()
-        for name, value in credentials.headers(str(http.url), http.content).items():
-            # The user's own header wins, as over any other of ours.
-            headers.setdefault(name, value)
-        return httpx.Request(http.method, http.url, headers=headers, content=http.content, extensions=http.extensions)
+        signature = {name.lower(): value for name, value in credentials.headers(http.url, http.content).items()}
+        # The user's own header wins, as over any other of ours.
+        return replace(http, headers=signature | http.headers)
 
-    def build(self, request: Request, *, limit: int | None) -> httpx.Request:
+    def build(self, request: Request, *, limit: int | None) -> HttpRequest:
         """`limit` is an output limit of ours."""
         last = self._last
         if last and last.request is request and last.limit == limit:

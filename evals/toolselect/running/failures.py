@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from toolselect.core.model import Model
 from toolselect.providers.reply import Fault, NoAnswer
+from toolselect.running.connection import Abandoned, Unreachable
 from toolselect.running.queues import ModelQueue, QueuedRequest
-from toolselect.running.transport import Abandoned, Unreachable
 from toolselect.wording import listing
 
 _LONGEST_WAIT_HINT = 120

@@ -15,9 +15,10 @@ from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage,
 from toolselect.providers.request import Request
 from toolselect.running import output_limits
 from toolselect.running.budget import Budget
+from toolselect.running.connection import Response
 from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
-from toolselect.running.transport import Response, WorkerPool
+from toolselect.running.transport import WorkerPool
 from toolselect.wording import excerpt
 
 # A gateway stopped waiting, and the model behind it may have gone on.

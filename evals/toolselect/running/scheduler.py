@@ -22,6 +22,7 @@ from toolselect.running import output_limits
 from toolselect.running.allowance import Refusal
 from toolselect.running.budget import Budget, Demand, Reservation
 from toolselect.running.builder import RequestBuilder
+from toolselect.running.connection import Response
 from toolselect.running.failures import FailurePolicy
 from toolselect.running.forecast import Forecast
 from toolselect.running.host_state import HostState
@@ -31,7 +32,6 @@ from toolselect.running.output_limits import Objection
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.queues import ModelQueue, QueuedRequest
 from toolselect.running.responses import Receipt, record_response
-from toolselect.running.transport import Response
 
 # Until a model has answered once, a bad key or name costs no more requests than this.
 _MOST_OPEN_BEFORE_AN_ANSWER = 3

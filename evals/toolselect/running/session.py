@@ -165,7 +165,7 @@ class Session:
     def _send(
         self, requests: list[PlannedRequest], options: SendOptions, store: Store, fresh: str | None, forecast: Forecast
     ) -> None:
-        # Replays never pay for importing these, or httpx.
+        # Replays never pay for importing these, or urllib3.
         from toolselect.recordings.writer import Writer
         from toolselect.running.scheduler import Scheduler
 
