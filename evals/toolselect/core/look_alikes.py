@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+
+import numpy as np
 
 from toolselect.core.near_copies import words_of
 from toolselect.core.tools import Tool, Tools
@@ -19,19 +21,22 @@ class LookAlikes:
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
         self._words = {tool: sorted({*name_words(tool.name), *words_of(tool.description)}) for tool in tools}
-        self._holders: defaultdict[str, list[Tool]] = defaultdict(list)
-        for tool, words in self._words.items():
-            for word in words:
-                self._holders[word].append(tool)
-        self._norms = {tool: math.sqrt(sum(map(self._weight, words))) or 1.0 for tool, words in self._words.items()}
+        self._positions = {tool: position for position, tool in enumerate(tools)}
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        for position, tool in enumerate(tools):
+            for word in self._words[tool]:
+                holders[word].append(position)
+        self._holders = {word: np.array(positions) for word, positions in holders.items()}
+        self._norms = np.array([math.sqrt(sum(map(self._weight, self._words[tool]))) or 1.0 for tool in tools])
 
     def of(self, tool: Tool, most: int) -> list[Tool]:
         """The nearest first."""
-        shared: Counter[Tool] = Counter()
+        shared = np.zeros(len(self._tools))
         for word in self._words[tool]:
-            shared.update(dict.fromkeys(self._holders[word], self._weight(word)))
-        others = [other for other in self._tools if other is not tool]
-        return sorted(others, key=lambda other: -round(shared[other] / self._norms[other], 6))[:most]
+            shared[self._holders[word]] += self._weight(word)
+        order = np.argsort(-np.round(shared / self._norms, 6), kind="stable")
+        others = order[order != self._positions[tool]]
+        return [self._tools[position] for position in others[:most]]
 
     def _weight(self, word: str) -> int:
         """A whole number, so that sums are the same on every machine."""

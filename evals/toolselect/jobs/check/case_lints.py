@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from toolselect.core.case import NO_TOOL, Case
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
+from toolselect.core.tools import Tools
 from toolselect.jobs.check.findings import Finding
 
 
@@ -19,10 +20,12 @@ def lint_cases(suite: Suite) -> Iterator[Finding]:
 
 def _repeated_requests(suite: Suite) -> Iterator[Finding]:
     cases_by_request: defaultdict[object, list[Case]] = defaultdict(list)
+    list_numbers = _number_tool_lists(suite)
     for case in suite.cases:
+        tool_list = list_numbers[id(case.tools)]
         # A case may well try two wordings that differ only in letter case.
         for identity in dict.fromkeys(_request_identity(case, messages) for messages in case.conversations):
-            cases_by_request[identity].append(case)
+            cases_by_request[tool_list, identity].append(case)
     for cases in cases_by_request.values():
         if len(cases) > 1:
             labels_agree = all(case.expected == cases[0].expected for case in cases)
@@ -34,11 +37,18 @@ def _repeated_requests(suite: Suite) -> Iterator[Finding]:
             )
 
 
+def _number_tool_lists(suite: Suite) -> dict[int, int]:
+    """For the `id` of each case's tools, a number that equal lists share. A long list is slow to hash."""
+    by_identity = {id(case.tools): case.tools for case in suite.cases}
+    numbers: dict[Tools, int] = {}
+    return {identity: numbers.setdefault(tools, len(numbers)) for identity, tools in by_identity.items()}
+
+
 def _request_identity(case: Case, messages: tuple[Message, ...]) -> object:
-    """Equal for two cases that show the model the same, apart from letter case and spacing in the conversation."""
+    """Equal for two cases that show the model the same beside their tools, apart from letter case and spacing."""
     conversation = " ".join(conversation_key(messages).casefold().split())
     results = tuple(sorted(case.steps.results.items())) if case.steps else None
-    return conversation, case.system, case.tools, case.tool_choice or case.context.tool_choice, results
+    return conversation, case.system, case.tool_choice or case.context.tool_choice, results
 
 
 def _tool_choice_rules_out_expected(case: Case) -> bool:

@@ -1,5 +1,6 @@
 """The rules of `check`, what they find, and which findings a suite silences."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -100,11 +101,11 @@ def _is_ignored(finding: Finding, suite: Suite) -> bool:
 
 
 def _merge_repeats(findings: list[Finding]) -> list[Finding]:
-    merged: dict[object, Finding] = {}
+    firsts: dict[object, Finding] = {}
+    subjects: defaultdict[object, list[str]] = defaultdict(list)
     for finding in findings:
         # An argument that many tools share is one thing to fix.
         key = (finding.rule, finding.argument or finding.subjects, finding.detail)
-        first = merged.get(key, finding)
-        subjects = tuple(dict.fromkeys(first.subjects + finding.subjects))
-        merged[key] = replace(first, subjects=subjects)
-    return list(merged.values())
+        firsts.setdefault(key, finding)
+        subjects[key] += finding.subjects
+    return [replace(first, subjects=tuple(dict.fromkeys(subjects[key]))) for key, first in firsts.items()]

@@ -1,9 +1,8 @@
 """The few faults of tool design that are known to mislead models. Each rule is tuned to stay quiet when unsure."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
 
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json
@@ -11,14 +10,14 @@ from toolselect.core.suite import Suite
 from toolselect.core.tools import SKILL_PREFIX, Tool, Tools
 from toolselect.jobs.check.finding_lints import lint_skills
 from toolselect.jobs.check.findings import Finding
-from toolselect.jobs.check.words import keywords_in, words_in
+from toolselect.jobs.check.overlaps import pairs_with_like_descriptions, pairs_with_like_names
+from toolselect.jobs.check.words import VERBS, keywords_in, words_in
 from toolselect.scoring.arguments import validator_of
 from toolselect.suite.cases.selectors import VERB_ARGUMENTS
 from toolselect.wording import excerpt, listing, nearest
 
 # `doe` is what words_in makes of `does`.
 _VAGUE_WORDS = frozenset({"information", "info", "data", "handle", "manage", "process", "do", "doe", "work", "helper"})
-_VERBS = frozenset({"get", "list", "create", "update", "delete", "add", "set", "search", "calculate"})
 
 
 # As in "One of: up, down."
@@ -32,8 +31,6 @@ _VALUES_IN_PROSE = re.compile(
 _IDENTIFIER = r"""['"`]?([a-z][a-z0-9]*(?:[_-][a-z0-9]+)*_[a-z0-9]+)['"`]?"""
 _TOOL_MENTION = re.compile(rf"\b(?i:use|call|see|try|prefer)(?: the)? {_IDENTIFIER}(?![\w=:(])|{_IDENTIFIER} tool\b")
 
-# The Jaccard similarity of their keywords at which two descriptions overlap.
-_OVERLAP_SIMILARITY = 0.75
 # A list of this many tools should have at least this share of them in families of at least this size.
 _LONG_LIST = 20
 _MIN_SHARE_IN_FAMILIES = 0.4
@@ -44,7 +41,9 @@ def lint_tools(suite: Suite) -> Iterator[Finding]:
     """The findings in the suite's tools, and in each list that a case has of its own."""
     yield from lint_skills(suite)
     tool_lists = [suite.tools] + [case.tools for case in suite.cases]
-    for tools in dict.fromkeys(tool_lists):
+    # Most cases share one list, and hashing it for each would take time for each of its tools.
+    by_identity = {id(tools): tools for tools in tool_lists}
+    for tools in dict.fromkeys(by_identity.values()):
         names = {tool.name for tool in tools}
         for tool in tools:
             yield from _lint_description(tool)
@@ -112,7 +111,7 @@ def _lint_mentions(tool: Tool, offered: set[str]) -> Iterator[Finding]:
         return
     for name in sorted(unknown - _names_in_schema(tool)):
         detail = f"points to {name}"
-        closest = nearest(name, offered - {tool.name}, cutoff=0.7)
+        closest = nearest(name, offered, cutoff=0.7, other_than=tool.name)
         if closest:
             detail += f" (perhaps {closest})"
         yield _finding("missing-tool", tool, detail=detail)
@@ -140,9 +139,9 @@ def _lint_schema(tool: Tool) -> Iterator[Finding]:
 
 def _lint_overlaps(tools: Tools) -> Iterator[Finding]:
     reasons = {}
-    for pair in _pairs_with_like_names(tools):
+    for pair in pairs_with_like_names(tools):
         reasons[pair] = "their names mean the same"
-    for pair in _pairs_with_like_descriptions(tools):
+    for pair in pairs_with_like_descriptions(tools):
         reasons[pair] = "their descriptions say much the same"
     for (first, second), reason in reasons.items():
         # A description that names the other tool probably says when to use which.
@@ -152,29 +151,6 @@ def _lint_overlaps(tools: Tools) -> Iterator[Finding]:
 
 def _spoken_name(tool: Tool) -> str:
     return tool.name.removeprefix(SKILL_PREFIX)
-
-
-def _pairs_with_like_names(tools: Tools) -> Iterator[tuple[Tool, Tool]]:
-    tools_by_keywords: defaultdict[frozenset[str], list[Tool]] = defaultdict(list)
-    for tool in tools:
-        tools_by_keywords[keywords_in(tool.name)].append(tool)
-    for group in tools_by_keywords.values():
-        yield from combinations(group, 2)
-
-
-def _pairs_with_like_descriptions(tools: Tools) -> Iterator[tuple[Tool, Tool]]:
-    keywords = {tool: keywords_in(tool.description) for tool in tools}
-    comparable = [tool for tool in tools if len(keywords[tool]) > 1]
-    for first, second in combinations(comparable, 2):
-        shared = keywords[first] & keywords[second]
-        combined = keywords[first] | keywords[second]
-        if len(shared) < _OVERLAP_SIMILARITY * len(combined):
-            continue
-        # Names that differ in a verb, or in a word in which the descriptions differ too, are difference enough.
-        distinguishing = (combined - shared) | _VERBS
-        name_differences = keywords_in(first.name) ^ keywords_in(second.name)
-        if name_differences.isdisjoint(distinguishing):
-            yield first, second
 
 
 def _lint_families(tools: Tools) -> Iterator[Finding]:
@@ -195,4 +171,4 @@ def _share_in_families(tools: Tools) -> float:
 def _family_words(tool: Tool) -> set[str]:
     """The first two words of the name and its last, apart from verbs."""
     words = words_in(tool.name)
-    return set(words[:2] + words[-1:]) - _VERBS
+    return set(words[:2] + words[-1:]) - VERBS

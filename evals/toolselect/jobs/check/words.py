@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+VERBS = frozenset({"get", "list", "create", "update", "delete", "add", "set", "search", "calculate"})
+
 _STOP_WORDS = frozenset(
     {"a", "an", "the", "of", "for", "to", "in", "on", "by", "and", "or", "with", "from", "this", "that", "is", "it"}
     | {"up", "look", "some", "about", "use", "used", "tool", "thing", "stuff", "various", "related"}
@@ -23,6 +25,7 @@ def words_in(text: str) -> tuple[str, ...]:
     return tuple(words)
 
 
+@lru_cache(maxsize=1 << 14)
 def keywords_in(text: str) -> frozenset[str]:
     """The words that carry meaning, with synonyms made the same."""
     return frozenset(_SYNONYMS.get(word, word) for word in words_in(text) if word not in _STOP_WORDS)

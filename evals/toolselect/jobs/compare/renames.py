@@ -1,14 +1,16 @@
 """Carries labels back across renamed, merged and added tools."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from itertools import islice
 
 from toolselect.core import json_schema
 from toolselect.core.case import NO_TOOL, Label
 from toolselect.core.json_values import at
 from toolselect.core.matchers import ABSENT, matches
 from toolselect.core.tools import Tool, Tools
-from toolselect.wording import nearest
+from toolselect.wording import TYPO_CUTOFF, similar_names
 
 
 class ToolChanges:
@@ -23,6 +25,8 @@ class ToolChanges:
         """The renames that changed only a prefix."""
         self.renamed = self.prefixed | _other_renames(gone, added, self.prefixed)
         """From new names to old ones."""
+        self._surviving = {*self.new, *self.renamed.values(), NO_TOOL}
+        self._all_survive = self.old.keys() <= self._surviving
 
     def old_name(self, name: str) -> str:
         return self.renamed.get(name, name)
@@ -46,17 +50,16 @@ class ToolChanges:
         return any(map(self._old_tools_can_meet, gained)) or self._could_have_stayed(dropped, gained)
 
     def _could_have_stayed(self, dropped: list[Label], gained: list[Label]) -> bool:
-        surviving = {*self.new, *self.renamed.values(), NO_TOOL} - _tools_of(gained)
-        return any(label.tools <= surviving for label in dropped)
+        gained_tools = _tools_of(gained)
+        return any(label.tools <= self._surviving and label.tools.isdisjoint(gained_tools) for label in dropped)
 
     def _stand_ins(self, former: tuple[Label, ...], *, translated: list[Label], usable: list[Label]) -> list[Label]:
-        surviving = {*self.new, *self.renamed.values(), NO_TOOL}
         unmet = _tools_of(translated) - _tools_of(usable)
         # With a tool gone for good, a label that left a surviving tool may be a relabelling in disguise.
-        needs_former_best = self.old.keys() <= surviving and not any(label.expected for label in usable)
+        needs_former_best = self._all_survive and not any(label.expected for label in usable)
         stand_ins = []
         for label in former:
-            if (label.expected and needs_former_best) or label.tools - surviving or label.tools & unmet:
+            if (label.expected and needs_former_best) or label.tools - self._surviving or label.tools & unmet:
                 stand_ins.append(label)
         return stand_ins
 
@@ -85,48 +88,50 @@ def _tools_of(labels: list[Label]) -> set[str]:
 def _prefix_changes(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
     """Those whose names differ only in their prefixes. Namesakes are told apart by their descriptions."""
     added_names = Counter(tool.bare_name for tool in added)
+    by_name = _names_by(gone, lambda tool: tool.bare_name)
+    by_name_and_description = _names_by(gone, lambda tool: (tool.bare_name, tool.description))
     renames = {}
     for tool in added:
-        namesakes = [old for old in gone if old.bare_name == tool.bare_name]
+        namesakes = by_name[tool.bare_name]
         if added_names[tool.bare_name] > 1 or len(namesakes) > 1:
-            namesakes = [old for old in namesakes if old.description == tool.description]
+            namesakes = by_name_and_description[tool.bare_name, tool.description]
         if len(namesakes) == 1:
-            renames[tool.name] = namesakes[0].name
+            renames[tool.name] = namesakes[0]
     return renames
 
 
 def _other_renames(gone: list[Tool], added: list[Tool], known: dict[str, str]) -> dict[str, str]:
-    still_gone = [tool for tool in gone if tool.name not in known.values()]
+    old_names = set(known.values())
+    still_gone = [tool for tool in gone if tool.name not in old_names]
     still_added = [tool for tool in added if tool.name not in known]
     return _renames(still_gone, still_added)
 
 
 def _renames(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
-    renames = {}
-    for tool in added:
-        candidates = _lookalikes(tool, gone)
-        if len(candidates) == 1:
-            renames[tool.name] = candidates[0].name
+    """A tool is the only one that had its description, or else its schema, or else nearly its name."""
     # A merged tool may keep the wording of one of its parts, and is no rename of it.
     was_merged = len(gone) > len(added)
-    return {} if was_merged else renames
+    if was_merged or not gone:
+        return {}
+    by_description = _names_by([tool for tool in gone if tool.description], lambda tool: tool.description)
+    by_schema = _names_by([tool for tool in gone if json_schema.properties(tool.parameters)], _schema_text)
+    old_names = tuple(tool.name for tool in gone)
+    renames = {}
+    for tool in added:
+        candidates = by_description[tool.description] or by_schema[_schema_text(tool)]
+        if not candidates:
+            candidates = list(islice(similar_names(tool.name, old_names, TYPO_CUTOFF), 2))
+        if len(candidates) == 1:
+            renames[tool.name] = candidates[0]
+    return renames
 
 
-def _lookalikes(tool: Tool, gone: list[Tool]) -> list[Tool]:
-    """Those with the same description, or else the same schema, or else nearly the same name."""
-    for is_alike in (_has_same_description, _has_same_schema, _has_similar_name):
-        if alike := [old for old in gone if is_alike(old, tool)]:
-            return alike
-    return []
+def _names_by(tools: list[Tool], key: Callable[[Tool], object]) -> defaultdict[object, list[str]]:
+    names: defaultdict[object, list[str]] = defaultdict(list)
+    for tool in tools:
+        names[key(tool)].append(tool.name)
+    return names
 
 
-def _has_same_description(old: Tool, new: Tool) -> bool:
-    return bool(old.description) and old.description == new.description
-
-
-def _has_same_schema(old: Tool, new: Tool) -> bool:
-    return bool(json_schema.properties(old.parameters)) and json.dumps(old.parameters) == json.dumps(new.parameters)
-
-
-def _has_similar_name(old: Tool, new: Tool) -> bool:
-    return nearest(new.name, [old.name], 0.8) is not None
+def _schema_text(tool: Tool) -> str:
+    return json.dumps(tool.parameters)
