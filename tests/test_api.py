@@ -76,6 +76,15 @@ def test_the_plugin_makes_a_test_of_each_case_and_model(project, provider):
     assert "Did you mean none?" in run_pytest(project, "--toolselect", "cases/orders.yaml").stdout
 
 
+def test_the_plugin_keeps_what_the_users_own_tests_print_in_teardown(project):
+    project.suite()
+    fixture = "import pytest\n@pytest.fixture\ndef noisy():\n    yield\n    print('tidied' + ' up')\n"
+    project.write("test_own.py", fixture + "def test_own(noisy): assert False")
+    done = run_pytest(project, "--toolselect=cases/orders.yaml", ".")
+    assert "4 failed" in done.stdout
+    assert "tidied up" in done.stdout
+
+
 def test_the_plugin_and_help_import_nothing_heavy(project):
     project.write("test_own.py", "import sys\ndef test_own(): assert 'toolselect.suite' not in sys.modules")
     assert run_pytest(project).returncode == 0

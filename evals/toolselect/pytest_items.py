@@ -24,6 +24,16 @@ class SuiteCollector:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "SuiteFile | None":
         return SuiteFile.from_parent(parent, path=file_path) if file_path in self._paths else None
 
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """For each failure that it prints, pytest searches every quiet setup and teardown for output.
+
+        Thousands of failures would take minutes. Those of cases do nothing, so pytest need not keep them.
+        """
+        reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+        if reporter is None or "" not in reporter.stats:
+            return
+        reporter.stats[""] = [report for report in reporter.stats[""] if report.sections or _is_python(report)]
+
 
 class SuiteFile(pytest.File):
     """One suite, replayed once for all its tests."""
@@ -62,3 +72,7 @@ class CaseTest(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         location = self._check.case.location
         return location.file, (location.line or 1) - 1, self.name
+
+
+def _is_python(report: pytest.TestReport) -> bool:
+    return report.fspath.endswith(".py")

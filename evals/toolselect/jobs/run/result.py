@@ -97,6 +97,14 @@ class RunResult(Scores):
             groups.setdefault((cell.case, cell.model), []).append(cell)
         return [CaseCheck(case=case, model=model, cells=cells) for (case, model), cells in groups.items()]
 
+    @cached_property
+    def gaps_by_case(self) -> dict[str, list[Gap]]:
+        by_case: dict[str, list[Gap]] = {}
+        for gap in self.gaps:
+            for case in gap.cases:
+                by_case.setdefault(case, []).append(gap)
+        return by_case
+
     @property
     def distractor_verdict(self) -> Verdict | None:
         """The worst verdict of any set of distractors."""

@@ -9,10 +9,7 @@ from toolselect.wording import count, number, printable
 
 def missing_message(check: CaseCheck, result: RunResult) -> str:
     """For a case that lacks answers."""
-    reasons = []
-    for gap in result.gaps:
-        if check.model in gap.models and check.case.id in gap.cases:
-            reasons.append(gap.reason)
+    reasons = [gap.reason for gap in result.gaps_by_case.get(check.case.id, ()) if check.model in gap.models]
     answers_are = count(check.unanswered, "answer is", "answers are")
     return printable(f"{answers_are} missing or stale: {'; '.join(reasons)}. Record them with: toolselect run")
 
