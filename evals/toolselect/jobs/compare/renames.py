@@ -113,8 +113,11 @@ def _renames(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
     was_merged = len(gone) > len(added)
     if was_merged or not gone:
         return {}
-    by_description = _names_by([tool for tool in gone if tool.description], lambda tool: tool.description)
-    by_schema = _names_by([tool for tool in gone if json_schema.properties(tool.parameters)], _schema_text)
+    by_description = _names_by(gone, lambda tool: tool.description)
+    by_schema = _names_by(gone, _schema_text)
+    # To have no description, or no arguments, is no likeness.
+    by_description[""] = []
+    by_schema[""] = []
     old_names = tuple(tool.name for tool in gone)
     renames = {}
     for tool in added:
@@ -134,4 +137,4 @@ def _names_by(tools: list[Tool], key: Callable[[Tool], object]) -> defaultdict[o
 
 
 def _schema_text(tool: Tool) -> str:
-    return json.dumps(tool.parameters)
+    return json.dumps(tool.parameters) if json_schema.properties(tool.parameters) else ""
