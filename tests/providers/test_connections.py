@@ -34,7 +34,7 @@ def tls(tmp_path, monkeypatch):
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.issue_cert("127.0.0.1", "localhost").configure_cert(context)
     return context
 
 
@@ -70,17 +70,22 @@ def saying(reply):
     return handler
 
 
-def tunnel_to(provider, heard):
+def relay(channel, provider):
+    with socket.create_connection(provider.server_address) as onward:
+        while True:
+            source = select([channel, onward], [], [])[0][0]
+            data = source.recv(1 << 16)
+            if not data:
+                return
+            (onward if source is channel else channel).sendall(data)
+
+
+def tunnel_to(provider, heard, replies=(b"HTTP/1.1 200 OK\r\n\r\n",)):
     def handler(channel):
-        heard.append(channel.recv(1 << 16).decode())
-        with socket.create_connection(provider.server_address) as onward:
-            channel.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-            while True:
-                source = select([channel, onward], [], [])[0][0]
-                data = source.recv(1 << 16)
-                if not data:
-                    return
-                (onward if source is channel else channel).sendall(data)
+        for reply in replies:
+            heard.append(channel.recv(1 << 16).decode("latin-1"))
+            channel.sendall(reply)
+        relay(channel, provider)
 
     return handler
 
@@ -114,6 +119,18 @@ def test_a_proxy_tunnels_to_a_secure_host_and_alone_gets_its_password(serve, tls
     assert BASIC in request
     assert secure.seen[0].path == "/chat/completions"
     assert "proxy-authorization" not in secure.seen[0].headers
+
+
+@pytest.mark.parametrize("is_secure", [False, True])
+def test_a_socks_proxy_gets_the_hosts_name_and_its_own_password(serve, tls, monkeypatch, is_secure):
+    heard = []
+    wants_password, accepts_it, has_connected = b"\5\2", b"\1\0", b"\5\0\0\1" + bytes(6)
+    with Provider(empty, tls if is_secure else None) as host:
+        proxy = serve(tunnel_to(host, heard, [wants_password, accepts_it, has_connected]))
+        monkeypatch.setenv("ALL_PROXY", f"socks5://me:p%40ss@{proxy}")
+        assert post(host.url.replace("127.0.0.1", "localhost")).status == 200
+    assert "p@ss" in heard[1]
+    assert "localhost" in heard[2]
 
 
 @pytest.mark.parametrize("is_secure", [False, True])

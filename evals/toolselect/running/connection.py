@@ -85,6 +85,7 @@ class Connection:
         self._deadline = deadline
         # It needs no host, since it is handed its socket and each request has a `host` header.
         self._http = http.client.HTTPConnection("")
+        self._http.auto_open = False
         self._http.response_class = _FinalResponse
         self._last_used = 0.0
 

@@ -45,7 +45,7 @@ class Route:
         """Its `connect` opens a socket that is ready for requests."""
         if self._socks:
             host, port = _host_and_port(self._address)
-            connector = self._socks.ConnectionCls(host, port, timeout=timeout, **self._socks.conn_kw)
+            connector = self._socks.ConnectionCls(host=host, port=port, timeout=timeout, **self._socks.conn_kw)
             return cast(HTTPConnection, connector)
         if self._proxy is None:
             return _direct(self._address, self._tls, timeout)

@@ -38,6 +38,10 @@ class WorkerPool:
     def _route(self) -> Route:
         return Route(self._origin)
 
+    @cached_property
+    def _lookup_connection(self) -> Connection:
+        return self._new_connection()
+
     def _new_connection(self) -> Connection:
         try:
             return Connection(self._route, self._watchdog.new_deadline())
@@ -92,7 +96,7 @@ class WorkerPool:
 
     def fetch(self, request: HttpRequest) -> Any:
         """The body of the response, for which the calling thread waits. None if there is none."""
-        with closing(self._new_connection()) as connection:
+        with closing(self._lookup_connection) as connection:
             try:
                 return connection.exchange(request).json()
             except NoAnswer:
