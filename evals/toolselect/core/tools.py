@@ -65,6 +65,17 @@ class Tool:
 Tools = tuple[Tool, ...]
 
 
+class SharedTools(Tools):
+    """A list that many cases share. Caches look it up for each of them, so its hash is worked out once."""
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Search:
     """How a model finds deferred tools."""

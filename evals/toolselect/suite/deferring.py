@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from toolselect.core.location import Location
-from toolselect.core.tools import SEARCH_TOOL, Search, Tool, Tools, Toolset
+from toolselect.core.tools import SEARCH_TOOL, Search, SharedTools, Tool, Tools, Toolset
 from toolselect.suite.context import matches
 from toolselect.suite.parsing.located import Entry
 from toolselect.suite.parsing.problems import Problems
@@ -36,7 +36,9 @@ class Deferring:
         if self.search is None or (not self._patterns and any(tool.deferred for tool in tools)):
             return tools
         loaders = Toolset(tools).skill_loaders
-        return tuple(self._deferred(tool) if self._hides(tool) and tool.name not in loaders else tool for tool in tools)
+        return SharedTools(
+            self._deferred(tool) if self._hides(tool) and tool.name not in loaders else tool for tool in tools
+        )
 
     def apply_to_agent(self, tools: Tools, *, has_search: bool) -> Tools:
         """An agent with a search of its own has chosen what to hide."""

@@ -8,7 +8,7 @@ from typing import Any
 from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location, display_path
 from toolselect.core.suite import DISTRACTORS, PLAIN
-from toolselect.core.tools import SKILL_PREFIX, Tool, Tools
+from toolselect.core.tools import SKILL_PREFIX, SharedTools, Tool, Tools
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext, ToolListing, matches
@@ -107,7 +107,7 @@ def without_repeated_names(tools: list[Tool], problems: Problems) -> Tools:
         else:
             problem = f"The tool name {tool.name} is repeated (first at {first.location}). Rename or exclude one."
             problems.add(tool.location, problem)
-    return tuple(by_name.values())
+    return SharedTools(by_name.values())
 
 
 def _read_source(spec: SourceSpec, location: Location, context: LoadContext) -> list[Tool]:
