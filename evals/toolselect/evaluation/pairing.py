@@ -1,12 +1,14 @@
 """Lines up the cells of two sides for the statistics, and gets them the confirming draws that they ask for."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from toolselect.core.model import Model
 from toolselect.evaluation.observations import observations_of, observe
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell, versions_of
+from toolselect.evaluation.scorer import Scorer
 from toolselect.providers.endpoint import is_on_a_local_servers_port
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.keys import digest
@@ -28,6 +30,16 @@ def schedule_for(models: Iterable[Model]) -> Schedule:
     return LOCAL if is_local else HOSTED
 
 
+class ConfirmingDraws(NamedTuple):
+    """The answers that one pair of cells was asked for beyond its repeats. The names are the head's."""
+
+    case: str
+    model: str
+    condition: str
+    base: list[Answer]
+    head: list[Answer]
+
+
 class Pairing:
     """Makes paired samples, and remembers the cells behind each so that it can draw more from them."""
 
@@ -37,6 +49,7 @@ class Pairing:
         self._cells: dict[PairedSamples, CellPair] = {}
         self._series_ids: dict[PairedSamples, str] = {}
         self._draws_ids: dict[PairedSamples, str] = {}
+        self._drawn: dict[NeededDraw, Answer] = {}
 
     def samples_of(
         self,
@@ -90,6 +103,26 @@ class Pairing:
 
         return run_procedure(in_lockstep(procedures), draw_round)
 
+    def confirming_draws(self, scorer: Scorer) -> list[ConfirmingDraws]:
+        """Those that the tests used, for the pairs whose head has this scorer."""
+        longest: dict[tuple[Cell, str], ConfirmingDraws] = {}
+        # Several metrics read the same draws, and may stop at different points.
+        for samples in dict.fromkeys(needed.samples for needed in self._drawn):
+            head = self._cells[samples].head
+            known = longest.get((head.cell, samples.pair_id))
+            if head.scorer is scorer and len(samples.confirming_head) > len(known.head if known else []):
+                longest[head.cell, samples.pair_id] = ConfirmingDraws(
+                    case=samples.case,
+                    model=samples.model,
+                    condition=samples.condition,
+                    base=self._first_drawn(samples, Side.BASE, len(samples.confirming_base)),
+                    head=self._first_drawn(samples, Side.HEAD, len(samples.confirming_head)),
+                )
+        return list(longest.values())
+
+    def _first_drawn(self, samples: PairedSamples, side: Side, count: int) -> list[Answer]:
+        return [self._drawn[NeededDraw(samples, side, number)] for number in range(1, count + 1)]
+
     def has_draws_outside_the_series(self, cells: Iterable[Cell]) -> bool:
         """Whether any of these cells of the head has a confirming draw that is unpaired, or from version 0.1.0."""
         wanted = set(cells)
@@ -106,7 +139,10 @@ class Pairing:
         if is_paired and pair.is_same_model:
             draw = _on_one_version(pair, draw, samples.metric)
         answer = _answer(pair.base if needed.side is Side.BASE else pair.head, draw, samples.metric)
-        return observe(answer, samples.metric) if answer else None
+        if answer is None:
+            return None
+        self._drawn[needed] = answer
+        return observe(answer, samples.metric)
 
     def _series_id(self, samples: PairedSamples) -> str:
         if samples not in self._series_ids:

@@ -52,7 +52,7 @@ def measure(comparisons: list[Comparison], base: Base, session: Session, *, conf
     procedures = [measurement.decide(pairing, level=LEVEL / len(comparisons)) for measurement in measurements]
     decisions = pairing.run(procedures, recorder if confirm else None)
     for measurement, decision in zip(measurements, decisions, strict=True):
-        measurement.finish(decision, confirm=confirm)
+        measurement.finish(decision, pairing, confirm=confirm)
 
 
 def _joint_recorder(measurements: "list[_Measurement]") -> Recorder:
@@ -130,9 +130,10 @@ class _Measurement:
             decision.verdict = Verdict.UNRECORDED
         return decision
 
-    def finish(self, decision: Decision, *, confirm: bool) -> None:
+    def finish(self, decision: Decision, pairing: Pairing, *, confirm: bool) -> None:
         comparison = self._comparison
         comparison.decision = decision
+        comparison.confirming_draws = pairing.confirming_draws(self._head_scorer)
         comparison.base = without_repeats([comparison.base])
         comparison.old_model_failures = self._old_model_failures()
         comparison.sending = self._session.summary

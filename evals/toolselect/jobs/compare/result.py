@@ -9,6 +9,7 @@ from typing import TypeVar
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
+from toolselect.evaluation.pairing import ConfirmingDraws
 from toolselect.evaluation.versions import VersionChange
 from toolselect.jobs.compare.base_cases import Counterparts
 from toolselect.jobs.compare.changed_tests import ChangedTest, ChangeKind
@@ -64,6 +65,7 @@ class Comparison:
     base: Scores = field(default_factory=lambda: Scores([]))
     head: Scores = field(default_factory=lambda: Scores([]))
     decision: Decision = field(default_factory=lambda: Decision(Verdict.UNRECORDED))
+    confirming_draws: list[ConfirmingDraws] = field(default_factory=list)
     drifted_cases: list[str] = field(default_factory=list)
     """Cases outside the edit whose unchanged requests have other answers now."""
     to_record: list[Estimate] = field(default_factory=list)

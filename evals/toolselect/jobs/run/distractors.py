@@ -24,9 +24,10 @@ def pairs_by_condition(suite: Suite, scored: list[ScoredCell]) -> dict[str, list
     return {condition: of_condition for condition, of_condition in pairs.items() if of_condition}
 
 
-def distractor_effects(pairs: dict[str, list[CellPair]], recorder: Recorder | None) -> dict[str, Decision]:
+def distractor_effects(
+    pairs: dict[str, list[CellPair]], pairing: Pairing, recorder: Recorder | None
+) -> dict[str, Decision]:
     """With a recorder, confirming draws are sent."""
-    pairing = Pairing()
     procedures = [_effect(of_condition, pairing, level=LEVEL / len(pairs)) for of_condition in pairs.values()]
     return dict(zip(pairs, pairing.run(procedures, recorder), strict=True))
 

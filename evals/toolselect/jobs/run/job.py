@@ -8,6 +8,7 @@ from toolselect.errors import InputError
 from toolselect.evaluation.forecast import Outlook, outlook
 from toolselect.evaluation.fresh import begin_fresh_pass
 from toolselect.evaluation.missing import find_gaps
+from toolselect.evaluation.pairing import Pairing
 from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import ScoredCell, score_cells
@@ -56,11 +57,15 @@ def evaluate(
     while recorder.record_missing():
         scored = score_cells(cells, scorer)
     may_confirm = confirm and not recorder.missing
+    pairing = Pairing()
     result = RunResult(
         cells=[item.score for item in scored],
         suite=suite,
         gaps=find_gaps({item.cell: item.score for item in scored}, recorder.store),
-        distractor_effects=distractor_effects(pairs_by_condition(suite, scored), recorder if may_confirm else None),
+        distractor_effects=distractor_effects(
+            pairs_by_condition(suite, scored), pairing, recorder if may_confirm else None
+        ),
+        confirming_draws=pairing.confirming_draws(scorer),
         min_score=min_score,
         sending=session.summary,
         estimates=estimates,

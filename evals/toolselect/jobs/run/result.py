@@ -7,6 +7,7 @@ from toolselect.core.case import Case
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
 from toolselect.evaluation.missing import Gap
+from toolselect.evaluation.pairing import ConfirmingDraws
 from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 from toolselect.scoring import diagnosis, losses, rankings
@@ -60,6 +61,7 @@ class RunResult(Scores):
     suite: Suite
     gaps: list[Gap]
     distractor_effects: dict[str, Decision]
+    confirming_draws: list[ConfirmingDraws]
     min_score: float | None
     sending: SendSummary
     estimates: list[Estimate] | None

@@ -29,7 +29,7 @@ def reply_lines(reply: Reply) -> list[str]:
     lines = [f"Searched for {search.query}: {', '.join(search.found) or 'nothing'}" for search in reply.searches]
     if reply.text:
         lines.append(reply.text)
-    return lines + [_call_text(call) for call in reply.calls]
+    return lines + [call_text(call) for call in reply.calls]
 
 
 def lead_in_lines(answer: Answer) -> list[str]:
@@ -40,10 +40,10 @@ def lead_in_lines(answer: Answer) -> list[str]:
     for turn in answer.lead_in.turns:
         lines += reply_lines(turn.reply)
         lines += [f"< {result.written}" for result in turn.results]
-    return lines + [f"Passed over: {_call_text(call)}" for call in answer.lead_in.beside_the_pick]
+    return lines + [f"Passed over: {call_text(call)}" for call in answer.lead_in.beside_the_pick]
 
 
-def _call_text(call: Call) -> str:
+def call_text(call: Call) -> str:
     return f"{call.name}({call.written or json.dumps(call.arguments, ensure_ascii=False)})"
 
 
