@@ -3,7 +3,7 @@
 import copy
 
 from tests.support.project import BAD, GOOD, ORDERS, always_right, tool
-from tests.support.provider import PROVIDERS, Say, call, text
+from tests.support.provider import PROVIDERS, call, text
 
 LONG_ASK = "Please find the order that I placed last spring, " + "with all of its parcels and invoices, " * 8
 ARABIC = "أين طلبي رقم 7؟"
@@ -47,7 +47,7 @@ def regressed_edit(project, provider):
     pinned = {"tool": "get_order", "with": {"id": {"$between": [1, 9]}}}
     history = [
         {"user": "Refund 9."},
-        {"call": "refund_order", "with": {"id": 9}, "result": {"error": "No such order."}},
+        {"call": "refund_order", "with": {"id": 9}, "error": "No such order."},
     ]
     cases = [{"ask": f"Find order {number}.", "expect": "get_order", "sample": True} for number in range(20)]
     cases += [
@@ -119,9 +119,31 @@ def search(project, provider):
 
 def successor(project, provider):
     """The old model loses points, and the new one none."""
-    provider.script = lambda seen: Say(text="No.") if seen.model == "m" else always_right(seen)
+    provider.script = lambda seen: text("No.") if seen.model == "m" else always_right(seen)
     project.suite()
     return page_of(project, "compare", "--live", "--model", "openai-chat/m=openai-chat/new")
+
+
+def agent_with_jobs(project, provider):
+    """An agent's context, round a tool that does two jobs. The model always picks the first."""
+    messages = [{"role": "user", "content": "The shop is in Oslo."}, {"role": "user", "content": "Q: Old words"}]
+    issue = tool("issue", method={"type": "string", "enum": ["open", "close"]})
+    project.write("cases/request.json", {"messages": messages, "tools": [issue]})
+    cases = [
+        {"id": job, "ask": f"Please {job} it.", "expect": {"tool": "issue", "with": {"method": job}}}
+        for job in ("open", "close")
+    ]
+    provider.script = lambda seen: call("issue", method="open")
+    project.suite(agent={"file": "request.json", "ask": "Old words"}, system=None, tools=None, cases=cases)
+    return page_of(project, "run")
+
+
+def confirmed_distractors(project, provider):
+    provider.script = lambda seen: (
+        call("trace") if "trace" in seen.tools and "Where" in seen.ask else always_right(seen)
+    )
+    project.suite(distractors=[tool("trace")])
+    return page_of(project, "run", "--confirm")
 
 
 def nothing_recorded(project, provider):

@@ -50,7 +50,7 @@ class Prose:
         if not targets:
             return _span(kind, escaped)
         address = escape(urlencode(targets, errors="replace"))
-        return f'<a href="#{address}">{_span(kind, escaped)}</a>'
+        return _span(kind, f'<a href="#{address}">{escaped}</a>')
 
     def _named(self, text: str) -> list[tuple[str, str]]:
         """A case and a tool may have the same name. The link then opens both."""

@@ -37,7 +37,7 @@ function fold(label, makeContent) {
   return node;
 }
 
-const SAID_IN_WORDS = new Set(["user", "assistant", "text", "result", "error"]);
+const SAID_IN_WORDS = new Set(["user", "assistant", "text", "result", "error", "missed", "goal"]);
 
 // Pairs of a label and a text, such as the calls and results of one turn.
 function saidList(pairs) {

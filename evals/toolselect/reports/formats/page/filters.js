@@ -8,8 +8,13 @@ function currentCells(cells) {
   return current.length ? current : cells;
 }
 
+function hasFailed(cell) {
+  const drawn = cell.draws.flatMap((draws) => draws.head);
+  return [...cell.answers, ...drawn].some((answer) => answer.worth < 1);
+}
+
 const SHOW = {
-  failing: (cells) => currentCells(cells).some((cell) => lossOf(cell) > 0),
+  failing: (cells) => currentCells(cells).some(hasFailed),
   changed: (cells) => cells.some((cell) => changeOf(cell) > 1e-9),
   unanswered: (cells) => cells.some(lacksAnswers),
 };

@@ -24,6 +24,12 @@ function turnList({ turns }) {
   return turns.map((turn, index) => element("div", { class: "turn" }, element("b", {}, `Turn ${index + 1}`), saidList(turn)));
 }
 
+// Such as "1 to 4, 7".
+function ranges(numbers) {
+  const runs = Map.groupBy(numbers, (value, position) => value - position).values();
+  return [...runs].map((run) => run.length > 2 ? `${run[0]} to ${run.at(-1)}` : run.join(", ")).join(", ");
+}
+
 // Answers that read the same, to the same wording, are shown once. `noun` is "repeat" or "draw".
 function answerPieces(list, wordings, noun) {
   const numbered = list.map((answer, index) => ({ answer, index }));
@@ -31,7 +37,7 @@ function answerPieces(list, wordings, noun) {
     .flatMap((same) => [...Map.groupBy(same, (item) => item.index % wordings).values()]);
   return alike.map((group) => {
     const [{ answer, index }] = group;
-    const labels = [`${noun}${group.length > 1 ? "s" : ""} ${group.map((item) => item.index + 1).join(", ")}`];
+    const labels = [`${noun}${group.length > 1 ? "s" : ""} ${ranges(group.map((item) => item.index + 1))}`];
     if (wordings > 1) labels.push(`wording ${index % wordings + 1}`);
     if (!answer) return piece(labels.join(" · "), badge("missing", "? not recorded"));
     if (answer.version) labels.push(`answered by ${answer.version}`);
@@ -42,10 +48,11 @@ function answerPieces(list, wordings, noun) {
 // `draws` holds a list of answers for each series of confirming draws.
 function repliesPane(cell, draws) {
   const wordings = cell.case.asks.length;
+  const takesTurns = cell.answers.some((answer) => answer.turns.length > 1);
   return element("section", { class: "replies" },
     element("h3", {}, "Replies: ", isolated(columnName(cell.column)), " ", scoreBadge(cell.answers, !lacksAnswers(cell))),
     answerPieces(cell.repeats, wordings, "repeat"),
     draws.filter((list) => list.length).map((list) =>
       fold(["Confirming draws ", scoreBadge(list, true)], () => answerPieces(list, wordings, "draw"))),
-    fold("The exact request", () => exactRequest(cell)));
+    fold(takesTurns ? "The exact request of turn 1" : "The exact request", () => exactRequest(cell)));
 }
