@@ -21,6 +21,8 @@ _SPAN_TEMPLATES = {
 _CUT = "..."
 _LONGEST_QUOTE = 1000
 _MOST_CASES_IN_A_LINK = 20
+# A longer name might not fit on a phone's line.
+_LONGEST_UNBROKEN_NAME = 28
 # What may follow a tool's name: its pinned arguments, or the fault of a pick.
 _BRACKETS = re.compile(r" ?\(.*?\)(?= or | and |$)")
 
@@ -47,10 +49,13 @@ class Prose:
             targets = self._named(text)
         elif kind is SpanKind.WORDS:
             targets = [("case", case_id) for case_id in self._quoted(text)]
-        if not targets:
-            return _span(kind, escaped)
-        address = escape(urlencode(targets, errors="replace"))
-        return _span(kind, f'<a href="#{address}">{escaped}</a>')
+        markup = escaped
+        if targets:
+            address = escape(urlencode(targets, errors="replace"))
+            markup = f'<a href="#{address}">{markup}</a>'
+        if kind is SpanKind.NAME and len(text) <= _LONGEST_UNBROKEN_NAME:
+            markup = f'<span class="whole">{markup}</span>'
+        return _span(kind, markup)
 
     def _named(self, text: str) -> list[tuple[str, str]]:
         """A case and a tool may have the same name. The link then opens both."""
@@ -82,5 +87,5 @@ def _as_in_a_span(text: str, limit: int = 200) -> str:
     return printable(excerpt(text, limit))
 
 
-def _span(kind: SpanKind, escaped: str) -> str:
-    return _SPAN_TEMPLATES[kind].format(escaped)
+def _span(kind: SpanKind, markup: str) -> str:
+    return _SPAN_TEMPLATES[kind].format(markup)

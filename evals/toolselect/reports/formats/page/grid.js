@@ -1,8 +1,6 @@
 // The grid of cases, on the page and in a detail.
 const CASES_A_PAGE = 100;
 
-const drawsText = (lists) => lists.filter((list) => list.length).map((list) => `draws: ${scoreText(list)}`);
-
 function drawsOf(cell) {
   if (isCurrent(cell)) return cell.draws.map((draws) => draws.head);
   const partners = [...cell.case.cells.values()].filter((other) => baseOf(other) === cell);
@@ -10,25 +8,37 @@ function drawsOf(cell) {
   return partners.length === 1 ? partners[0].draws.map((draws) => draws.base) : [];
 }
 
-// The lines under a cell's score.
-function cellNotes(cell) {
+// The commonest way in which an attempt failed, and the commonest wrong pick.
+function cellFaults(cell) {
   const notes = [];
   const [end] = counted(cell.answers.map((answer) => answer.end).filter((name) => name && name !== "reached")).keys();
   const [miss] = counted(cell.answers.filter((answer) => answer.credit < 1).map((answer) => answer.pick)).keys();
   if (end) notes.push(end === "unanswered" ? "unfinished" : inWords(end));
   if (miss) notes.push(miss);
-  const missing = cell.repeats.length - cell.answers.length;
-  if (missing && cell.answers.length) notes.push(`${missing} unanswered`);
-  return [...notes, ...drawsText(drawsOf(cell))];
+  return notes;
+}
+
+// What the score leaves out.
+function cellCounts(cell) {
+  const counts = [];
+  const given = cell.answers;
+  if (given.some((answer) => answer.end && answer.credit < 1)) counts.push(`first call: ${number(points(given))} of ${given.length}`);
+  const missing = cell.repeats.length - given.length;
+  if (missing && given.length) counts.push(`${missing} unanswered`);
+  for (const list of drawsOf(cell)) if (list.length) counts.push(`draws: ${scoreText(list)}`);
+  return counts;
 }
 
 function cellButton(cell) {
   const [tone, symbol] = grade(cell.answers, !lacksAnswers(cell));
   const score = scoreText(cell.answers);
-  const notes = cellNotes(cell);
-  const label = `${cell.case.id}, ${columnName(cell.column)}: ${[score, ...notes].join(", ")}`;
+  const faults = cellFaults(cell);
+  const counts = cellCounts(cell);
+  const label = `${cell.case.id}, ${columnName(cell.column)}: ${[score, ...faults, ...counts].join(", ")}`;
   return element("button", { type: "button", class: tone, "aria-label": label, click: () => visit(cellAddress(cell)) },
-    `${symbol} ${score}`, notes.map((note) => element("small", {}, note)));
+    `${symbol} ${score}`,
+    faults.map((fault) => element("small", {}, fault)),
+    counts.map((count) => element("small", { class: "count" }, count)));
 }
 
 function caseHeading(one) {

@@ -30,12 +30,13 @@ function ranges(numbers) {
   return [...runs].map((run) => run.length > 2 ? `${run[0]} to ${run.at(-1)}` : run.join(", ")).join(", ");
 }
 
-// Answers that read the same, to the same wording, are shown once. `noun` is "repeat" or "draw".
+// Answers that read the same, to the same wording, are shown once, the worst first. `noun` is "repeat" or "draw".
 function answerPieces(list, wordings, noun) {
   const numbered = list.map((answer, index) => ({ answer, index }));
   const alike = [...Map.groupBy(numbered, (item) => item.answer).values()]
     .flatMap((same) => [...Map.groupBy(same, (item) => item.index % wordings).values()]);
-  return alike.map((group) => {
+  const worth = ([{ answer }]) => answer?.worth ?? 2;
+  return alike.sort((a, b) => worth(a) - worth(b)).map((group) => {
     const [{ answer, index }] = group;
     const labels = [`${noun}${group.length > 1 ? "s" : ""} ${ranges(group.map((item) => item.index + 1))}`];
     if (wordings > 1) labels.push(`wording ${index % wordings + 1}`);

@@ -1,4 +1,5 @@
 // Tools' descriptions, and what an edit changed.
+const MOST_EDITS_UNFOLDED = 3;
 const DIFF_TAGS = { same: "span", removed: "del", added: "ins" };
 
 function editPiece({ subject, what, words }) {
@@ -8,8 +9,8 @@ function editPiece({ subject, what, words }) {
 
 // The edits to these tools come first, since they are the likeliest cause.
 function editsPane(names) {
-  const [near, far] = [true, false].map((isNear) => edits.filter((edit) => names.includes(edit.subject) === isNear));
-  const shown = near.length || far.length > 3 ? near : far;
+  const near = edits.filter((edit) => names.includes(edit.subject));
+  const shown = edits.length <= MOST_EDITS_UNFOLDED ? unique([...near, ...edits]) : near;
   const others = edits.filter((edit) => !shown.includes(edit));
   return edits.length > 0 && element("section", { class: "edits" }, element("h3", {}, "What was edited"),
     shown.map(editPiece),
