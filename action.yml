@@ -3,7 +3,7 @@ description: Judge a pull request's edits to tool descriptions, and keep the ver
 
 inputs:
   suite:
-    description: The suite file. The default is the only cases/*.yaml.
+    description: A suite file, a folder of suites, or several of them, one on each line. The default is the only cases/*.yaml.
     default: ""
   base:
     description: A ref to compare with, outside a pull request. In one, the base is its merge base.
@@ -30,7 +30,7 @@ inputs:
     description: Keep one comment on the pull request up to date.
     default: "true"
   sync:
-    description: Refresh the snapshots of servers and modules, which runs their code. Never done for a fork beside secrets.
+    description: Refresh the snapshots of agents, servers and modules, which runs their code. Never done for a fork beside secrets.
     default: "true"
   github-token:
     description: The token that writes the comment.

@@ -2,10 +2,11 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Self, TypedDict, Unpack
 
 import click
 
@@ -17,15 +18,17 @@ from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.importing import job as import_job
 from toolselect.jobs.open_suite import open_suite
 from toolselect.jobs.run import job as run_job
-from toolselect.jobs.run.result import RunResult
+from toolselect.jobs.several import Result, SuiteResults, problems_of, results_of, runs_of
 from toolselect.jobs.tune import job as tune_job
 from toolselect.jobs.tune.result import TuneResult
 from toolselect.providers.environment import env_file
 from toolselect.reports.data import FLAT_COLUMNS, TALLY_COLUMNS, flat_rows, tally_row
 from toolselect.reports.formats import tune as tune_format
-from toolselect.reports.save import save_reports
+from toolselect.reports.save import save_pages, save_reports
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.session import Session
+from toolselect.scoring.tallies import Scores
+from toolselect.suite.finding import SuiteFiles, find_suites
 from toolselect.suite.selection import Selection
 from toolselect.wording import suggest
 
@@ -33,6 +36,9 @@ if TYPE_CHECKING:
     import pandas
 
 _CALLBACKS = Callbacks(log=logging.getLogger("toolselect").info)
+
+Suites = str | Path | Iterable[str | Path] | None
+"""A suite, a folder of suites, or a list of either. None is the only suite under cases/."""
 
 
 class Narrowing(TypedDict, total=False):
@@ -58,34 +64,59 @@ class LiveOptions(Narrowing, total=False):
 
 
 class _Report:
-    def __init__(self, report: RunResult | Comparison) -> None:
-        if report.sending.interrupted:
+    def __init__(self, report: Result | SuiteResults) -> None:
+        if any(result.sending.interrupted for result in results_of(report)):
             raise KeyboardInterrupt
         self._report = report
         self.exit_code = int(report.exit_code)
-        self.problems = report.sending.problems
+        self.problems = problems_of(report)
+
+    @cached_property
+    def suites(self) -> dict[str, Self]:
+        """Each suite's own report, under its name."""
+        if isinstance(self._report, SuiteResults):
+            return {self._report.name_of(result): type(self)(result) for result in self._report.results}
+        return {self._report.suite.name: self}
 
     @cached_property
     def tallies(self) -> "pandas.DataFrame":
-        rows = {side: list(map(tally_row, scores.tallies)) for side, scores in self._report.sides.items()}
-        return _data_frame(rows, list(TALLY_COLUMNS))
+        return self._data_frame(lambda scores: list(map(tally_row, scores.tallies)), list(TALLY_COLUMNS))
 
     @cached_property
     def answers(self) -> "pandas.DataFrame":
-        rows = {side: flat_rows(scores) for side, scores in self._report.sides.items()}
-        return _data_frame(rows, list(FLAT_COLUMNS))
+        return self._data_frame(flat_rows, list(FLAT_COLUMNS))
+
+    def _data_frame(self, rows_of: Callable[[Scores], list[Json]], columns: list[str]) -> "pandas.DataFrame":
+        import pandas
+
+        report = self._report
+        results = results_of(report)
+        if isinstance(results[0], Comparison):
+            columns.insert(0, "side")
+        if isinstance(report, SuiteResults):
+            columns.insert(0, "suite")
+        rows = []
+        for name, result in zip(self.suites, results, strict=True):
+            for side, scores in result.sides.items():
+                for row in rows_of(scores):
+                    row["suite"] = name
+                    row["side"] = side
+                    rows.append(row)
+        return pandas.DataFrame(rows, columns=columns)
 
     def to_dict(self) -> Json:
         data: Json = json.loads(self.render("json"))
         return data
 
-    def render(self, format: str = "terminal") -> str:
+    def render(self, format: str = "terminal", *, full: bool = False) -> str:
+        """The terminal's format is one screen, unless `full` is set."""
         if format not in reports.FORMATS:
             raise InputError(f"There is no format {format}. {suggest(format, reports.FORMATS)}")
-        return click.unstyle(reports.render(self._report, format))
+        save_pages(self._report, format)
+        return click.unstyle(reports.render(self._report, format, full=full))
 
     def save(self) -> list[Path]:
-        return save_reports(self._report)
+        return [path for result in results_of(self._report) for path in save_reports(result)]
 
     def __repr__(self) -> str:
         return self.render()
@@ -94,21 +125,24 @@ class _Report:
 class RunReport(_Report):
     """What `replay` and `run` return. Check `complete`, since missing answers raise nothing."""
 
-    def __init__(self, result: RunResult) -> None:
-        super().__init__(result)
-        self.complete = not result.gaps
+    @property
+    def complete(self) -> bool:
+        return not any(result.gaps for result in runs_of(self._report))
 
 
 class CompareReport(_Report):
     """What `compare` returns."""
 
-    def __init__(self, comparison: Comparison) -> None:
-        super().__init__(comparison)
-        self.verdict = comparison.verdict.value
+    def __init__(self, report: Comparison | SuiteResults) -> None:
+        super().__init__(report)
+        self.verdict = report.verdict.value
 
     @property
     def moved(self) -> list[Json]:
-        return list(self.to_dict()["moved"])
+        """With several suites, each entry also has `suite`."""
+        if not isinstance(self._report, SuiteResults):
+            return list(self.to_dict()["moved"])
+        return [move | {"suite": name} for name, report in self.suites.items() for move in report.moved]
 
 
 class TuneReport:
@@ -138,15 +172,15 @@ class TuneReport:
         return self.render()
 
 
-def replay(suite: str | Path | None = None, *, min_score: float | None = None, **only: Unpack[Narrowing]) -> RunReport:
+def replay(suite: Suites = None, *, min_score: float | None = None, **only: Unpack[Narrowing]) -> RunReport:
     """Scores the recorded answers, with no key and no network."""
     _require_known(only, Narrowing)
     with Session(callbacks=_CALLBACKS) as session:
-        return RunReport(run_job.run(suite, _selection(only), session, min_score=min_score))
+        return RunReport(run_job.run_suites(_find(suite), _selection(only), session, min_score=min_score))
 
 
 def run(
-    suite: str | Path | None = None,
+    suite: Suites = None,
     *,
     min_score: float | None = None,
     fresh: bool = False,
@@ -157,16 +191,17 @@ def run(
     """Asks the models for what is not yet recorded, then scores."""
     _require_known(options, LiveOptions)
     with env_file(options.get("env_file")), Session(_send_options(options), _CALLBACKS) as session:
-        result = run_job.run(
-            suite, _selection(options), session, sync=sync, min_score=min_score, fresh=fresh, confirm=confirm
+        report = run_job.run_suites(
+            _find(suite), _selection(options), session, sync=sync, min_score=min_score, fresh=fresh, confirm=confirm
         )
-    if result.is_whole:
-        save_reports(result)
-    return RunReport(result)
+    for result in runs_of(report):
+        if result.is_whole:
+            save_reports(result)
+    return RunReport(report)
 
 
 def compare(
-    suite: str | Path | None = None,
+    suite: Suites = None,
     base: str | Path | None = None,
     *,
     live: bool = False,
@@ -180,9 +215,9 @@ def compare(
     send_options = _send_options(options) if live or options.get("dry_run") else None
     base_name = None if base is None else str(base)
     with env_file(options.get("env_file")), Session(send_options, _CALLBACKS) as session:
-        head = open_suite(suite, sync=sync, log=session.log)
+        load = partial(open_suite, sync=sync, log=session.log)
         comparison = compare_job.compare(
-            head, _selection(options), session, base_name=base_name, confirm=confirm, margin=margin
+            _find(suite), _selection(options), session, load=load, base_name=base_name, confirm=confirm, margin=margin
         )
     return CompareReport(comparison)
 
@@ -245,12 +280,12 @@ def _send_options(options: LiveOptions) -> SendOptions:
     )
 
 
-def _data_frame(rows_by_side: dict[str, list[Json]], columns: list[str]) -> "pandas.DataFrame":
-    import pandas
-
-    if "" in rows_by_side:
-        return pandas.DataFrame(rows_by_side[""], columns=columns)
-    rows = []
-    for side, of_side in rows_by_side.items():
-        rows += [row | {"side": side} for row in of_side]
-    return pandas.DataFrame(rows, columns=["side", *columns])
+def _find(suite: Suites) -> SuiteFiles:
+    if suite is None:
+        return find_suites([])
+    if isinstance(suite, str | os.PathLike):
+        return find_suites([suite])
+    names = list(suite)
+    if not names:
+        raise InputError("The list of suites is empty. Name at least one file or folder.")
+    return find_suites(names, is_list=True)

@@ -3,22 +3,25 @@ import secrets
 import sys
 import traceback
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from toolselect.action.checkout import at_head, fetch_lfs_from_base, merge_base
 from toolselect.action.comment import keep_comment
-from toolselect.action.fork import load_from_fork
+from toolselect.action.fork import ConfinedFiles, load_from_fork
 from toolselect.action.inputs import Inputs, read_inputs
 from toolselect.errors import Exit, InputError, ToolselectError
 from toolselect.jobs.compare.job import compare
 from toolselect.jobs.compare.result import Comparison
+from toolselect.jobs.several import SuiteResults
 from toolselect.reports import render
 from toolselect.reports.formats import markdown
 from toolselect.reports.prose.blocks import Item, Items, Line, Section, SpanKind, Tone, span
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.session import Session
-from toolselect.suite.load import find_suite, load_suite
+from toolselect.suite.finding import find_suites
+from toolselect.suite.load import load_suite
 from toolselect.suite.selection import Selection
 from toolselect.wording import printable
 
@@ -63,12 +66,10 @@ def _stopped(message: str, exit_code: Exit = Exit.UNMEASURED) -> _Outcome:
 def _judge(inputs: Inputs) -> _Outcome:
     comparison = _compare(inputs)
     text = render(comparison, "markdown")
-    if comparison.sending.problems:
-        text += "\n" + _warning("Cut short: some answers could not be recorded.", comparison.sending.problems)
     return _Outcome(verdict=comparison.verdict, exit_code=comparison.exit_code, markdown=text)
 
 
-def _compare(inputs: Inputs) -> Comparison:
+def _compare(inputs: Inputs) -> Comparison | SuiteResults:
     base = merge_base(inputs.pull, inputs.token) if inputs.pull else inputs.base
     if base is None:
         raise InputError("This event is no pull request. Give the input base, or pull-request and commit.")
@@ -78,11 +79,13 @@ def _compare(inputs: Inputs) -> Comparison:
         fetch_lfs_from_base(inputs.pull, base, inputs.token)
     with at_head(inputs.pull) if inputs.pull else nullcontext():
         if inputs.distrusts_head:
-            suite = load_from_fork(inputs, base)
+            files = find_suites(inputs.suite_names(), ConfinedFiles(Path.cwd()))
+            load = partial(load_from_fork, live=inputs.live, base=base)
         else:
-            suite = load_suite(find_suite(inputs.suite), sync=inputs.sync)
+            files = find_suites(inputs.suite_names())
+            load = partial(load_suite, sync=inputs.sync)
         with Session(limits if inputs.live else None, callbacks) as session:
-            return compare(suite, Selection(), session, base_name=base)
+            return compare(files, Selection(), session, load=load, base_name=base)
 
 
 def _warning(heading: str, messages: list[str]) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from toolselect.action.inputs import Inputs
 from toolselect.core.location import display_path
 from toolselect.core.secrets import OWN_KEY_PREFIX
 from toolselect.core.suite import Suite
@@ -14,17 +13,17 @@ from toolselect.errors import InputError
 from toolselect.files.disk import Files
 from toolselect.files.git import Commit
 from toolselect.files.git_command import git
-from toolselect.suite.load import find_suite, load_suite
+from toolselect.suite.load import load_suite
 
 
-def load_from_fork(inputs: Inputs, base: str) -> Suite:
+def load_from_fork(path: Path, *, live: bool, base: str) -> Suite:
     """Runs none of the fork's code, reads no file outside it, and lets it name no address, key, header or price."""
-    suite = load_suite(find_suite(inputs.suite), ConfinedFiles(Path.cwd()), sync=False)
+    suite = load_suite(path, ConfinedFiles(Path.cwd()), sync=False)
     _refuse_links(suite.recordings.parent)
     for name in list(os.environ):
         if name.startswith(OWN_KEY_PREFIX):
             del os.environ[name]
-    if inputs.live and any(model.base_url or model.api_key_env or model.headers for model in suite.models):
+    if live and any(model.base_url or model.api_key_env or model.headers for model in suite.models):
         raise InputError("A fork's suite is not run live with a base_url, api_key_env or headers. Record it yourself.")
     return _with_base_prices(suite, base)
 

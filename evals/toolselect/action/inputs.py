@@ -37,6 +37,13 @@ class Inputs:
     pull: PullRequest | None
     token: str = field(repr=False)
 
+    def suite_names(self) -> list[str]:
+        """The input `suite` has a file or folder on each line. Spaces part names too, unless the line is one path."""
+        names = []
+        for line in map(str.strip, (self.suite or "").splitlines()):
+            names += [line] if line and Path(line).exists() else line.split()
+        return names
+
     @property
     def distrusts_head(self) -> bool:
         """A fork's files, in a job that may hold secrets."""

@@ -1,3 +1,6 @@
+import shlex
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
         "toolselect compare --model small=ollama/qwen3 --live",
     ),
 )
-@options.suite
+@options.suites
 @click.option("--base", metavar="REF", help="A git ref or a second suite file. The default is HEAD.")
 @click.option("--live", is_flag=True, help="Ask for the missing answers and the confirming draws.")
 @click.option("--confirm/--no-confirm", default=True, help="With --live: ask for confirming draws too (default).")
@@ -28,10 +31,11 @@ if TYPE_CHECKING:
 @options.send_options
 @options.no_sync
 @options.output_format
+@options.full
 @options.save
 def command(
     *,
-    suite: str | None,
+    suites: Sequence[str],
     base: str | None,
     live: bool,
     confirm: bool,
@@ -40,6 +44,7 @@ def command(
     send_options: "SendOptions",
     no_sync: bool,
     output_format: str,
+    full: bool,
     save: bool,
 ) -> Exit:
     """Judge an edit: did it help, break a case, or is it noise?
@@ -50,15 +55,16 @@ def command(
     from toolselect.cli.progress import open_session
     from toolselect.jobs.compare.job import compare
     from toolselect.jobs.open_suite import open_suite
+    from toolselect.jobs.several import recording_command, results_of
+    from toolselect.suite.finding import find_suites
 
-    head = open_suite(suite, sync=not no_sync, log=output.log)
+    files = find_suites(suites)
+    load = partial(open_suite, sync=not no_sync, log=output.log)
     with open_session(send_options if live or send_options.dry_run else None, output_format=output_format) as session:
-        comparison = compare(head, selection, session, base_name=base, confirm=confirm, margin=margin)
+        report = compare(files, selection, session, load=load, base_name=base, confirm=confirm, margin=margin)
     advice = None
-    if not live and (comparison.to_record or not comparison.decision.finished):
-        same = ["--base", base] if base else []
-        if margin:
-            same += ["--margin", f"{margin:g}"]
-        advice = f"To record what is missing: {output.command_line('compare', head, selection, *same, '--live')}"
-    output.present(comparison, output_format, save=save and not comparison.dry_run, advice=advice)
-    return comparison.exit_code
+    if not live and (remedy := recording_command(report)):
+        advice = f"To record what is missing: {shlex.join(remedy)}"
+    to_save = results_of(report) if save and not report.dry_run else []
+    output.present(report, output_format, full=full, to_save=to_save, advice=advice)
+    return report.exit_code

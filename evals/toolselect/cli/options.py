@@ -17,6 +17,8 @@ def example(*lines: str) -> str:
 
 
 suite = click.argument("suite", required=False, type=click.Path(dir_okay=False))
+suites = click.argument("suites", nargs=-1, metavar="[SUITE|FOLDER]...", type=click.Path())
+full = click.option("--full", is_flag=True, help="The whole terminal report. The default is one screen.")
 model = click.option("--model", "models", multiple=True, metavar="NAME", help="A suite's model, or provider/model.")
 distractors = click.option(
     "--distractors/--no-distractors", default=None, help="That condition alone. The default is all."
@@ -25,7 +27,7 @@ condition = click.option(
     "--condition", "conditions", multiple=True, metavar="NAME", help="plain, or one set of distractors."
 )
 min_score = click.option("--min-score", type=float, metavar="SHARE", help="Exit 1 if any tally is below this share.")
-no_sync = click.option("--no-sync", is_flag=True, help="Use the snapshots of servers and modules as they are.")
+no_sync = click.option("--no-sync", is_flag=True, help="Use the snapshots of agents, servers and modules as they are.")
 output_format = click.option(
     "--format", "output_format", type=click.Choice(list(FORMATS)), default="terminal", help="What standard output gets."
 )

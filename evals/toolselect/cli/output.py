@@ -1,7 +1,6 @@
 """Reports go to standard output. Progress and notes go to standard error."""
 
 import os
-import shlex
 import sys
 from typing import TYPE_CHECKING, TextIO
 
@@ -10,12 +9,13 @@ import click
 from toolselect.core.location import display_path
 from toolselect.errors import ToolselectError
 from toolselect.reports import render
-from toolselect.wording import printable
+from toolselect.wording import listing, printable
 
 if TYPE_CHECKING:
-    from toolselect.core.suite import Suite
+    from collections.abc import Sequence
+
+    from toolselect.jobs.several import SuiteResults
     from toolselect.reports.prose.document import Report
-    from toolselect.suite.selection import Selection
 
 
 def log(text: str) -> None:
@@ -40,35 +40,46 @@ def discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def present(report: "Report", output_format: str, *, save: bool, advice: str | None = None) -> None:
-    """Shows a report, then what went wrong in sending or else the advice, and saves it if asked to."""
-    from toolselect.reports.save import save_reports
+def present(
+    report: "Report | SuiteResults",
+    output_format: str,
+    *,
+    full: bool,
+    to_save: "Sequence[Report]",
+    advice: str | None = None,
+) -> None:
+    """Logs what went wrong in sending, shows a report and any advice, and saves the reports in `to_save`."""
+    from toolselect.jobs.several import problems_of
+    from toolselect.reports.save import save_pages, save_reports
 
     try:
-        show(render(report, output_format))
-        for problem in report.sending.problems:
-            log(problem)
-        if advice and not report.sending.problems:
+        save_pages(report, output_format)
+        text = render(report, output_format, full=full)
+        # In one terminal or log, nothing is said twice.
+        shares_a_screen = output_format == "terminal" and _streams_are_one()
+        problems = problems_of(report)
+        for problem in problems:
+            if not (shares_a_screen and _is_in(text, problem)):
+                log(problem)
+        show(text)
+        if advice and not problems and (full or not shares_a_screen):
             log(advice)
     finally:
-        if save:
-            log(f"Saved {', '.join(map(display_path, save_reports(report, output_format)))}")
+        saved = [save_reports(result, output_format) for result in to_save]
+        if len(saved) == 1:
+            log(f"Saved {', '.join(map(display_path, saved[0]))}")
+        elif saved:
+            folders = dict.fromkeys(display_path(result.suite.reports.parent) for result in to_save)
+            log(f"Saved the reports of {len(saved)} suites under {listing(folders, most=3)}")
 
 
-def command_line(name: str, suite: "Suite", selection: "Selection", *extra: str) -> str:
-    """Another command on the same suite and selection, ready to paste."""
-    words = ["toolselect", name, display_path(suite.path), *extra]
-    repeated_options = {
-        "--model": selection.models,
-        "--condition": selection.conditions,
-        "--case": selection.cases,
-        "--tag": selection.tags,
-    }
-    for option, values in repeated_options.items():
-        for value in values:
-            words += [option, value]
-    if selection.distractors is not None:
-        words.append("--distractors" if selection.distractors else "--no-distractors")
-    if selection.repeats:
-        words += ["--repeats", str(selection.repeats)]
-    return shlex.join(words)
+def _streams_are_one() -> bool:
+    """Whether standard output and standard error go to the same terminal or log."""
+    try:
+        return os.path.sameopenfile(1, 2)
+    except OSError:
+        return False
+
+
+def _is_in(wrapped_text: str, message: str) -> bool:
+    return "".join(message.split()) in "".join(wrapped_text.split())

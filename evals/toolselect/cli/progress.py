@@ -23,7 +23,7 @@ def open_session(options: SendOptions | None = None, *, output_format: str = "te
         callbacks = Callbacks(
             log=log,
             show_progress=show_progress,
-            on_first_request=lambda: reports.load(output_format, "markdown", "json"),
+            on_first_request=lambda: reports.load(output_format, "screen", "markdown", "json"),
         )
         with Session(options, callbacks) as session:
             yield session
@@ -43,11 +43,13 @@ def _progress_bar() -> Iterator[ShowProgress]:
 @contextmanager
 def _occasional_lines() -> Iterator[ShowProgress]:
     last_line = time.monotonic()
+    last_done = 0
 
     def show_progress(done: int, total: int) -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+        nonlocal last_line, last_done
+        if done > last_done and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
+            last_done = done
             log(f"{done} of {total} answers")
 
     yield show_progress

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @click.command("run", epilog=options.example("toolselect run cases/triage.yaml --model ollama/qwen3 --max-cost 1"))
-@options.suite
+@options.suites
 @options.selection
 @options.min_score
 @options.send_options
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
 @click.option("--confirm", is_flag=True, help="Ask for confirming draws where distractors seem to move a case.")
 @options.no_sync
 @options.output_format
+@options.full
 @options.save
 def command(
     *,
-    suite: str | None,
+    suites: Sequence[str],
     selection: "Selection",
     min_score: float | None,
     send_options: "SendOptions",
@@ -30,14 +32,21 @@ def command(
     confirm: bool,
     no_sync: bool,
     output_format: str,
+    full: bool,
     save: bool,
 ) -> Exit:
     """Ask the models for what is not yet recorded, then score."""
     from toolselect.cli import output
     from toolselect.cli.progress import open_session
-    from toolselect.jobs.run.job import run
+    from toolselect.jobs.run.job import run_suites
+    from toolselect.jobs.several import runs_of
+    from toolselect.suite.finding import find_suites
 
+    files = find_suites(suites)
     with open_session(send_options, output_format=output_format) as session:
-        result = run(suite, selection, session, sync=not no_sync, min_score=min_score, fresh=fresh, confirm=confirm)
-    output.present(result, output_format, save=result.is_whole or (save and not result.dry_run))
-    return result.exit_code
+        report = run_suites(
+            files, selection, session, sync=not no_sync, min_score=min_score, fresh=fresh, confirm=confirm
+        )
+    to_save = [result for result in runs_of(report) if result.is_whole or (save and not result.dry_run)]
+    output.present(report, output_format, full=full, to_save=to_save)
+    return report.exit_code

@@ -13,6 +13,7 @@ from toolselect.core.location import Location
 from toolselect.core.matchers import Matcher, as_written
 from toolselect.core.messages import Message, ToolResult, last_words
 from toolselect.core.tools import Search, ToolChoice, Tools
+from toolselect.wording import excerpt
 
 NO_TOOL = "none"
 UNREVIEWED = "unreviewed"
@@ -20,6 +21,8 @@ UNREVIEWED = "unreviewed"
 PLAIN = "plain"
 NOTHING: Mapping[str, Any] = MappingProxyType({})
 NO_NAMES: frozenset[str] = frozenset()
+QUOTE_LENGTH = 64
+"""How much of a request stands for its case."""
 PREAMBLE_RESULT = ToolResult("OK.")
 """What a call of the preamble is told, unless `results` has something for it."""
 
@@ -150,6 +153,8 @@ class Case:
     selectors: Mapping[str, str] = field(default_factory=lambda: NOTHING)
     """For each tool that does several jobs, the argument that selects one."""
     _conditions: tuple[str, ...] = field(default=(), init=False)
+    has_derived_id: bool = False
+    """Whether toolselect made its id. The user has never seen such an id, so messages quote the request instead."""
 
     def is_asked_in(self, condition: str) -> bool:
         """A case that expects a distractor is asked only where that tool is offered."""
@@ -217,6 +222,11 @@ class Case:
     def ask(self) -> str:
         """What the user said last."""
         return last_words(self.messages)
+
+    @property
+    def subject(self) -> str:
+        """What a message calls it."""
+        return f'"{excerpt(self.ask, QUOTE_LENGTH)}"' if self.has_derived_id and self.ask else self.id
 
     @property
     def expected(self) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.wording import count
 
 DISTRACTORS = "distractors"
+AGENT_SNAPSHOT = "agent.snapshot.json"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Suite:
     unsent_parts: tuple[Unsent, ...] = ()
     """What its sources hold, but no request carries."""
     snapshots: tuple[Path, ...] = ()
-    """The snapshots from which the tools of its servers and modules were read."""
+    """The snapshots from which its agent, servers and modules were read."""
     has_old_snapshots: bool = False
     """Whether it has servers or modules that were not asked for their tools just now."""
     waivers: Mapping[str, str] = field(default_factory=dict)

@@ -28,6 +28,20 @@ class Outlook(NamedTuple):
         return estimate(self.requests, self.confirming, self.later_turns)
 
 
+def announce_together(outlooks: list[Outlook], session: Session) -> None:
+    """One estimate and one check for the suites of a command, before any of them sends."""
+    total, *others = outlooks
+    for other in others:
+        total = Outlook(
+            requests=total.requests + other.requests,
+            confirming=total.confirming + other.confirming,
+            later_turns=total.later_turns + other.later_turns,
+        )
+    total.announce(session)
+    if others:
+        session.check_all(total.requests)
+
+
 def outlook(missing: list[PlannedRequest], cells: list[ScoredCell], retested: list[CellPair]) -> Outlook:
     """`retested` are the pairs that may get confirming draws."""
     confirming = _confirming(retested)

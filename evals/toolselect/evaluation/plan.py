@@ -36,7 +36,7 @@ class Cell:
             request=request,
             key=key,
             draw=draw,
-            subject=case.id,
+            subject=case.subject,
             location=case.location,
             may_take_turns=case.may_take_turns,
         )

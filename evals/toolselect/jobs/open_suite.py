@@ -1,15 +1,102 @@
 """The first step of every job that is given a suite's name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
+from toolselect.core.case import PLAIN
+from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
+from toolselect.errors import InputError
 from toolselect.suite.load import find_suite, load_suite
+from toolselect.suite.selection import Selection
+from toolselect.wording import listing, suggest
+
+Log = Callable[[str], None]
+T = TypeVar("T")
 
 
-def open_suite(named: str | Path | None, *, sync: bool, log: Callable[[str], None], needs_cases: bool = True) -> Suite:
+def open_suite(named: str | Path | None, *, sync: bool, log: Log, needs_cases: bool = True) -> Suite:
     """Finds and loads a suite, and logs what was skipped while reading it."""
     suite = load_suite(find_suite(named), sync=sync, needs_cases=needs_cases)
     for note in suite.notes:
         log(note)
     return suite
+
+
+def for_each_suite(paths: Iterable[Path], prepare: Callable[[Path], T]) -> list[T]:
+    """Prepares every suite, or raises one error with the mistakes of them all."""
+    paths = list(paths)
+    if len(paths) == 1:
+        return [prepare(paths[0])]
+    prepared = []
+    messages = []
+    for path in paths:
+        try:
+            prepared.append(prepare(path))
+        except InputError as error:
+            messages.append(naming_suite(error, path))
+    if messages:
+        raise InputError("\n".join(messages))
+    return prepared
+
+
+def naming_suite(error: InputError, path: Path) -> str:
+    name = display_path(path)
+    return str(error) if name in str(error) else f"{name}: {error}"
+
+
+def share_selection(suites: list[Suite], selection: Selection, log: Log) -> dict[Path, Selection]:
+    """Each suite's part of the selection. A name must be known to one suite, and a suite with no part is left out."""
+    if len(suites) == 1:
+        return {suites[0].path: selection}
+    known = [_names_in(suite) for suite in suites]
+    # Any suite can be asked of a provider/model, and each must have both models of OLD=NEW.
+    any_suites = [name for name in selection.models if "/" in name or "=" in name]
+    wanted = {
+        "model": selection.models,
+        "case": selection.cases,
+        "tag": selection.tags,
+        "condition": selection.conditions,
+    }
+    for option, names in wanted.items():
+        _require_known(option, [name for name in names if name not in any_suites], known)
+
+    shares = {}
+    for suite, names_in_suite in zip(suites, known, strict=True):
+        names_in_suite["model"].update(any_suites)
+        own = {option: [name for name in names if name in names_in_suite[option]] for option, names in wanted.items()}
+        if all(own[option] for option in wanted if wanted[option]) and _has_condition(suite, selection):
+            shares[suite.path] = replace(
+                selection, models=own["model"], cases=own["case"], tags=own["tag"], conditions=own["condition"]
+            )
+    _report_left_out([suite for suite in suites if suite.path not in shares], log, is_all=not shares)
+    return shares
+
+
+def _names_in(suite: Suite) -> dict[str, set[str]]:
+    return {
+        "model": {model.name for model in suite.models},
+        "case": set(suite.cases_by_id),
+        "tag": {tag for case in suite.cases for tag in case.tags},
+        "condition": set(suite.conditions),
+    }
+
+
+def _require_known(option: str, names: Sequence[str], known: list[dict[str, set[str]]]) -> None:
+    anywhere = {name for in_suite in known for name in in_suite[option]}
+    for name in names:
+        if name not in anywhere:
+            raise InputError(f"--{option} {name} matches nothing in these suites. {suggest(name, sorted(anywhere))}")
+
+
+def _has_condition(suite: Suite, selection: Selection) -> bool:
+    return any(selection.distractors in (None, condition != PLAIN) for condition in suite.conditions)
+
+
+def _report_left_out(suites: list[Suite], log: Log, *, is_all: bool) -> None:
+    if is_all:
+        raise InputError("No suite matches all these options. Drop one of them.")
+    if suites:
+        log(f"Left out, since the options match nothing there: {listing(suite.name for suite in suites)}.")

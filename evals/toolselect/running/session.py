@@ -53,6 +53,12 @@ class Session:
         self._warned: set[str] = set()
         self._scheduler: Scheduler | None = None
         self._forecast: Forecast | None = None
+        self._asked_models: set[Model] = set()
+        self._earlier_models: set[Model] = set()
+        """Those that were asked before the current suite began."""
+        self._earlier_problems: list[str] = []
+        self._unanswered = 0
+        """How many of the current suite's requests got no answer."""
 
     def __enter__(self) -> Self:
         return self
@@ -84,9 +90,21 @@ class Session:
     def summary(self) -> SendSummary:
         if self._scheduler is None:
             return SendSummary()
-        return SendSummary(
-            problems=self._scheduler.problems(excused=self._may_be_gone), interrupted=self._scheduler.interrupted
-        )
+        problems = self._scheduler.problems(excused=self._may_be_gone | self._earlier_models)
+        if not self._unanswered:
+            # A budget that was spent on an earlier suite is no problem for one that needed none of it.
+            problems = [problem for problem in problems if problem not in self._earlier_problems]
+        return SendSummary(problems=problems, interrupted=self._scheduler.interrupted)
+
+    def begin_suite(self) -> None:
+        """From here on, `summary` leaves out what went wrong only for earlier suites."""
+        self._earlier_models |= self._asked_models
+        self._earlier_problems = self._scheduler.problems(excused=self._earlier_models) if self._scheduler else []
+        self._unanswered = 0
+
+    def check_all(self, requests: Sequence[PlannedRequest]) -> None:
+        """Refuses now what would be refused only after other suites have been paid for."""
+        self._require_sendable(requests)
 
     def log(self, message: str) -> None:
         self._callbacks.log(message)
@@ -134,6 +152,9 @@ class Session:
         if self._options is None:
             return False
         untried = self._untried(requests, store, fresh)
+        if self._has_stopped_for(untried):
+            self._unanswered += len(untried)
+            return False
         self._require_sendable(untried)
         if not untried:
             return False
@@ -173,11 +194,18 @@ class Session:
             self._scheduler = Scheduler(options, self._budget, self._redactor, self._callbacks)
         if (store, fresh) not in self._writers:
             self._writers[store, fresh] = Writer(store, fresh)
+        self._asked_models.update(planned.request.model for planned in requests)
+        answered_before = self._scheduler.answered
         self._scheduler.send(requests, self._writers[store, fresh], forecast)
+        self._unanswered += len(requests) - (self._scheduler.answered - answered_before)
+
+    def _has_stopped_for(self, requests: Sequence[PlannedRequest]) -> bool:
+        if self._scheduler is None or not self._scheduler.has_stopped:
+            return False
+        # When the cap is spent, a later suite's model may still cost nothing. The budget decides.
+        return self._scheduler.interrupted or all(planned.request.model in self._asked_models for planned in requests)
 
     def _untried(self, requests: Sequence[PlannedRequest], store: Store, fresh: str | None) -> list[PlannedRequest]:
-        if self._scheduler and self._scheduler.has_stopped:
-            return []
         by_slot = {planned.slot: planned for planned in requests}
         return [planned for slot, planned in by_slot.items() if (store, fresh, slot) not in self._tried]
 

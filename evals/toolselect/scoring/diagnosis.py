@@ -100,7 +100,7 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
         argument_problems=_argument_problems(answers),
         unchecked_tools=_unchecked_tools(answers),
         tags=_tag_scores(cells),
-        never_calls=_models_that_never_call(answers),
+        never_calls=models_that_never_call(answers),
     )
 
 
@@ -161,7 +161,7 @@ def _tag_scores(cells: list[CellScore]) -> list[TagScore]:
     return sorted(scores, key=lambda score: score.tag)
 
 
-def _models_that_never_call(answers: list[Answer]) -> list[str]:
+def models_that_never_call(answers: list[Answer]) -> list[str]:
     callers = {
         answer.model for answer in answers if answer.reply.calls or (answer.lead_in and answer.lead_in.has_acted)
     }

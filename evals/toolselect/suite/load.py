@@ -36,7 +36,7 @@ def find_suite(named: str | Path | None) -> Path:
         raise InputError("There is no cases/*.yaml here. Name a suite file, or start one with: toolselect init")
     if len(paths) > 1:
         choices = "\n  ".join(map(display_path, paths))
-        raise InputError(f"There are several suites. Name one:\n  {choices}")
+        raise InputError(f"There are several suites. Name one, or their folder to run them all:\n  {choices}")
     return paths[0]
 
 

@@ -45,8 +45,12 @@ def load_base(head: Suite, named: str, session: Session) -> Base:
     return base
 
 
+def names_a_file(named: str) -> bool:
+    return Path(named).suffix.lower() in (".yaml", ".yml", ".json")
+
+
 def _read_base(head: Suite, named: str, session: Session) -> Base:
-    if Path(named).suffix.lower() in (".yaml", ".yml", ".json"):
+    if names_a_file(named):
         suite = load_suite(find_suite(named), strict=False)
         return Base(name=suite.path.name, suite=suite, store=session.store(suite.recordings))
     commit = Commit(head.path.parent, named)

@@ -1,36 +1,74 @@
 """`compare`: judges an edit, a successor or a provider's drift."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
+from toolselect.core.location import display_path
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
-from toolselect.jobs.compare.base import Base, load_base
+from toolselect.evaluation.forecast import announce_together
+from toolselect.files.git import Commit
+from toolselect.jobs.compare.base import Base, load_base, names_a_file
 from toolselect.jobs.compare.base_cases import Counterparts, find_counterparts
 from toolselect.jobs.compare.base_models import Succession, base_model, predecessor, successions_of
 from toolselect.jobs.compare.changed_tests import find_changed_tests
 from toolselect.jobs.compare.diff import find_edits
-from toolselect.jobs.compare.measure import measure
-from toolselect.jobs.compare.result import DEFAULT_MARGIN, Comparison, ComparisonKind, combine
+from toolselect.jobs.compare.measure import Measuring
+from toolselect.jobs.compare.result import DEFAULT_MARGIN, Comparison, ComparisonKind
 from toolselect.jobs.compare.waivers import new_waivers
+from toolselect.jobs.open_suite import for_each_suite, share_selection
+from toolselect.jobs.several import SuiteResults
 from toolselect.running.session import Session
+from toolselect.suite.finding import SuiteFiles, suites_in
 from toolselect.suite.selection import Selection, select
 
 
 def compare(
-    suite: Suite,
+    files: SuiteFiles,
     selection: Selection,
     session: Session,
     *,
+    load: Callable[[Path], Suite],
     base_name: str | None,
     confirm: bool = True,
     margin: float | None = None,
-) -> Comparison:
-    """`base_name` is a git ref or a suite file. `confirm` lets a live session send confirming draws."""
+) -> Comparison | SuiteResults:
+    """`base_name` is a git ref or a suite file. `confirm` lets a live session send confirming draws.
+
+    Both sides of every suite are loaded and checked before anything is sent.
+    """
     if margin is None:
         margin = DEFAULT_MARGIN
     if not 0 < margin <= 100:
         raise InputError("--margin is a number of points in 100, above 0, such as 10.")
+    if files.is_several and base_name and names_a_file(base_name):
+        raise InputError(f"--base {base_name} is the base of one suite. For several, name a git ref.")
+    suites = {suite.path: suite for suite in for_each_suite(files.paths, load)}
+    shares = share_selection(list(suites.values()), selection, session.log)
+
+    def prepare(path: Path) -> Measuring:
+        return _prepare(suites[path], shares[path], session, base_name=base_name, confirm=confirm, margin=margin)
+
+    prepared = for_each_suite(shares, prepare)
+    # A successor with no base is judged in the working tree, which needs no git.
+    is_in_working_tree = base_name is None and any("=" in name for name in selection.models)
+    removed = [] if is_in_working_tree else _removed_suites(files, base_name or "HEAD")
+    if session.is_live:
+        announce_together([measuring.outlook for measuring in prepared], session)
+    results = []
+    for measuring in prepared:
+        session.begin_suite()
+        results.append(measuring.finish())
+    if files.is_several:
+        return SuiteResults(results=results, files=files, selection=selection, removed=removed)
+    return results[0]
+
+
+def _prepare(
+    suite: Suite, selection: Selection, session: Session, *, base_name: str | None, confirm: bool, margin: float
+) -> Measuring:
     successions = successions_of(suite, selection)
     if successions and base_name is None:
         base = Base(name="the working tree", suite=suite, store=session.store(suite.recordings))
@@ -39,9 +77,19 @@ def compare(
     comparisons = _plan_all(suite, selection, base, successions)
     for comparison in comparisons:
         comparison.margin = margin
+        comparison.named_base = base_name
         session.protect_keys([*comparison.base_models, *comparison.base_models.values()])
-    measure(comparisons, base, session, confirm=confirm)
-    return comparisons[0] if len(comparisons) == 1 else combine(comparisons)
+    return Measuring(comparisons, base, session, confirm=confirm)
+
+
+def _removed_suites(files: SuiteFiles, ref: str) -> list[str]:
+    """A suite that has left a folder would otherwise leave the comparison in silence."""
+    removed = []
+    for folder in files.folders:
+        commit = Commit(folder, ref)
+        kept = {commit.former_path(path) for path in files.paths if path.is_relative_to(commit.top)}
+        removed += [display_path(path) for path in suites_in(folder, commit) if path not in kept]
+    return removed
 
 
 def _plan_all(suite: Suite, selection: Selection, base: Base, successions: list[Succession]) -> list[Comparison]:
@@ -87,6 +135,8 @@ def _plan(
         upgrade_notes=base.notes,
         waivers=new_waivers(base.suite, suite),
         base_is_the_head=base.suite is suite,
+        base_cases=base.suite.cases_by_id if base.suite else {},
+        selection=selection,
     )
 
 

@@ -13,7 +13,7 @@ from toolselect.evaluation.versions import Alignment, align_versions
 from toolselect.files.git_command import git_line
 from toolselect.jobs.compare.analysis import analyse
 from toolselect.jobs.compare.base import Base
-from toolselect.jobs.compare.result import Comparison, without_repeats
+from toolselect.jobs.compare.result import Comparison, combine, without_repeats
 from toolselect.recordings.draws import repeat_draws
 from toolselect.recordings.store import ChainedStores
 from toolselect.running.session import Session
@@ -36,23 +36,34 @@ _EARLIER_DRAWS = (
 )
 
 
-def measure(comparisons: list[Comparison], base: Base, session: Session, *, confirm: bool) -> None:
-    """Fills in each comparison's scores and decision. Their requests go out together, and they share one 5%."""
-    measurements = [_Measurement(comparison, base, session) for comparison in comparisons]
-    recorder = _joint_recorder(measurements)
-    if session.is_live:
-        _outlook(measurements, recorder, confirm=confirm).announce(session)
-    # A later turn depends on the answer before it, so recording goes in rounds.
-    while recorder.record_missing():
+class Measuring:
+    """The comparisons of one suite. Their requests go out together, and they share one 5%."""
+
+    def __init__(self, comparisons: list[Comparison], base: Base, session: Session, *, confirm: bool) -> None:
+        self._comparisons = comparisons
+        self._confirm = confirm
+        self._measurements = [_Measurement(comparison, base, session) for comparison in comparisons]
+        self._recorder = _joint_recorder(self._measurements)
+
+    @property
+    def outlook(self) -> Outlook:
+        return _outlook(self._measurements, self._recorder, confirm=self._confirm)
+
+    def finish(self) -> Comparison:
+        """Records what is missing, and fills in each comparison's scores and decision."""
+        measurements = self._measurements
+        # A later turn depends on the answer before it, so recording goes in rounds.
+        while self._recorder.record_missing():
+            for measurement in measurements:
+                measurement.score()
         for measurement in measurements:
-            measurement.score()
-    for measurement in measurements:
-        measurement.pair_up()
-    pairing = Pairing(series=EDIT_SERIES)
-    procedures = [measurement.decide(pairing, level=LEVEL / len(comparisons)) for measurement in measurements]
-    decisions = pairing.run(procedures, recorder if confirm else None)
-    for measurement, decision in zip(measurements, decisions, strict=True):
-        measurement.finish(decision, pairing, confirm=confirm)
+            measurement.pair_up()
+        pairing = Pairing(series=EDIT_SERIES)
+        procedures = [measurement.decide(pairing, level=LEVEL / len(measurements)) for measurement in measurements]
+        decisions = pairing.run(procedures, self._recorder if self._confirm else None)
+        for measurement, decision in zip(measurements, decisions, strict=True):
+            measurement.finish(decision, pairing, confirm=self._confirm)
+        return self._comparisons[0] if len(measurements) == 1 else combine(self._comparisons)
 
 
 def _joint_recorder(measurements: "list[_Measurement]") -> Recorder:

@@ -1,11 +1,13 @@
 """What `compare` finds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
+from toolselect.core.case import Case
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
@@ -18,6 +20,7 @@ from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 from toolselect.scoring.tallies import Scores, Tally
 from toolselect.stats.verdict import Decision, Verdict, merge_decisions
+from toolselect.suite.selection import Selection
 
 DEFAULT_MARGIN = 10.0
 T = TypeVar("T")
@@ -56,6 +59,11 @@ class Comparison:
     """The loss that a successor must be shown not to exceed, in points of 100."""
     base_is_the_head: bool
     """Whether both sides use the working tree's suite, as for a successor with no --base."""
+    base_cases: Mapping[str, Case]
+    """By their ids."""
+    selection: Selection
+    named_base: str | None = None
+    """As the command gave it."""
     never_answered: list[str] = field(default_factory=list)
     """Cases that are left out because an old model has no answer to them."""
     searched_by_tune: set[str] = field(default_factory=set)
@@ -77,6 +85,11 @@ class Comparison:
     @property
     def parts(self) -> "list[Comparison]":
         return self.candidates or [self]
+
+    @cached_property
+    def cases_by_id(self) -> dict[str, Case]:
+        """Those of both sides."""
+        return {**self.base_cases, **self.suite.cases_by_id}
 
     @property
     def base_tallies(self) -> list[Tally]:
@@ -110,6 +123,11 @@ class Comparison:
         """The tools whose missing canned result ended an attempt."""
         attempts = [answer.attempt for answer in (*self.base.answers, *self.head.answers) if answer.attempt]
         return sorted({attempt.lacking for attempt in attempts if attempt.lacking})
+
+    @property
+    def lacks_answers(self) -> bool:
+        """Whether a live comparison would have something to ask."""
+        return bool(self.to_record) or not self.decision.finished
 
     @property
     def exit_code(self) -> Exit:

@@ -1,6 +1,6 @@
 """What `replay` and `run` find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from toolselect.core.case import Case
@@ -14,6 +14,7 @@ from toolselect.scoring import diagnosis, losses, rankings
 from toolselect.scoring.steps import StepsOutcome
 from toolselect.scoring.tallies import CellScore, Scores, Tally, is_below
 from toolselect.stats.verdict import Decision, Verdict, worst
+from toolselect.suite.selection import Selection
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +67,8 @@ class RunResult(Scores):
     sending: SendSummary
     estimates: list[Estimate] | None
     """What a dry run would have sent. None for any other run."""
+    selection: Selection = field(default_factory=Selection)
+    """The options that narrowed the suite."""
 
     @property
     def sides(self) -> dict[str, Scores]:
@@ -83,6 +86,10 @@ class RunResult(Scores):
     @cached_property
     def diagnosis(self) -> diagnosis.Diagnosis:
         return diagnosis.diagnose(self.cells)
+
+    @cached_property
+    def never_calls(self) -> list[str]:
+        return diagnosis.models_that_never_call(self.answers)
 
     @cached_property
     def leads(self) -> list[rankings.Lead]:

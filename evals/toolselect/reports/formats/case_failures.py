@@ -31,5 +31,5 @@ def failure_message(check: CaseCheck) -> str:
                 loss_lines += item_lines(path_item(path, check.case), depth=1)
         for loss in losses_of(cell):
             loss_lines += item_lines(loss_item(loss, check.case), depth=1)
-    heading = f"{check.case.id} scored {', '.join(scores)}, below its min_score of {number(check.case.min_score)}"
+    heading = f"{check.case.subject} scored {', '.join(scores)}, below its min_score of {number(check.case.min_score)}"
     return "\n".join([printable(heading), *loss_lines])

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from toolselect.core.json_values import Json
@@ -16,17 +17,27 @@ _BEFORE_FORMULA = re.compile(r"(\A|[;\t\n])(?=[\s\"]*[=+@\uff1d-])|\A(?=\t)")
 
 
 def render(report: Report) -> str:
-    columns = list(FLAT_COLUMNS)
-    if isinstance(report, Comparison):
-        columns.insert(0, "side")
+    return _render({report.suite.name: report}, first_columns=[])
+
+
+def render_suites(reports: Mapping[str, Report]) -> str:
+    return _render(reports, first_columns=["suite"])
+
+
+def _render(reports: Mapping[str, Report], *, first_columns: list[str]) -> str:
+    columns = [*first_columns, *FLAT_COLUMNS]
+    if any(isinstance(report, Comparison) for report in reports.values()):
+        columns.insert(len(first_columns), "side")
 
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(columns)
-    for side, scores in report.sides.items():
-        for row in flat_rows(scores):
-            row["side"] = side
-            writer.writerow(_cells(row, columns))
+    for name, report in reports.items():
+        for side, scores in report.sides.items():
+            for row in flat_rows(scores):
+                row["suite"] = name
+                row["side"] = side
+                writer.writerow(_cells(row, columns))
     return output.getvalue()
 
 

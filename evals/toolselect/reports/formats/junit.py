@@ -1,6 +1,8 @@
 """JUnit XML: a test for each case and model, or for each case of a comparison."""
 
 from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -12,7 +14,6 @@ from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item
 from toolselect.reports.prose.document import Report
 from toolselect.reports.prose.verdict import verdict_sentence
-from toolselect.reports.prose.waivers import waived_lines
 from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import Move, Verdict
 from toolselect.wording import printable
@@ -35,20 +36,31 @@ class _Test(NamedTuple):
 
 
 def render(report: Report) -> str:
-    if isinstance(report, RunResult):
-        tests = [_run_test(check, report) for check in report.checks]
-    else:
-        tests = _comparison_tests(report)
-    root = _xml(printable(report.suite.name), tests)
+    return render_suites({report.suite.name: report})
+
+
+def render_suites(reports: Mapping[str, Report]) -> str:
+    tests = {printable(name): _tests(report) for name, report in reports.items()}
+    root = Element("testsuites", _totals(list(chain.from_iterable(tests.values()))), name="toolselect")
+    for name, of_suite in tests.items():
+        _add_suite(root, name, of_suite)
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _xml(suite_name: str, tests: list[_Test]) -> Element:
+def _tests(report: Report) -> list[_Test]:
+    if isinstance(report, RunResult):
+        return [_run_test(check, report) for check in report.checks]
+    return _comparison_tests(report)
+
+
+def _totals(tests: list[_Test]) -> dict[str, str]:
     problems = Counter(test.problem for test in tests)
-    totals = {"tests": str(len(tests)), "failures": str(problems["failure"]), "errors": str(problems["error"])}
-    root = Element("testsuites", totals, name="toolselect")
-    suite = SubElement(root, "testsuite", totals, name=suite_name, skipped="0", time="0")
+    return {"tests": str(len(tests)), "failures": str(problems["failure"]), "errors": str(problems["error"])}
+
+
+def _add_suite(root: Element, suite_name: str, tests: list[_Test]) -> None:
+    suite = SubElement(root, "testsuite", _totals(tests), name=suite_name, skipped="0", time="0")
     for test in tests:
         classname = printable(f"{suite_name}.{test.group}")
         testcase = SubElement(suite, "testcase", classname=classname, name=printable(test.name))
@@ -58,7 +70,6 @@ def _xml(suite_name: str, tests: list[_Test]) -> Element:
             problem.text = test.message
         elif test.message:
             SubElement(testcase, "system-out").text = test.message
-    return root
 
 
 def _run_test(check: CaseCheck, result: RunResult) -> _Test:
@@ -80,7 +91,7 @@ def _comparison_tests(comparison: Comparison) -> list[_Test]:
 def _tests_of_one_comparison(comparison: Comparison) -> list[_Test]:
     sentences = [
         verdict_sentence(comparison),
-        *(line.text for line in waived_lines(comparison) + caveat_lines(comparison)),
+        *(line.text for line in caveat_lines(comparison)),
     ]
     verdict = _Test(
         group="compare",

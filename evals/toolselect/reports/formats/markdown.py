@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, Tone, render_spans
@@ -16,7 +17,7 @@ _TABLE_ROWS_PER_LIST_ITEM = 10
 def render(report: Report) -> str:
     sections = build_document(report)
     if isinstance(report, Comparison):
-        return _draw_as_comment(sections)
+        return draw_within(sections, COMMENT_LIMIT)
     return draw(sections)
 
 
@@ -25,27 +26,26 @@ def draw(sections: list[Section], most: int | None = None) -> str:
     return "\n\n".join(_section(section, most) for section in sections) + "\n"
 
 
-def _draw_as_comment(sections: list[Section]) -> str:
-    """Shortens the lists, and then drops the last sections, until the text fits in a comment."""
+def draw_within(sections: list[Section], limit: int) -> str:
+    """Shortens the lists, and then drops the last blocks, until the text has at most `limit` bytes."""
     text = draw(sections)
     for most in _SHORTER_LIST_LENGTHS:
-        if _fits_in_comment(text):
+        if len(text.encode()) <= limit:
             return text
         text = draw(sections, most=most)
-    while not _fits_in_comment(text):
-        sections = sections[:-1]
-        text = draw(sections, most=1)
+    while len(text.encode()) > limit:
+        *others, last = sections
+        sections = [*others, replace(last, blocks=last.blocks[:-1])] if len(last.blocks) > 1 else others
+        text = draw([*sections, Section("", [Line("The rest is left out for length.")])], most=1)
     return text
-
-
-def _fits_in_comment(text: str) -> bool:
-    return len(text.encode()) <= COMMENT_LIMIT
 
 
 def _section(section: Section, most: int | None) -> str:
     body = "\n\n".join(_block(block, most) for block in section.blocks)
     if section.folded:
         return f"<details><summary>{section.title}</summary>\n\n{body}\n\n</details>"
+    if not section.blocks:
+        return f"## {_inline(section.title)}"
     if section.title:
         return f"### {_inline(section.title)}\n\n{body}"
     return body
@@ -84,6 +84,8 @@ def _table(table: Table, most: int | None) -> str:
     lines = [_table_row(table.header, line_break=" "), "|" + "---|" * len(table.header)]
     for row in rows:
         lines.append(_table_row(row, line_break=", "))
+    if len(rows) < len(table.rows):
+        lines.append(f"\nAnd {len(table.rows) - len(rows):,} more rows, in the JSON report.")
     return "\n".join(lines)
 
 

@@ -3,7 +3,6 @@
 from toolselect.jobs.compare.diff import Edit
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import (
-    Block,
     Item,
     Items,
     Line,
@@ -15,51 +14,86 @@ from toolselect.reports.prose.blocks import (
     span_list,
 )
 from toolselect.reports.prose.candidates import candidate_blocks
+from toolselect.reports.prose.case_names import Cases, case_list, case_name
 from toolselect.reports.prose.caveats import caveat_lines
 from toolselect.reports.prose.decision import move_item, sensitivity, tone_of, wording_items
+from toolselect.reports.prose.failures import problem_lines
 from toolselect.reports.prose.groups import moved_items
-from toolselect.reports.prose.provenance import measured_on, unsent_items
+from toolselect.reports.prose.provenance import measured_on, snapshot_subject, unsent_items
 from toolselect.reports.prose.searching import search_table
 from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, steps_cells
 from toolselect.reports.prose.verdict import verdict_sentence
-from toolselect.reports.prose.waivers import how_to_waive, waived_lines
+from toolselect.reports.prose.waivers import how_to_waive
 from toolselect.scoring.tallies import StepTally, Tally
+from toolselect.stats.verdict import Move, Verdict
 from toolselect.wording import number
 
 _DIFF_SPAN_KINDS = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
 _MOST_DIFF_PIECES = 30
 _MOST_EDITS_UNFOLDED = 5
 
+EDITS_TITLE = "What was edited"
+MOVED_TITLE = "Cases that moved"
+WAIVE_TITLE = "If the loss is intended"
+WORDINGS_TITLE = "Single wordings that did worse, which decide nothing"
+ESTIMATE_TITLE = "What recording it would cost"
+LIMITS_TITLE = "What this run can show"
+UNCONFIRMED_TITLE = "Large differences left unconfirmed"
+
 
 def comparison_document(comparison: Comparison) -> list[Section]:
-    verdicts = [Line(verdict_sentence(part), tone=tone_of(part.verdict)) for part in comparison.parts]
+    verdicts = [verdict_line(part) for part in comparison.parts]
+    problems = problem_lines(comparison.sending.problems)
+    opening = problems + verdicts if failure_leads(comparison) else verdicts + problems
     edits = Items([edit_item(edit) for edit in comparison.edits], most=50)
-    scores_title = f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
     cases = comparison.suite.cases_by_id
     moved = Items(moved_items(comparison.decision, cases))
-    wordings = [
-        Item(span(move.case), children=tuple(wording_items(move, cases))) for move in comparison.decision.wording_moves
-    ]
+    advice, waivers = how_to_waive(comparison)
+    wordings = [worse_wordings_item(move, cases) for move in comparison.decision.wording_moves]
     unconfirmed = Items([move_item(move, cases) for move in comparison.decision.unconfirmed_moves])
-    limits: list[Block] = [
-        Line(text) for text in dict.fromkeys(sensitivity(part.decision) for part in comparison.parts)
-    ]
-    origins = measured_on(comparison.base.provenances, "before") + measured_on(comparison.head.provenances, "after")
     sections = [
-        Section("", [*verdicts, *waived_lines(comparison), *caveat_lines(comparison)], leads=True),
-        Section("What was edited", [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
-        Section(scores_title, _score_tables(comparison), leads=True),
-        Section("Cases that moved", [moved], leads=True),
-        Section("If the loss is intended", how_to_waive(comparison), leads=True),
-        Section("Single wordings that did worse, which decide nothing", [Items(wordings, most=20)]),
-        Section("What recording it would cost", estimate_blocks(comparison.to_record), leads=True),
-        Section("What this run can show", limits, leads=True),
-        Section("Large differences left unconfirmed", [unconfirmed], folded=True),
-        Section("Measured on", [Items(origins + unsent_items(comparison.suite), most=50)]),
-        Section("Notes", [_notes(comparison)]),
+        Section("", [*opening, *caveat_lines(comparison)], leads=True),
+        Section(EDITS_TITLE, [edits], folded=len(comparison.edits) > _MOST_EDITS_UNFOLDED, leads=True),
+        Section(scores_title(comparison), [*score_tables(comparison)], leads=True),
+        Section(MOVED_TITLE, [moved], leads=True),
+        Section(WAIVE_TITLE, [Line(advice), Items(waivers, most=10)], leads=True),
+        Section(WORDINGS_TITLE, [Items(wordings, most=20)]),
+        Section(ESTIMATE_TITLE, estimate_blocks(comparison.to_record), leads=True),
+        Section(LIMITS_TITLE, [*limit_lines(comparison)], leads=True),
+        Section(UNCONFIRMED_TITLE, [unconfirmed], folded=True),
+        Section("Measured on", [Items(origin_items(comparison), most=50)]),
+        Section("Notes", [Items(note_items(comparison))]),
         Section("Candidates", candidate_blocks(comparison), leads=True),
     ]
     return drop_empty(sections)
+
+
+def failure_leads(comparison: Comparison) -> bool:
+    """Whether a failure to send is the news. A regression that was shown all the same comes before it."""
+    return all(part.verdict is not Verdict.REGRESSED for part in comparison.parts)
+
+
+def verdict_line(comparison: Comparison) -> Line:
+    return Line(verdict_sentence(comparison), tone=tone_of(comparison.verdict))
+
+
+def scores_title(comparison: Comparison) -> str:
+    return f"{span(comparison.suite.name)} against {span(comparison.base_name)}"
+
+
+def worse_wordings_item(move: Move, cases: Cases) -> Item:
+    return Item(case_name(move.case, cases), children=tuple(wording_items(move, cases)))
+
+
+def limit_lines(comparison: Comparison) -> list[Line]:
+    texts = dict.fromkeys(sensitivity(part.decision) for part in comparison.parts)
+    return [Line(text) for text in texts if text]
+
+
+def origin_items(comparison: Comparison) -> list[Item]:
+    before = measured_on(comparison.base.provenances, "before")
+    after = measured_on(comparison.head.provenances, "after")
+    return before + after + unsent_items(comparison.suite)
 
 
 def edit_item(edit: Edit) -> Item:
@@ -72,7 +106,8 @@ def edit_item(edit: Edit) -> Item:
     return Item(heading, children=(Item(diff),))
 
 
-def _score_tables(comparison: Comparison) -> list[Block]:
+def score_tables(comparison: Comparison) -> list[Table]:
+    """The scores, the steps and the searches. They have no rows while neither side has an answer."""
     score_rows = []
     steps_rows = []
     searching = []
@@ -95,6 +130,8 @@ def _score_tables(comparison: Comparison) -> list[Block]:
 
 def _paired_tallies(comparison: Comparison) -> list[tuple[Tally | None, Tally]]:
     """Each tally of the head, after its counterpart in the base. There is none if the base has no scores."""
+    if not comparison.base.answers and not comparison.head.answers:
+        return []
     pairs: list[tuple[Tally | None, Tally]] = []
     for part in comparison.parts:
         if part.base.tallies:
@@ -128,20 +165,20 @@ def _steps_changes(old: StepTally, new: StepTally) -> list[str]:
     return cells
 
 
-def _notes(comparison: Comparison) -> Items:
-    items = []
+def note_items(comparison: Comparison) -> list[Item]:
+    texts = []
     if comparison.suite.has_old_snapshots:
-        text = "The snapshots of servers and modules were not refreshed, so an edit made only in code is not seen."
-        items.append(Item(text))
-
+        subject = snapshot_subject(comparison.suite).capitalize()
+        texts.append(f"{subject} were not refreshed, so an edit made only in code is not seen.")
     cases = comparison.cases
-    asked_new_cases = [case for case in cases.added if case not in cases.left_out]
+    if new_cases := [case for case in cases.added if case not in cases.left_out]:
+        texts.append(f"New cases, asked of both sides: {case_list(new_cases, comparison.cases_by_id, most=20)}.")
+
     names_by_note = {
-        "New cases, asked of both sides": asked_new_cases,
         "Outside the repository, so both sides read today's file": comparison.files_without_history,
         "Attempts ended for want of a canned result. Add one under results for": comparison.lacking_results,
     }
     for note, names in names_by_note.items():
         if names:
-            items.append(Item(f"{note}: {span_list(names, most=20)}."))
-    return Items(items)
+            texts.append(f"{note}: {span_list(names, most=20)}.")
+    return [Item(text) for text in texts]

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from toolselect.core.case import Case
 from toolselect.reports.prose.blocks import Item, SpanKind, Tone, span, span_list
+from toolselect.reports.prose.case_names import Cases, case_name
 from toolselect.stats.paired import Direction, Metric
 from toolselect.stats.verdict import Decision, Move, Total, Verdict
 from toolselect.wording import count, number
@@ -53,13 +53,13 @@ def total_change(total: Total) -> str:
     return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible}"
 
 
-def move_summary(move: Move) -> str:
+def move_summary(move: Move, cases: Cases) -> str:
     """Such as "refund is worse (100% to 33%)"."""
     if move.direction is Direction.SIDEWAYS:
-        return f"{span(move.case)} moved to {span(move.by_job.gainer)}, for much the same credit"
+        return f"{case_name(move.case, cases)} moved to {span(move.by_job.gainer)}, for much the same credit"
 
     verb = "is" if move.confirmed else "looks"
-    summary = f"{span(move.case)} {verb} {move.direction}{METRIC_SUFFIXES[move.metric]}"
+    summary = f"{case_name(move.case, cases)} {verb} {move.direction}{METRIC_SUFFIXES[move.metric]}"
     # A number of turns is no share.
     if move.metric is Metric.TURNS:
         return summary
@@ -67,9 +67,9 @@ def move_summary(move: Move) -> str:
     return f"{summary} ({before:.0%} to {after:.0%})"
 
 
-def move_item(move: Move, cases: dict[str, Case]) -> Item:
+def move_item(move: Move, cases: Cases) -> Item:
     """The summary, where it was seen and how surely, with the picks of both sides under it."""
-    text = f"{move_summary(move)}, on {span_list(move.models)}, {span_list(move.conditions)}"
+    text = f"{move_summary(move, cases)}, on {span_list(move.models)}, {span_list(move.conditions)}"
     if not move.confirmed:
         text += "; not confirmed"
     elif move.p is not None:
@@ -78,7 +78,7 @@ def move_item(move: Move, cases: dict[str, Case]) -> Item:
     return Item(text, children=(picks, *wording_items(move, cases)))
 
 
-def wording_items(move: Move, cases: dict[str, Case]) -> list[Item]:
+def wording_items(move: Move, cases: Cases) -> list[Item]:
     wordings = cases[move.case].wordings
     return [Item(f"Worse: {span(wordings[wording], SpanKind.WORDS)}") for wording in move.worse_wordings]
 

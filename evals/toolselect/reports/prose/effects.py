@@ -1,8 +1,12 @@
 """What made a difference in a run, in words: the model, the distractors, and the position of a tool."""
 
+import math
+from collections import defaultdict
+
 from toolselect.core.suite import DISTRACTORS
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import Block, Items, Line, Tone, span, span_list
+from toolselect.reports.prose.case_names import Cases, case_list
 from toolselect.reports.prose.decision import p_value, tone_of, total_change
 from toolselect.reports.prose.groups import group_summary, moved_items
 from toolselect.scoring.rankings import OrderEffect
@@ -25,39 +29,45 @@ _VERDICTS_ON_CASES = {
 def effect_blocks(result: RunResult) -> list[Block]:
     blocks: list[Block] = []
     if result.answers:
-        blocks.append(_ranking_line(result))
+        blocks.append(Line(f"In brackets: the 95% interval, with cases as the sample. {ranking(result)}".rstrip()))
 
     for condition, decision in result.distractor_effects.items():
         if decision.verdict is not Verdict.UNRECORDED:
-            blocks.append(_distractor_line(condition, decision))
+            blocks.append(distractor_line(condition, decision, result.suite.cases_by_id))
             blocks.append(Items(moved_items(decision, result.suite.cases_by_id), most=10))
 
     if result.order_effect:
-        blocks.append(_position_line(result.order_effect))
+        blocks.append(position_line(result.order_effect))
     elif result.suite.shuffled and result.answers:
         blocks.append(Line("Position could not be tested: no expected tool stood in both halves. Add repeats."))
     return blocks
 
 
-def _ranking_line(result: RunResult) -> Line:
-    text = "In brackets: the 95% interval, with cases as the sample."
-    models_with_answers = {answer.model for answer in result.answers}
+def ranking(result: RunResult) -> str:
+    """Which models differ. Empty for a single model."""
     if result.leads:
-        leads = "; ".join(f"{span(lead.ahead)} is ahead of {span(lead.behind)}" for lead in result.leads)
-        text += f" {leads}."
-        if len(result.suite.models) > 2:
+        behind: defaultdict[str, list[str]] = defaultdict(list)
+        for lead in result.leads:
+            behind[lead.ahead].append(lead.behind)
+        leads = [f"{span(model)} is ahead of {span_list(others, most=len(others))}" for model, others in behind.items()]
+        text = f"On requests like these, {'; '.join(leads)}."
+        if len(result.leads) < math.comb(len(result.suite.models), 2):
             text += " No other two models can be told apart."
-    elif len(models_with_answers) > 1:
-        text += " The models cannot be told apart on these cases."
-    return Line(text)
+        return text
+    if len({tally.model for tally in result.tallies if tally.possible}) > 1:
+        return (
+            "The models cannot be told apart on requests like these. One may still be worse on these very cases, "
+            f"which {span('compare --model OLD=NEW')} tests."
+        )
+    return ""
 
 
-def _distractor_line(condition: str, decision: Decision) -> Line:
+def distractor_line(condition: str, decision: Decision, cases: Cases) -> Line:
     subject = "The distractors"
     if condition != DISTRACTORS:
         subject += f" {span(condition)}"
 
-    sentences = [f"{subject} {_finding(decision)} ({decision.verdict})."]
+    sentences = [f"{subject} {_finding(decision, cases)} ({decision.verdict})."]
     for group in decision.sample_totals:
         sentences.append(f"With them {group_summary(group)}.")
     for total in decision.totals:
@@ -80,16 +90,16 @@ def _total_finding(total: Total, decision: Decision) -> str:
     return f"shown to be {total.significant_direction} ({p_value(total.test.p)})"
 
 
-def _finding(decision: Decision) -> str:
+def _finding(decision: Decision, cases: Cases) -> str:
     """Names the cases behind the verdict, since the total may have moved the other way."""
     direction = Direction.BETTER if decision.verdict is Verdict.IMPROVED else Direction.WORSE
-    cases = span_list(dict.fromkeys(move.case for move in decision.moved if move.direction is direction), most=3)
-    if cases and decision.verdict in _VERDICTS_ON_CASES:
-        return _VERDICTS_ON_CASES[decision.verdict].format(cases=cases)
+    moved = dict.fromkeys(move.case for move in decision.moved if move.direction is direction)
+    if moved and decision.verdict in _VERDICTS_ON_CASES:
+        return _VERDICTS_ON_CASES[decision.verdict].format(cases=case_list(moved, cases, most=3))
     return _DISTRACTOR_VERDICTS[decision.verdict]
 
 
-def _position_line(effect: OrderEffect) -> Line:
+def position_line(effect: OrderEffect) -> Line:
     evidence = (
         f"the expected tool scored {effect.early:.0%} in the first half of the list "
         f"and {effect.late:.0%} in the second ({p_value(effect.p)})"

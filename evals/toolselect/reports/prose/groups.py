@@ -60,9 +60,12 @@ def _commonest(picks: Counter[str]) -> str:
 
 def moved_items(decision: Decision, cases: dict[str, Case]) -> list[Item]:
     """The plain cases that moved, and then the groups of sample cases."""
-    items = [move_item(move, cases) for move in decision.moved]
+    return [move_item(move, cases) for move in decision.moved] + group_items(decision, cases)
+
+
+def group_items(decision: Decision, cases: dict[str, Case]) -> list[Item]:
     of_tools = [group for group in decision.groups if group.tool]
-    items += [_group_item(group, cases, with_quotes=True) for group in of_tools]
+    items = [_group_item(group, cases, with_quotes=True) for group in of_tools]
     # The whole suite would only quote the tools' requests again.
     items += [_group_item(group, cases, with_quotes=not of_tools) for group in decision.groups if not group.tool]
     return items

@@ -5,6 +5,7 @@ from collections import defaultdict
 from toolselect.core.case import NO_TOOL, Case, Label
 from toolselect.core.matchers import as_written
 from toolselect.reports.prose.blocks import Item, Items, SpanKind, span, span_list
+from toolselect.reports.prose.case_names import case_name
 from toolselect.reports.prose.searching import miss_text
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.lead_in import SearchFailure
@@ -66,27 +67,32 @@ def _wording_items(counts: dict[int, int], case: Case) -> tuple[Item, ...]:
 def loss_item(loss: Loss, case: Case) -> Item:
     """Such as "-3 gpt, plain: search x3, the wrong tool; wanted read", with wordings and text answers under it."""
     where = f"{span(loss.model)}, {span(loss.condition)}"
-    text = f"-{number(loss.points)} {where}: {_what_was_picked(loss)} x{loss.count}"
+    text = f"-{number(loss.points)} {where}: {what_was_picked(loss)} x{loss.count}"
     if loss.outcome in _FAULTS_OF_A_PICK:
         text += f", {_FAULTS_OF_A_PICK[loss.outcome]}"
     if loss.search_failures:
         text += ", " + " or ".join(_SEARCH_FAILURES[failure] for failure in loss.search_failures)
     if loss.forbidden:
         text += f", with a forbidden call of {span_list(loss.forbidden)}"
-    wanted = " or ".join(_label_text(label) for label in case.labels if label.expected)
     # Beside a wording, a bare quotation could be taken for another.
     label = "Reply: " if case.wordings else ""
     quotes = tuple(Item(label + span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
     misses = tuple(Item(f"Search: {miss_text(miss)}") for miss in loss.search_misses[:_MOST_QUOTES])
-    return Item(f"{text}; wanted {wanted}", children=_wording_items(loss.wordings, case) + misses + quotes)
+    return Item(
+        f"{text}; wanted {what_was_wanted(case)}", children=_wording_items(loss.wordings, case) + misses + quotes
+    )
 
 
-def _what_was_picked(loss: Loss) -> str:
+def what_was_picked(loss: Loss) -> str:
     if loss.jobs:
         return span_list(loss.jobs, most=3)
     if loss.picked:
         return span(loss.picked)
     return _REPLIES_WITHOUT_A_PICK.get(loss.outcome, "no call")
+
+
+def what_was_wanted(case: Case) -> str:
+    return " or ".join(_label_text(label) for label in case.labels if label.expected)
 
 
 def _label_text(label: Label) -> str:
@@ -103,7 +109,7 @@ def failed_paths_list(paths: list[FailedPath], cases: dict[str, Case]) -> Items:
 
     items = []
     for case, path_items in paths_by_case.items():
-        items.append(Item(f"{span(case)} did not get there:", children=tuple(path_items)))
+        items.append(Item(f"{case_name(case, cases)} did not get there:", children=tuple(path_items)))
     return Items(items)
 
 

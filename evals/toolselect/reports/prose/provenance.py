@@ -1,7 +1,7 @@
 """What a score was measured on, in words."""
 
 from toolselect.core.location import Location
-from toolselect.core.suite import Suite
+from toolselect.core.suite import AGENT_SNAPSHOT, Suite
 from toolselect.jobs.unsent import unsent_sentences
 from toolselect.reports.prose.blocks import Item, Line, SpanKind, Tone, span, span_list
 from toolselect.scoring.provenance import Provenance
@@ -35,11 +35,22 @@ def source_items(suite: Suite) -> list[Item]:
     if suite.snapshots:
         files = span_list(Location(path).under(suite.root) for path in suite.snapshots)
         text = (
-            f"The tools of servers and modules were read from the snapshot {files}. {span('replay')} cannot see "
+            f"{snapshot_subject(suite).capitalize()} were read from the snapshot {files}. {span('replay')} cannot see "
             f"an edit to their source until {span('check')} or {span('run')} refreshes it."
         )
         items.append(Item(text))
     return items + unsent_items(suite)
+
+
+def snapshot_subject(suite: Suite) -> str:
+    """What the suite's snapshots hold."""
+    names = {path.name for path in suite.snapshots}
+    subjects = []
+    if AGENT_SNAPSHOT in names:
+        subjects.append("the agent's prompt and tools")
+    if names - {AGENT_SNAPSHOT}:
+        subjects.append("the tools of servers and modules")
+    return listing(subjects)
 
 
 def unsent_items(suite: Suite) -> list[Item]:

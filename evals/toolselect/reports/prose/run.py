@@ -1,26 +1,31 @@
 """The report of `replay` and `run`, in words."""
 
 from toolselect.core.suite import Suite
-from toolselect.evaluation.missing import Gap
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import (
     Block,
     Items,
     Line,
     Section,
-    SpanKind,
     Table,
     Tone,
     drop_empty,
     span,
-    span_list,
 )
 from toolselect.reports.prose.diagnosis import diagnosis_sections, risky_section
 from toolselect.reports.prose.effects import effect_blocks
+from toolselect.reports.prose.failures import gap_line, problem_lines
 from toolselect.reports.prose.losses import failed_paths_list, lost_points_list
 from toolselect.reports.prose.provenance import measured_on, mixed_score_lines, source_items
 from toolselect.reports.prose.searching import search_section
-from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score_cell, score_text, steps_cells
+from toolselect.reports.prose.tables import (
+    STEPS_HEADER,
+    estimate_blocks,
+    score_cell,
+    score_line,
+    score_text,
+    steps_cells,
+)
 from toolselect.reports.prose.unreviewed import unreviewed_caveats
 from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Tally
@@ -28,27 +33,39 @@ from toolselect.wording import count, dollars
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3
 _MOST_GAPS = 20
+NO_SCORE = "There is no score, since no answer is recorded."
 
 
 def run_document(result: RunResult) -> list[Section]:
     suite = result.suite
-    title = f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {_repeats(suite)}"
     if result.estimates is not None:
-        return drop_empty([Section(title, _dry_run_blocks(result.estimates), leads=True)])
+        return drop_empty([Section(run_title(suite), dry_run_blocks(result.estimates), leads=True)])
 
-    failed_paths = failed_paths_list(result.failed_paths, suite.cases_by_id)
-    caveats = [Line(text, tone=Tone.WARNING) for text in unreviewed_caveats(suite)]
+    cases = suite.cases_by_id
+    gaps = [gap_line(gap, cases) for gap in result.gaps[:_MOST_GAPS]]
+    failure = Section("", [*problem_lines(result.sending.problems), *gaps], leads=True)
+    if not result.answers:
+        sources = Section("Measured on", [Items(source_items(suite))])
+        return drop_empty([failure, Section(run_title(suite), [Line(NO_SCORE)], leads=True), sources])
+
+    below_minimum = [below_minimum_line(tally, result) for tally in result.below_minimum]
+    scores = [_score_table(result), *below_minimum, *warning_lines(result), *effect_blocks(result)]
     sections = [
-        Section(title, [_score_table(result), *_warnings(result), *caveats, *effect_blocks(result)], leads=True),
-        risky_section(result.diagnosis),
+        failure,
+        Section(run_title(suite), scores, leads=True),
+        risky_section(result.diagnosis, cases),
         search_section(result),
         Section("Lost points", [lost_points_list(result.lost_points)]),
-        Section("Past the first call", [_steps_table(result.tallies), failed_paths]),
+        Section("Past the first call", [steps_table(result.tallies), failed_paths_list(result.failed_paths, cases)]),
         *diagnosis_sections(result),
         Section("Measured on", [Items(measured_on(result.provenances) + source_items(suite))]),
         Section("Tokens and cost", [_cost_table(result.tallies)], folded=True),
     ]
     return drop_empty(sections)
+
+
+def run_title(suite: Suite) -> str:
+    return f"{span(suite.name)}: {count(len(suite.cases), 'case')}, {_repeats(suite)}"
 
 
 def _repeats(suite: Suite) -> str:
@@ -58,7 +75,7 @@ def _repeats(suite: Suite) -> str:
     return most if len(repeats) == 1 else f"{min(repeats):,} to {most}"
 
 
-def _dry_run_blocks(estimates: list[Estimate]) -> list[Block]:
+def dry_run_blocks(estimates: list[Estimate]) -> list[Block]:
     if not estimates:
         return [Line("Nothing would be sent: every answer is recorded.")]
     return [*estimate_blocks(estimates), Line("Nothing was sent. These are estimates.")]
@@ -73,8 +90,7 @@ def _score_table(result: RunResult) -> Table:
 def _scores_with_a_row_per_condition(result: RunResult) -> Table:
     rows = []
     for tally in result.tallies:
-        score = score_cell(tally).replace("\n", ", ")
-        rows.append([span(tally.model), span(tally.condition), score])
+        rows.append([span(tally.model), span(tally.condition), score_line(tally)])
     return Table(header=["Model", "Condition", "Score, share (95% interval)"], rows=rows, charted=True)
 
 
@@ -90,27 +106,21 @@ def _scores_with_a_column_per_condition(result: RunResult) -> Table:
     return Table(header=["Model", *map(span, conditions)], rows=rows, charted=True)
 
 
-def _warnings(result: RunResult) -> list[Line]:
-    lines = [_gap_line(gap) for gap in result.gaps[:_MOST_GAPS]]
-    lines += mixed_score_lines(result.provenances)
-    for tally in result.below_minimum:
-        subject = f"{span(tally.model)}, {span(tally.condition)}"
-        text = f"Below the minimum of {result.min_score:.0%}: {subject}, {score_text(tally)}."
-        lines.append(Line(text, tone=Tone.BAD))
-    for model in result.diagnosis.never_calls:
-        text = f"{span(model)} never called a tool. It or its server may lack tool support."
-        lines.append(Line(text, tone=Tone.WARNING))
-    return lines
+def below_minimum_line(tally: Tally, result: RunResult) -> Line:
+    subject = f"{span(tally.model)}, {span(tally.condition)}"
+    return Line(f"Below the minimum of {result.min_score:.0%}: {subject}, {score_text(tally)}.", tone=Tone.BAD)
 
 
-def _gap_line(gap: Gap) -> Line:
-    answers = count(gap.answers, "stale answer" if gap.stale else "missing answer")
-    where = f"{span_list(gap.models)}; {span_list(gap.cases, most=3)}"
-    reason = span(gap.reason, SpanKind.UNCHANGED, limit=600)
-    return Line(f"Not scored: {answers} ({where}): {reason}.", tone=Tone.WARNING)
+def warning_lines(result: RunResult) -> list[Line]:
+    """Reasons to doubt the scores."""
+    texts = [
+        f"{span(model)} never called a tool. It or its server may lack tool support." for model in result.never_calls
+    ]
+    texts += unreviewed_caveats(result.suite)
+    return mixed_score_lines(result.provenances) + [Line(text, tone=Tone.WARNING) for text in texts]
 
 
-def _steps_table(tallies: list[Tally]) -> Table:
+def steps_table(tallies: list[Tally]) -> Table:
     rows = []
     for tally in tallies:
         if tally.steps:
@@ -126,7 +136,11 @@ def _cost_table(tallies: list[Tally]) -> Table:
 
 
 def _cost_row(tally: Tally) -> list[str]:
-    cached_share = tally.cached_tokens / max(1, tally.input_tokens)
+    tokens_in = f"{tally.input_tokens:,}"
+    # Many servers cache, and give no figures for it.
+    if tally.cached_tokens:
+        share = tally.cached_tokens / max(1, tally.input_tokens)
+        tokens_in += f"\n{share:.0%} cached" if share >= 0.01 else "\nunder 1% cached"
     tool_list = []
     if tally.tool_list_tokens is not None:
         tool_list.append(f"~{tally.tool_list_tokens:,} tokens")
@@ -134,7 +148,7 @@ def _cost_row(tally: Tally) -> list[str]:
         tool_list.append(dollars(tally.tool_list_cost))
     return [
         f"{span(tally.model)}\n{span(tally.condition)}",
-        f"{tally.input_tokens:,}\n{cached_share:.0%} cached",
+        tokens_in,
         f"{tally.output_tokens:,}",
         dollars(tally.cost),
         f"{tally.median_latency or 0:.2f} s",

@@ -2,6 +2,7 @@
 
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import Item, Items, Section, SpanKind, Table, span, span_list
+from toolselect.reports.prose.case_names import case_list
 from toolselect.scoring.lead_in import SearchFailure
 from toolselect.scoring.searching import SearchMiss
 from toolselect.scoring.tallies import Tally
@@ -27,14 +28,27 @@ _ADVICE = {
 
 
 def search_section(result: RunResult) -> Section:
+    table = search_table([("", tally) for tally in result.tallies])
+    return Section("Tool search", [table, Items(search_advice(result))], leads=True)
+
+
+def search_advice(result: RunResult, most_misses: int = _MOST_MISSES) -> list[Item]:
+    """An item for each way in which a search failed."""
+    if not any(tally.search for tally in result.tallies):
+        return []
     diagnosis = result.diagnosis
     items = []
     for failure, advice in _ADVICE.items():
         if cases := diagnosis.search_failures.get(failure):
             misses = diagnosis.search_misses if failure is SearchFailure.NOT_FOUND else []
-            details = Items([Item(miss_text(miss)) for miss in misses], most=_MOST_MISSES)
-            items.append(Item(advice.format(cases=span_list(cases, most=3)), children=tuple(details.shown())))
-    return Section("Tool search", [search_table([("", tally) for tally in result.tallies]), Items(items)], leads=True)
+            details = Items([Item(miss_text(miss)) for miss in misses], most=most_misses)
+            items.append(
+                Item(
+                    advice.format(cases=case_list(cases, result.suite.cases_by_id, most=3)),
+                    children=tuple(details.shown()),
+                )
+            )
+    return items
 
 
 def search_table(tallies: list[tuple[str, Tally]]) -> Table:

@@ -30,6 +30,11 @@ def score_cell(tally: Tally | None) -> str:
     return "\n".join(lines)
 
 
+def score_line(tally: Tally) -> str:
+    """The same on one line."""
+    return score_cell(tally).replace("\n", ", ")
+
+
 def steps_cells(steps: StepTally) -> list[str]:
     """The cells under STEPS_HEADER."""
     turns = "" if steps.median_turns is None else number(steps.median_turns)

@@ -17,6 +17,7 @@ from toolselect.reports.prose.blocks import (
     span,
     span_list,
 )
+from toolselect.reports.prose.case_names import Cases, case_list
 from toolselect.reports.prose.comparison import edit_item
 from toolselect.reports.prose.tables import estimate_blocks
 from toolselect.stats.held_out import Gain
@@ -38,7 +39,7 @@ def tune_document(result: TuneResult) -> list[Section]:
     sections = [
         Section("The edits", [Items([_edit(target, result) for target in result.found.rewrites])]),
         Section("On the sealed cases", [Items(_evidence(result.evidence) + _costs(result))]),
-        Section("", [_headline(result.evidence), *_next_steps(result)]),
+        Section("", [_headline(result.evidence, result.suite.cases_by_id), *_next_steps(result)]),
     ]
     return drop_empty(sections)
 
@@ -49,7 +50,7 @@ def _nothing_found(result: TuneResult) -> Line:
     return Line(text, Tone.WARNING)
 
 
-def _headline(evidence: Evidence) -> Line:
+def _headline(evidence: Evidence, cases: Cases) -> Line:
     verdict = evidence.verdict
     text = (
         f"{verdict.replace('_', ' ').capitalize()}: {_points(evidence.gain)} on "
@@ -57,7 +58,7 @@ def _headline(evidence: Evidence) -> Line:
     )
     if evidence.broken_cases:
         broke = "break" if verdict is TuneVerdict.REGRESSED else "may break"
-        text += f", but the edits {broke} {span_list(evidence.broken_cases)}"
+        text += f", but the edits {broke} {case_list(evidence.broken_cases, cases)}"
     elif evidence.worse_models and len(evidence.by_model) > 1:
         text += f", and {span_list(evidence.worse_models)} did worse"
     elif verdict is TuneVerdict.NOT_SHOWN and evidence.gain.p > evidence.level:

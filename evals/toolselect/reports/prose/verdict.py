@@ -3,8 +3,10 @@
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.reports.prose.blocks import span, span_list
 from toolselect.reports.prose.candidates import how_to_settle, margin_clause
+from toolselect.reports.prose.case_names import Cases, case_name
 from toolselect.reports.prose.decision import move_summary, total_change
 from toolselect.reports.prose.groups import group_summary
+from toolselect.reports.prose.provenance import snapshot_subject
 from toolselect.stats.paired import Direction
 from toolselect.stats.verdict import LEVEL, Decision, Verdict
 from toolselect.wording import count, listing
@@ -15,6 +17,7 @@ _MOST_GROUPS_NAMED = 3
 
 def verdict_sentence(comparison: Comparison) -> str:
     decision = comparison.decision
+    cases = comparison.suite.cases_by_id
     cause = _cause(comparison)
     match comparison.verdict:
         case Verdict.UNCHANGED:
@@ -22,9 +25,9 @@ def verdict_sentence(comparison: Comparison) -> str:
         case Verdict.UNRECORDED:
             return f"Unrecorded: {_unrecorded(comparison)}."
         case Verdict.REGRESSED:
-            return f"Regressed: with {cause}, {_regressed(decision)}."
+            return f"Regressed: with {cause}, {_regressed(decision, cases)}.{_scope(comparison)}"
         case Verdict.IMPROVED:
-            return f"Improved: with {cause}, {_improved(decision)}.{_margins(comparison)}"
+            return f"Improved: with {cause}, {_improved(decision, cases)}.{_margins(comparison)}"
         case Verdict.UNDECIDED if decision.mixed_versions:
             return f"Undecided: {_mixed_versions(comparison)}."
         case Verdict.UNDECIDED:
@@ -51,7 +54,7 @@ def _unchanged(comparison: Comparison) -> str:
     # What a comparison of these requests cannot have seen.
     caveats = []
     if comparison.suite.has_old_snapshots:
-        caveats.append("the tools of servers and modules were not refreshed")
+        caveats.append(f"{snapshot_subject(comparison.suite)} were not refreshed")
     if comparison.files_without_history:
         caveats.append(f"git has no history of {span_list(comparison.files_without_history, most=3)}")
     if comparison.unsent_changes:
@@ -75,16 +78,23 @@ def _unrecorded(comparison: Comparison) -> str:
     return f"{answers_are} missing, so there is no verdict until {span('compare --live')} is run"
 
 
-def _regressed(decision: Decision) -> str:
-    text = _shown_changes(decision, Direction.WORSE) + _total_as_context(decision)
-    gains = _shown_changes(decision, Direction.BETTER)
+def _regressed(decision: Decision, cases: Cases) -> str:
+    text = _shown_changes(decision, Direction.WORSE, cases) + _total_as_context(decision)
+    gains = _shown_changes(decision, Direction.BETTER, cases)
     if gains:
         text += f"; on the other hand, {gains}"
     return text
 
 
-def _improved(decision: Decision) -> str:
-    gains = _shown_changes(decision, Direction.BETTER)
+def _scope(comparison: Comparison) -> str:
+    """A run's report may say of the same answers that the two models cannot be told apart."""
+    if comparison.kind is not ComparisonKind.SUCCESSOR:
+        return ""
+    return " That speaks of these very cases. On other requests like these, the models may not be told apart."
+
+
+def _improved(decision: Decision, cases: Cases) -> str:
+    gains = _shown_changes(decision, Direction.BETTER, cases)
     return f"{gains}{_total_as_context(decision)}, and nothing is shown to be worse"
 
 
@@ -99,7 +109,8 @@ def _margins(comparison: Comparison) -> str:
 
 def _doubt(comparison: Comparison) -> str:
     decision = comparison.decision
-    doubts = [f"{span(move.case)} looks worse" for move in decision.moved if not move.confirmed]
+    cases = comparison.suite.cases_by_id
+    doubts = [f"{case_name(move.case, cases)} looks worse" for move in decision.moved if not move.confirmed]
     doubts += [group_summary(group) for group in decision.groups if not group.confirmed]
     if doubts:
         return f"{listing(doubts, most=3)}, and confirming draws have not settled it"
@@ -145,10 +156,10 @@ def _why_it_does_not_count(decision: Decision, *, looks_significant: bool) -> st
     return f", as {'chance' if decision.sample_totals else 'repeats'} alone could do"
 
 
-def _shown_changes(decision: Decision, direction: Direction) -> str:
+def _shown_changes(decision: Decision, direction: Direction, cases: Cases) -> str:
     """The cases, and then the totals, that are shown to have moved in this direction."""
     moves = [move for move in decision.moved if move.confirmed and move.direction is direction]
-    changes = [move_summary(move) for move in moves[:_MOST_CASES_NAMED]]
+    changes = [move_summary(move, cases) for move in moves[:_MOST_CASES_NAMED]]
     if len(moves) > _MOST_CASES_NAMED:
         more_cases_are = count(len(moves) - _MOST_CASES_NAMED, "more case is", "more cases are")
         changes.append(f"{more_cases_are} {direction}")

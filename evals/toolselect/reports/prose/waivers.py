@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
-from toolselect.reports.prose.blocks import Block, Item, Items, Line, SpanKind, Tone, span
+from toolselect.reports.prose.blocks import Item, SpanKind, span
+from toolselect.reports.prose.case_names import Cases, case_name
 from toolselect.reports.prose.decision import move_summary
 from toolselect.reports.prose.groups import group_summary
 from toolselect.stats.paired import Direction
@@ -16,35 +17,44 @@ _MOST_LINES = 10
 _MOST_TOOLS_FOR_A_TOTAL = 3
 
 
-def waived_lines(comparison: Comparison) -> list[Line]:
+def waived_sentences(comparison: Comparison) -> list[str]:
     """Each new waiver, with its reason and the losses that it covers."""
+    cases = comparison.suite.cases_by_id
     lines = []
     for name, reason in list(comparison.waivers.items())[:_MOST_LINES]:
         losses = [
-            group_summary(waived.loss) if isinstance(waived.loss, GroupMove) else move_summary(waived.loss)
+            group_summary(waived.loss) if isinstance(waived.loss, GroupMove) else move_summary(waived.loss, cases)
             for waived in comparison.decision.waived
             if waived.waiver == name
         ]
         covered = listing(losses, most=3) or "no loss of its own was shown"
-        text = f"Waived: {span(name)}, because {span(reason, SpanKind.WORDS, limit=400)}: {covered}."
-        lines.append(Line(text, tone=Tone.WARNING))
+        text = f"Waived: {case_name(name, cases)}, because {span(reason, SpanKind.WORDS, limit=400)}: {covered}."
+        lines.append(text)
     if len(comparison.waivers) > _MOST_LINES:
-        lines.append(Line(f"Waived: {len(comparison.waivers) - _MOST_LINES} more, in the JSON report.", Tone.WARNING))
+        lines.append(f"Waived: {len(comparison.waivers) - _MOST_LINES} more, in the JSON report.")
     return lines
 
 
-def how_to_waive(comparison: Comparison) -> list[Block]:
+def how_to_waive(comparison: Comparison) -> tuple[str, list[Item]]:
+    """A sentence, and the lines to paste. Both are empty where there is nothing to waive."""
     if comparison.verdict is not Verdict.REGRESSED or comparison.kind is ComparisonKind.DRIFT:
-        return []
+        return "", []
     names = _names_of_losses(comparison) or _tools_that_lost_most(comparison)
     text = f"To accept a loss, put its line under {span('waive:')} in the suite, with your reason."
     if any(name in comparison.suite.waivers for name in names):
         text += " A waiver that the base has already counts only if you reword it."
     if comparison.base_is_the_head:
         text += f" A waiver counts against a base that lacks it, so also pass {span('--base HEAD')}."
-    lines = [span(f"{_as_yaml_key(name)}: Why this loss is acceptable.", limit=1000) for name in names]
-    items = [Item(line, is_for_pasting=True) for line in lines]
-    return [Line(text), Items(items, most=_MOST_LINES)] if names else []
+    items = [_waiver_item(name, comparison.suite.cases_by_id) for name in names]
+    return (text, items) if names else ("", [])
+
+
+def _waiver_item(name: str, cases: Cases) -> Item:
+    line = span(f"{_as_yaml_key(name)}: Why this loss is acceptable.", limit=1000)
+    comments: tuple[Item, ...] = ()
+    if name in cases and cases[name].has_derived_id:
+        comments = (Item(span(f"# {cases[name].subject}"), is_for_pasting=True),)
+    return Item(line, children=comments, is_for_pasting=True)
 
 
 def _names_of_losses(comparison: Comparison) -> list[str]:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from toolselect.core.agent_context import ASK_MARK, AgentContext
 from toolselect.core.location import Location, display_path
 from toolselect.core.model import Model
+from toolselect.core.suite import AGENT_SNAPSHOT
 from toolselect.core.tools import Search, Tools, tool_choice_named
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
@@ -22,8 +23,6 @@ from toolselect.suite.context import LoadContext
 from toolselect.suite.parsing import yaml_json
 from toolselect.suite.spec import AgentSpec
 from toolselect.suite.tools.formats import ToolReader
-
-SNAPSHOT_NAME = "agent.snapshot.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +71,7 @@ def saved_snapshot(suite_path: Path) -> AgentSnapshot:
 
 
 def _own_path(suite_path: Path) -> Path:
-    return suite_path.parent / suite_path.stem / SNAPSHOT_NAME
+    return suite_path.parent / suite_path.stem / AGENT_SNAPSHOT
 
 
 def _snapshot_text(spec: AgentSpec, context: LoadContext) -> tuple[Path, str]:

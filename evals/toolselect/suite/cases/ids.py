@@ -44,7 +44,7 @@ def with_derived_ids(cases: list[Case]) -> tuple[Case, ...]:
             last_numbers[stem] = last_numbers.get(stem, 1) + 1
             case_id = f"{stem}-{last_numbers[stem]}"
         taken.add(case_id)
-        renamed[case] = replace(case, id=case_id)
+        renamed[case] = replace(case, id=case_id, has_derived_id=True)
     return tuple(renamed.get(case, case) for case in cases)
 
 

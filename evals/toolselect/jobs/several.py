@@ -1,0 +1,116 @@
+"""What a command finds on several suites."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from toolselect.core.location import display_path
+from toolselect.errors import Exit
+from toolselect.jobs.commands import command_words, compare_words
+from toolselect.jobs.compare.result import Comparison
+from toolselect.jobs.run.result import RunResult
+from toolselect.running.preflight import Estimate
+from toolselect.stats.verdict import Verdict
+from toolselect.suite.finding import SuiteFiles
+from toolselect.suite.selection import Selection
+
+Result = RunResult | Comparison
+
+# As for one suite: a run that lacks answers has no result, and a regression stands whatever else is missing.
+_RUN_CODES = (Exit.UNMEASURED, Exit.GATE_FAILED, Exit.OK)
+_COMPARE_CODES = (Exit.GATE_FAILED, Exit.UNMEASURED, Exit.OK)
+
+
+def verdict_rank(verdict: Verdict) -> int:
+    """Lowest for the worst. A regression comes first, since another's missing answers take nothing from it."""
+    return -1 if verdict is Verdict.REGRESSED else list(Verdict).index(verdict)
+
+
+def verdict_of(comparison: Comparison) -> Verdict:
+    """The worst among its candidates."""
+    return min((part.verdict for part in comparison.parts), key=verdict_rank)
+
+
+@dataclass(kw_only=True)
+class SuiteResults:
+    """One result for each suite, in the order in which they were named. They are all runs, or all comparisons."""
+
+    results: Sequence[Result]
+    files: SuiteFiles
+    selection: Selection
+    removed: list[str] = field(default_factory=list)
+    """The suites that a named folder held in the base, and holds no longer."""
+
+    @property
+    def runs(self) -> list[RunResult]:
+        return runs_of(self)
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return [result for result in self.results if isinstance(result, Comparison)]
+
+    @cached_property
+    def _uses_of_names(self) -> Counter[str]:
+        return Counter(result.suite.name for result in self.results)
+
+    def name_of(self, result: Result) -> str:
+        """The suite's name or, where two have the same, its path."""
+        suite = result.suite
+        return suite.name if self._uses_of_names[suite.name] == 1 else display_path(suite.path)
+
+    def rank(self, result: Result) -> tuple[int, float]:
+        """Lowest for the worst."""
+        if isinstance(result, Comparison):
+            return verdict_rank(verdict_of(result)), _COMPARE_CODES.index(result.exit_code)
+        return _RUN_CODES.index(result.exit_code), min(tally.share or 0 for tally in result.tallies)
+
+    @property
+    def worst_first(self) -> list[Result]:
+        return sorted(self.results, key=self.rank)
+
+    @property
+    def verdict(self) -> Verdict:
+        return min(map(verdict_of, self.comparisons), key=verdict_rank)
+
+    @property
+    def exit_code(self) -> Exit:
+        order = _COMPARE_CODES if self.comparisons else _RUN_CODES
+        return min((result.exit_code for result in self.results), key=order.index)
+
+    @property
+    def dry_run(self) -> bool:
+        return self.results[0].dry_run
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        estimates = [estimate for run in self.runs for estimate in run.estimates or []]
+        return estimates + [estimate for comparison in self.comparisons for estimate in comparison.to_record]
+
+    @property
+    def problems(self) -> list[str]:
+        return problems_of(self)
+
+
+def results_of(report: Result | SuiteResults) -> Sequence[Result]:
+    return report.results if isinstance(report, SuiteResults) else [report]
+
+
+def problems_of(report: Result | SuiteResults) -> list[str]:
+    """What went wrong in sending, each thing once."""
+    return list(dict.fromkeys(problem for result in results_of(report) for problem in result.sending.problems))
+
+
+def recording_command(report: Result | SuiteResults) -> list[str]:
+    """The words of the command that records what is missing. Empty if nothing is."""
+    named = report.files.named if isinstance(report, SuiteResults) else [report.suite.path]
+    for result in results_of(report):
+        if isinstance(result, RunResult) and result.gaps:
+            return command_words("run", named, report.selection)
+        if isinstance(result, Comparison) and result.lacks_answers:
+            return compare_words(result, named, "--live", report.selection)
+    return []
+
+
+def runs_of(report: Result | SuiteResults) -> list[RunResult]:
+    return [result for result in results_of(report) if isinstance(result, RunResult)]
