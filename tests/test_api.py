@@ -116,3 +116,26 @@ def test_an_env_file_lasts_for_one_call(here, provider, monkeypatch):
         assert toolselect.run(env_file=path, fresh=True).complete
         assert {seen.headers["authorization"] for seen in provider.take()} == {f"Bearer {key}"}
         assert "OPENAI_API_KEY" not in os.environ
+
+
+def test_several_suites_share_one_budget_and_one_report(here, provider):
+    here.write("cases/other.yaml", ORDERS | {"system": "You are another."})
+    report = toolselect.run("cases", max_requests=12)
+    assert (len(provider.take()), report.exit_code, report.complete) == (12, 3, False)
+    assert {name: (own.exit_code, len(own.problems)) for name, own in report.suites.items()} == {
+        "orders": (0, 0),
+        "other": (3, 1),
+    }
+    assert list(report.tallies["suite"]) == ["orders", "other"]
+    assert "Tokens and cost" not in report.render()
+    assert "Tokens and cost" in report.render(full=True)
+    assert len(toolselect.replay(["cases/orders.yaml"]).to_dict()["suites"]) == 1
+
+    provider.script = misled
+    toolselect.run("cases")
+    here.commit()
+    here.edit(GOOD, BAD)
+    comparison = toolselect.compare("cases", live=True)
+    assert (comparison.verdict, comparison.exit_code) == ("regressed", 1)
+    assert [(move["suite"], move["case"]) for move in comparison.moved] == [("orders", "where")]
+    assert list(comparison.answers.columns[:2]) == ["suite", "side"]

@@ -15,7 +15,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from tests.support.project import BAD, GOOD, ORDERS, REPOSITORY, misled
+from tests.support.project import BAD, GOOD, ORDERS, REPOSITORY, misled, tool
 from toolselect.core.secrets import KEY_VARIABLES
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
@@ -352,3 +352,46 @@ def test_a_live_run_installs_the_clouds_libraries(tmp_path, live, extras):
     }
     printed = subprocess.check_output(["bash", "-c", step["run"]], env=environment, text=True)
     assert printed.endswith(f"pip install --quiet action{extras}\n")
+
+
+def test_a_folder_has_one_comment_that_fits_and_leads_with_the_regression(runner, project):
+    def write_others(word):
+        tools = [tool(f"tool_{number}", f"{word}{number} " * 60) for number in range(30)]
+        for number in range(16):
+            project.write(f"cases/a{number}.yaml", ORDERS | {"tools": ORDERS["tools"] + tools})
+
+    project("compare", "--base", "main", "--live", code=1)
+    project.commit()
+    project.git("checkout", "main")
+    write_others("old")
+    project.commit()
+    project.git("checkout", "edit")
+    project.git("merge", "main")
+    write_others("new")
+    assert runner(suite="cases") == (1, "regressed")
+    [comment] = runner.api.comments
+    assert 30_000 < len(comment["body"].encode()) < 65_536
+    assert runner.summary.startswith("**Regressed:** 1 of 17 suites (`orders`). Unrecorded: 16.")
+    assert runner(suite="cases/a1.yaml\ncases/a2.yaml") == (3, "unrecorded")
+
+
+@pytest.mark.parametrize(
+    ("change", "refusal"),
+    [
+        ({"models": [{"model": "openai-chat/m", "headers": {"X-Team": "a"}}]}, "Record it yourself"),
+        ({"system": None, "system_file": "../../private"}, "There is no file"),
+    ],
+)
+def test_every_suite_of_a_forks_folder_is_guarded_before_any_is_sent(runner, project, provider, change, refusal):
+    project.write("cases/zoo.yaml", ORDERS | change)
+    assert runner.by_hand(suite="cases") == (2, "error")
+    assert refusal in runner.summary
+    assert provider.take() == []
+
+
+def test_a_link_in_a_forks_folder_is_not_followed(runner, project, provider, tmp_path):
+    (tmp_path / "private.yaml").write_text("- runner secret")
+    (project.root / "cases/zoo.yaml").symlink_to(tmp_path / "private.yaml")
+    assert runner.by_hand(suite="cases") == (2, "error")
+    assert "not a file of the repository" in runner.summary
+    assert provider.take() == []

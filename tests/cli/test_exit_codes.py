@@ -41,7 +41,7 @@ def test_a_closed_pipe_loses_no_report_and_fails_no_gate(distracted, arguments, 
 
 def test_a_fault_of_our_own_exits_with_3(project):
     project.suite()
-    program = "import toolselect.jobs.run.job as job, toolselect.cli as cli; job.evaluate = None; cli.main()"
+    program = "import toolselect.jobs.run.job as job, toolselect.cli as cli; job.run_suites = None; cli.main()"
     done = subprocess.run(
         [sys.executable, "-c", program, "replay"], cwd=project.root, env=project.env, capture_output=True, text=True
     )

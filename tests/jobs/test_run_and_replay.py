@@ -83,7 +83,7 @@ def test_the_terminal_report_folds_answers_and_accounts_for_every_point(project,
         return text("I would rather \x1b[31mnot. " * 20) if seen.ask.startswith("Refund") else always_right(seen)
 
     provider.script = script
-    report = project("run")
+    report = project("run", "--full")
     assert "openai-chat/m 6 of 9 3 of 9" in report.said
     assert "order_lookup x3, a distractor; wanted get_order" in report.said
     assert "I would rather \\x1b[31mnot." in report.said

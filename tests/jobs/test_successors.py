@@ -91,4 +91,8 @@ def test_the_table_of_candidates_ends_with_the_cheapest_that_passed(project, pro
     ]
     assert all(row["p95_latency"] >= row["median_latency"] for row in report["candidates"])
     assert report["cheapest"] == "cheap"
-    assert project("compare", *pairs, code=1).out.splitlines()[-1].startswith("Cheapest that passed: cheap, at $")
+    whole = project("compare", *pairs, "--full", code=1).out
+    assert whole.splitlines()[-1].startswith("Cheapest that passed: cheap, at $")
+    screen = project("compare", *pairs, code=1)
+    assert screen.out.startswith("Regressed:")
+    assert "Cheapest that passed: cheap" in screen.said

@@ -24,7 +24,8 @@ def worded(project, provider):
 
 
 def test_reports_name_only_the_wording_that_failed(worded):
-    said = worded("replay").said
+    assert FAILED in worded("replay").said
+    said = worded("replay", "--full").said
     assert "where lost 2 of 6, in 1 of its 3 wordings:" in said
     assert FAILED in said
     assert ASKS[0] not in said
@@ -45,7 +46,7 @@ def test_pytest_names_the_wording(worded):
 def test_a_failed_attempt_names_its_wording(project, provider):
     provider.script = lambda seen: call("refund_order" if seen.ask == ASKS[1] else "get_order")
     project.suite(cases=[WHERE | {"steps": 2, "never": ["refund_order"]}], repeats=6)
-    assert FAILED in project("run").said.partition("did not get there")[2]
+    assert FAILED in project("run", "--full").said.partition("did not get there")[2]
 
 
 @pytest.mark.parametrize("order", ["listed", "shuffled"])

@@ -7,7 +7,9 @@ def test_confusions_risks_and_tool_scores(project, provider):
     script = {"Where": calls("get_order", "refund_order"), "Refund": call("get_order")}
     provider.script = lambda seen: script.get(seen.ask.split()[0]) or always_right(seen)
     report = project("run")
-    assert "get_order takes 3 of 3 answers meant for refund_order (-1.5). See cases/orders.yaml:" in report.said
+    assert (
+        "get_order takes 3 of 3 answers meant for refund_order (-1.5). get_order, at cases/orders.yaml:" in report.said
+    )
     assert report.out.index("refund_order x3 on where") < report.out.index("Lost points")
     diagnosis = project.json("replay").json["diagnosis"]
     assert [(found["case"], found["tool"]) for found in diagnosis["risky"]] == [("where", "refund_order")]

@@ -50,7 +50,7 @@ def present(
 ) -> None:
     """Logs what went wrong in sending, shows a report and any advice, and saves the reports in `to_save`."""
     from toolselect.jobs.several import problems_of
-    from toolselect.reports.save import save_pages, save_reports
+    from toolselect.reports.save import save_pages
 
     try:
         save_pages(report, output_format)
@@ -65,12 +65,18 @@ def present(
         if advice and not problems and (full or not shares_a_screen):
             log(advice)
     finally:
-        saved = [save_reports(result, output_format) for result in to_save]
-        if len(saved) == 1:
-            log(f"Saved {', '.join(map(display_path, saved[0]))}")
-        elif saved:
-            folders = dict.fromkeys(display_path(result.suite.reports.parent) for result in to_save)
-            log(f"Saved the reports of {len(saved)} suites under {listing(folders, most=3)}")
+        _save(to_save, output_format)
+
+
+def _save(reports: "Sequence[Report]", output_format: str) -> None:
+    from toolselect.reports.save import save_reports
+
+    saved = [save_reports(report, output_format) for report in reports]
+    if len(saved) == 1:
+        log(f"Saved {', '.join(map(display_path, saved[0]))}")
+    elif saved:
+        folders = dict.fromkeys(display_path(report.suite.reports.parent) for report in reports)
+        log(f"Saved the reports of {len(saved)} suites under {listing(folders, most=3)}")
 
 
 def _streams_are_one() -> bool:

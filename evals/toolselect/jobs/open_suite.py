@@ -15,6 +15,8 @@ from toolselect.wording import listing, suggest
 
 Log = Callable[[str], None]
 T = TypeVar("T")
+_Names = dict[str, set[str]]
+"""For each option, the names that a suite knows."""
 
 
 def open_suite(named: str | Path | None, *, sync: bool, log: Log, needs_cases: bool = True) -> Suite:
@@ -51,52 +53,62 @@ def share_selection(suites: list[Suite], selection: Selection, log: Log) -> dict
     """Each suite's part of the selection. A name must be known to one suite, and a suite with no part is left out."""
     if len(suites) == 1:
         return {suites[0].path: selection}
-    known = [_names_in(suite) for suite in suites]
-    # Any suite can be asked of a provider/model, and each must have both models of OLD=NEW.
-    any_suites = [name for name in selection.models if "/" in name or "=" in name]
-    wanted = {
+    known = [_names_in(suite, selection) for suite in suites]
+    _require_known(selection, known)
+    shares = {}
+    left_out = []
+    for suite, names in zip(suites, known, strict=True):
+        share = _share(selection, names)
+        if share and _has_condition(suite, selection):
+            shares[suite.path] = share
+        else:
+            left_out.append(suite.name)
+    if not shares:
+        raise InputError("No suite matches all these options. Drop one of them.")
+    if left_out:
+        log(f"Left out, since the options match nothing there: {listing(left_out)}.")
+    return shares
+
+
+def _wanted(selection: Selection) -> dict[str, Sequence[str]]:
+    """The names under each option."""
+    return {
         "model": selection.models,
         "case": selection.cases,
         "tag": selection.tags,
         "condition": selection.conditions,
     }
-    for option, names in wanted.items():
-        _require_known(option, [name for name in names if name not in any_suites], known)
-
-    shares = {}
-    for suite, names_in_suite in zip(suites, known, strict=True):
-        names_in_suite["model"].update(any_suites)
-        own = {option: [name for name in names if name in names_in_suite[option]] for option, names in wanted.items()}
-        if all(own[option] for option in wanted if wanted[option]) and _has_condition(suite, selection):
-            shares[suite.path] = replace(
-                selection, models=own["model"], cases=own["case"], tags=own["tag"], conditions=own["condition"]
-            )
-    _report_left_out([suite for suite in suites if suite.path not in shares], log, is_all=not shares)
-    return shares
 
 
-def _names_in(suite: Suite) -> dict[str, set[str]]:
+def _names_in(suite: Suite, selection: Selection) -> _Names:
+    # Any suite can be asked of a provider/model, and each must have both models of OLD=NEW.
+    for_all = {name for name in selection.models if "/" in name or "=" in name}
     return {
-        "model": {model.name for model in suite.models},
+        "model": {model.name for model in suite.models} | for_all,
         "case": set(suite.cases_by_id),
         "tag": {tag for case in suite.cases for tag in case.tags},
         "condition": set(suite.conditions),
     }
 
 
-def _require_known(option: str, names: Sequence[str], known: list[dict[str, set[str]]]) -> None:
-    anywhere = {name for in_suite in known for name in in_suite[option]}
-    for name in names:
-        if name not in anywhere:
-            raise InputError(f"--{option} {name} matches nothing in these suites. {suggest(name, sorted(anywhere))}")
+def _require_known(selection: Selection, known: list[_Names]) -> None:
+    for option, wanted in _wanted(selection).items():
+        anywhere = {name for in_suite in known for name in in_suite[option]}
+        for name in wanted:
+            if name not in anywhere:
+                remedy = suggest(name, sorted(anywhere))
+                raise InputError(f"--{option} {name} matches nothing in these suites. {remedy}")
+
+
+def _share(selection: Selection, known: _Names) -> Selection | None:
+    """None if one of the options matches nothing."""
+    own = {}
+    for option, wanted in _wanted(selection).items():
+        own[option] = [name for name in wanted if name in known[option]]
+        if wanted and not own[option]:
+            return None
+    return replace(selection, models=own["model"], cases=own["case"], tags=own["tag"], conditions=own["condition"])
 
 
 def _has_condition(suite: Suite, selection: Selection) -> bool:
     return any(selection.distractors in (None, condition != PLAIN) for condition in suite.conditions)
-
-
-def _report_left_out(suites: list[Suite], log: Log, *, is_all: bool) -> None:
-    if is_all:
-        raise InputError("No suite matches all these options. Drop one of them.")
-    if suites:
-        log(f"Left out, since the options match nothing there: {listing(suite.name for suite in suites)}.")

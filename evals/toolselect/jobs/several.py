@@ -84,8 +84,7 @@ class SuiteResults:
 
     @property
     def estimates(self) -> list[Estimate]:
-        estimates = [estimate for run in self.runs for estimate in run.estimates or []]
-        return estimates + [estimate for comparison in self.comparisons for estimate in comparison.to_record]
+        return [estimate for result in self.results for estimate in estimates_of(result)]
 
     @property
     def problems(self) -> list[str]:
@@ -114,3 +113,9 @@ def recording_command(report: Result | SuiteResults) -> list[str]:
 
 def runs_of(report: Result | SuiteResults) -> list[RunResult]:
     return [result for result in results_of(report) if isinstance(result, RunResult)]
+
+
+def estimates_of(result: Result) -> list[Estimate]:
+    if isinstance(result, Comparison):
+        return result.to_record
+    return result.estimates or []

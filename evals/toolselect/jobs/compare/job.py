@@ -41,10 +41,7 @@ def compare(
     """
     if margin is None:
         margin = DEFAULT_MARGIN
-    if not 0 < margin <= 100:
-        raise InputError("--margin is a number of points in 100, above 0, such as 10.")
-    if files.is_several and base_name and names_a_file(base_name):
-        raise InputError(f"--base {base_name} is the base of one suite. For several, name a git ref.")
+    _check_options(files, base_name, margin)
     suites = {suite.path: suite for suite in for_each_suite(files.paths, load)}
     shares = share_selection(list(suites.values()), selection, session.log)
 
@@ -52,9 +49,7 @@ def compare(
         return _prepare(suites[path], shares[path], session, base_name=base_name, confirm=confirm, margin=margin)
 
     prepared = for_each_suite(shares, prepare)
-    # A successor with no base is judged in the working tree, which needs no git.
-    is_in_working_tree = base_name is None and any("=" in name for name in selection.models)
-    removed = [] if is_in_working_tree else _removed_suites(files, base_name or "HEAD")
+    removed = _removed_suites(files, selection, base_name)
     if session.is_live:
         announce_together([measuring.outlook for measuring in prepared], session)
     results = []
@@ -64,6 +59,13 @@ def compare(
     if files.is_several:
         return SuiteResults(results=results, files=files, selection=selection, removed=removed)
     return results[0]
+
+
+def _check_options(files: SuiteFiles, base_name: str | None, margin: float) -> None:
+    if not 0 < margin <= 100:
+        raise InputError("--margin is a number of points in 100, above 0, such as 10.")
+    if files.is_several and base_name and names_a_file(base_name):
+        raise InputError(f"--base {base_name} is the base of one suite. For several, name a git ref.")
 
 
 def _prepare(
@@ -82,14 +84,17 @@ def _prepare(
     return Measuring(comparisons, base, session, confirm=confirm)
 
 
-def _removed_suites(files: SuiteFiles, ref: str) -> list[str]:
+def _removed_suites(files: SuiteFiles, selection: Selection, base_name: str | None) -> list[str]:
     """A suite that has left a folder would otherwise leave the comparison in silence."""
+    if base_name is None and any("=" in name for name in selection.models):
+        # A successor with no base is judged in the working tree, which needs no git.
+        return []
     removed = []
     for folder in files.folders:
-        commit = Commit(folder, ref)
-        kept = {commit.former_path(path) for path in files.paths if path.is_relative_to(commit.top)}
-        removed += [display_path(path) for path in suites_in(folder, commit) if path not in kept]
-    return removed
+        commit = Commit(folder, base_name or "HEAD")
+        kept = {commit.former_path(path) for path in files.paths}
+        removed += [path for path in suites_in(folder, commit) if path not in kept]
+    return list(dict.fromkeys(map(display_path, removed)))
 
 
 def _plan_all(suite: Suite, selection: Selection, base: Base, successions: list[Succession]) -> list[Comparison]:

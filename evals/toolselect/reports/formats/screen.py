@@ -81,6 +81,8 @@ def _left_out(shown: dict[Part, _Shown]) -> list[str]:
 
 def _part(part: Part, entries: tuple[Entry, ...]) -> str:
     texts = [heading(part.title)] if part.title else []
+    if part.intro:
+        texts += wrap(plain(part.intro))
     rows = []
     for entry in entries:
         if isinstance(entry, Line):
@@ -115,9 +117,8 @@ def _next_step(step: NextStep) -> str:
     lines = wrap(plain(step.text))
     command = _command_lines(step.command)
     if len(command) > _MOST_LINES_OF_A_COMMAND:
-        name = " ".join(step.command[:2])
-        live = " --live" if "--live" in step.command else ""
-        command = [f"{INDENT}{name}{live}, with the same suites and options"]
+        flags = [word for word in step.command if word in ("--live", "--save")]
+        command = [f"{INDENT}{' '.join(step.command[:2] + flags)}, with the same suites and options"]
     return "\n".join(lines + command)
 
 

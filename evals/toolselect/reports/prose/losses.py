@@ -57,7 +57,7 @@ def _what_was_asked(entry: CaseLosses) -> str:
     return f", in {len(failed)} of its {len(case.wordings)} wordings:"
 
 
-def _wording_items(counts: dict[int, int], case: Case) -> tuple[Item, ...]:
+def wording_counts(counts: dict[int, int], case: Case) -> tuple[Item, ...]:
     items = []
     for wording, times in counts.items():
         items.append(Item(f"Wording {wording + 1} x{times}: {span(case.wordings[wording], SpanKind.WORDS)}"))
@@ -79,7 +79,7 @@ def loss_item(loss: Loss, case: Case) -> Item:
     quotes = tuple(Item(label + span(words, SpanKind.WORDS)) for words in loss.words[:_MOST_QUOTES])
     misses = tuple(Item(f"Search: {miss_text(miss)}") for miss in loss.search_misses[:_MOST_QUOTES])
     return Item(
-        f"{text}; wanted {what_was_wanted(case)}", children=_wording_items(loss.wordings, case) + misses + quotes
+        f"{text}; wanted {what_was_wanted(case)}", children=wording_counts(loss.wordings, case) + misses + quotes
     )
 
 
@@ -122,4 +122,4 @@ def path_item(failed: FailedPath, case: Case) -> Item:
     if failed.words and case.steps:
         text += f"; wanted a text that matches {span(as_written(case.steps.says), limit=300)}"
     quotes = tuple(Item(f"Reply: {span(words, SpanKind.WORDS)}") for words in failed.words[:_MOST_QUOTES])
-    return Item(text, children=_wording_items(failed.wordings, case) + quotes)
+    return Item(text, children=wording_counts(failed.wordings, case) + quotes)

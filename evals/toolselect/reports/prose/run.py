@@ -33,7 +33,7 @@ from toolselect.wording import count, dollars
 
 _MOST_CONDITIONS_SIDE_BY_SIDE = 3
 _MOST_GAPS = 20
-NO_SCORE = "There is no score, since no answer is recorded."
+NO_SCORE = "There is no score, since every answer is missing or stale."
 
 
 def run_document(result: RunResult) -> list[Section]:

@@ -6,14 +6,15 @@ from toolselect.core.arithmetic import sum_if_known
 from toolselect.errors import Exit
 from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.run.result import RunResult
-from toolselect.jobs.several import Result, SuiteResults, verdict_of
+from toolselect.jobs.several import Result, SuiteResults, estimates_of, verdict_of
 from toolselect.reports.prose.blocks import Item, Items, Line, Section, Table, Tone, drop_empty, span, span_list
 from toolselect.reports.prose.caveats import caveats_of
 from toolselect.reports.prose.effects import distractor_line
 from toolselect.reports.prose.failures import gap_line, problem_lines
 from toolselect.reports.prose.run import below_minimum_line, warning_lines
-from toolselect.reports.prose.tables import score_line
+from toolselect.reports.prose.tables import cost_cell, score_line
 from toolselect.reports.prose.verdict import verdict_sentence
+from toolselect.running.preflight import Estimate
 from toolselect.scoring.tallies import Scores
 from toolselect.stats.verdict import Verdict
 from toolselect.wording import count, dollars, number
@@ -27,11 +28,11 @@ def summary_document(several: SuiteResults) -> list[Section]:
 
 
 def headline(several: SuiteResults) -> Line:
-    """Such as "Regressed: 1 of 3 suites (orders). Unchanged: 2."."""
+    """How many suites ended in each way, with the names of the worst."""
     total = count(len(several.results), "suite")
     if several.dry_run:
         requests = count(sum(estimate.requests for estimate in several.estimates), "request")
-        cost = sum_if_known((estimate.cost for estimate in several.estimates), digits=6)
+        cost = _estimated_cost(several.estimates)
         price = "at a cost that is not known" if cost is None else f"for about {dollars(cost)}"
         return Line(f"Nothing was sent. The estimate for {total} is {requests}, {price}.")
 
@@ -85,16 +86,19 @@ def suite_table(several: SuiteResults) -> Table:
 
 def _cells(result: Result) -> list[str]:
     if result.dry_run:
-        estimates = result.to_record if isinstance(result, Comparison) else result.estimates or []
-        cost = sum_if_known((estimate.cost for estimate in estimates), digits=6)
-        return [f"{sum(estimate.requests for estimate in estimates):,}", dollars(cost)]
+        estimates = estimates_of(result)
+        return [f"{sum(estimate.requests for estimate in estimates):,}", dollars(_estimated_cost(estimates))]
     if isinstance(result, Comparison):
         return [_total(result.base), _total(result.head), state_of(result)]
     scored = [tally for tally in result.tallies if tally.possible]
     if not scored:
         return ["", "", state_of(result)]
     lowest = min(scored, key=lambda tally: tally.share or 0)
-    return [score_line(lowest), dollars(sum_if_known((tally.cost for tally in scored), digits=10)), state_of(result)]
+    return [score_line(lowest), cost_cell(scored), state_of(result)]
+
+
+def _estimated_cost(estimates: list[Estimate]) -> float | None:
+    return sum_if_known((estimate.cost for estimate in estimates), digits=6)
 
 
 def _total(scores: Scores) -> str:

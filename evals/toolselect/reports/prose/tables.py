@@ -35,6 +35,11 @@ def score_line(tally: Tally) -> str:
     return score_cell(tally).replace("\n", ", ")
 
 
+def cost_cell(tallies: list[Tally]) -> str:
+    costs = [tally.cost for tally in tallies if tally.possible]
+    return dollars(sum_if_known(costs, digits=10)) if costs else ""
+
+
 def steps_cells(steps: StepTally) -> list[str]:
     """The cells under STEPS_HEADER."""
     turns = "" if steps.median_turns is None else number(steps.median_turns)

@@ -5,7 +5,6 @@ from itertools import chain
 from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.several import verdict_rank
 from toolselect.reports.prose import comparison as words
-from toolselect.reports.prose.blocks import Line
 from toolselect.reports.prose.candidates import candidate_blocks
 from toolselect.reports.prose.caveats import caveats_of
 from toolselect.reports.prose.decision import move_item
@@ -37,7 +36,7 @@ def _opening(comparison: Comparison) -> list[Part]:
         total=len(worst_first),
         noun="verdict",
         priority=Priority.VERDICT,
-        pace=0.5,
+        pace=0.25,
         most_lines=8,
         group="opening",
     )
@@ -45,7 +44,7 @@ def _opening(comparison: Comparison) -> list[Part]:
     parts = [problems, verdicts] if words.failure_leads(comparison) else [verdicts, problems]
     for caveat in caveats_of(comparison):
         parts.append(
-            part_of(caveat.lines, topic=caveat.topic, priority=Priority.CAVEAT, pace=0.5, most_lines=4, group="opening")
+            part_of(caveat.lines, topic=caveat.topic, priority=Priority.CAVEAT, pace=0.3, most_lines=4, group="opening")
         )
     return parts
 
@@ -57,19 +56,23 @@ def _evidence(comparison: Comparison) -> list[Part]:
     groups = group_items(decision, cases)
     moved = chain((move_item(move, cases) for move in decision.moved), groups)
     advice, waivers = how_to_waive(comparison)
+    # With several candidates, their own table says it all in fewer lines.
+    priority = Priority.USEFUL if comparison.candidates else Priority.ESSENTIAL
     return [
         Part(
             title=words.EDITS_TITLE,
             entries=map(words.edit_item, comparison.edits),
             total=len(comparison.edits),
             noun="edit",
+            priority=priority,
         ),
-        table_part(scores, title=words.scores_title(comparison), noun="score", pace=2),
+        table_part(scores, title=words.scores_title(comparison), noun="score", priority=priority, pace=2),
         table_part(steps, topic="figures on steps", priority=Priority.USEFUL),
         table_part(searches, topic="search figures", priority=Priority.USEFUL),
         Part(title=words.MOVED_TITLE, entries=moved, total=len(decision.moved) + len(groups), noun="move"),
         part_of(
-            [Line(advice), *waivers] if waivers else [],
+            waivers,
+            intro=advice,
             title=words.WAIVE_TITLE,
             topic="lines for a waiver",
             priority=Priority.USEFUL,
@@ -106,7 +109,7 @@ def _details(comparison: Comparison) -> list[Part]:
         part_of(
             words.origin_items(comparison),
             title="Measured on",
-            topic="versions and dates",
+            topic="the models' versions",
             priority=Priority.MINOR,
             pace=2,
         ),

@@ -29,6 +29,8 @@ class Part:
     entries: Iterable[Entry]
     total: int
     title: str = ""
+    intro: str = ""
+    """A sentence that is shown only with an entry."""
     header: list[str] = field(default_factory=list)
     noun: str = ""
     """What an entry is called, where those that are left out are counted."""
@@ -68,8 +70,8 @@ def table_part(table: Table, **settings: Any) -> Part:
 
 
 def table_and_note(blocks: list[Block], *, title: str, noun: str) -> list[Part]:
-    """The parts for a table and the lines that sum it up, which come first where room is short."""
-    tables = [table_part(block, title=title, noun=noun, pace=4) for block in blocks if isinstance(block, Table)]
+    """The parts for a table and the lines that sum it up."""
+    tables = [table_part(block, title=title, noun=noun, pace=8) for block in blocks if isinstance(block, Table)]
     lines = [block for block in blocks if isinstance(block, Line) and block.text]
     return [*tables, part_of(lines, noun="note", pace=4)]
 

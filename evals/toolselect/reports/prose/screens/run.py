@@ -1,9 +1,7 @@
 """The screen of `replay` and `run`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
-from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.case import PLAIN, Case
 from toolselect.jobs.run.result import RunResult
 from toolselect.reports.prose.blocks import Item, Line, span
@@ -11,8 +9,8 @@ from toolselect.reports.prose.case_names import Cases, case_name
 from toolselect.reports.prose.diagnosis import RISKY_TITLE, confusion_item, fixable_confusions
 from toolselect.reports.prose.effects import distractor_line, position_line, ranking
 from toolselect.reports.prose.failures import gap_line
-from toolselect.reports.prose.losses import path_item, what_was_picked, what_was_wanted
-from toolselect.reports.prose.provenance import source_items
+from toolselect.reports.prose.losses import path_item, what_was_picked, what_was_wanted, wording_counts
+from toolselect.reports.prose.provenance import measured_on, source_items
 from toolselect.reports.prose.run import (
     NO_SCORE,
     below_minimum_line,
@@ -32,13 +30,13 @@ from toolselect.reports.prose.screens.parts import (
     table_part,
 )
 from toolselect.reports.prose.searching import search_advice, search_table
-from toolselect.reports.prose.tables import score_line
+from toolselect.reports.prose.tables import cost_cell, score_line
 from toolselect.scoring.confusions import Confusion, find_confusions
 from toolselect.scoring.incidents import Incident, find_incidents, risky_tools
 from toolselect.scoring.losses import FailedPath, losses_of
 from toolselect.scoring.tallies import CellScore, Tally
 from toolselect.stats.verdict import Verdict
-from toolselect.wording import count, dollars, listing, number
+from toolselect.wording import count, listing, number
 
 _MOST_ROWS_FOR_CONDITIONS = 8
 DESCRIPTION_LENGTH = 90
@@ -58,6 +56,7 @@ def run_screen(result: RunResult) -> Screen:
             total=len(result.gaps),
             noun="cause of missing answers",
             plural="causes of missing answers",
+            most_lines=5,
             group="opening",
         ),
     ]
@@ -74,6 +73,8 @@ def run_screen(result: RunResult) -> Screen:
             most_lines=4,
         )
     )
+    origins = measured_on(result.provenances)
+    parts.append(part_of(origins, title="Measured on", priority=Priority.MINOR))
     return Screen(parts, after_run(result))
 
 
@@ -82,7 +83,7 @@ def _score_parts(result: RunResult) -> list[Part]:
     if len(result.tallies) <= _MOST_ROWS_FOR_CONDITIONS or len(result.suite.conditions) == 1:
         rows = []
         for tally in result.tallies:
-            rows.append([_subject(tally, result), score_line(tally), _cost([tally])])
+            rows.append([_subject(tally, result), score_line(tally), cost_cell([tally])])
         header = ["Model", "Score (95% interval)", "Cost"]
         return [part_of(rows, title=title, header=header, noun="score", pace=8)]
 
@@ -106,12 +107,7 @@ def _subject(tally: Tally, result: RunResult) -> str:
 def _model_row(tallies: list[Tally]) -> list[str]:
     first, *others = tallies
     lowest = min(others, key=lambda tally: tally.share or 0)
-    return [span(first.model), score_line(first), score_line(lowest), _cost(tallies)]
-
-
-def _cost(tallies: list[Tally]) -> str:
-    costs = [tally.cost for tally in tallies if tally.possible]
-    return dollars(sum_if_known(costs, digits=10)) if costs else ""
+    return [span(first.model), score_line(first), score_line(lowest), cost_cell(tallies)]
 
 
 def _verdict_parts(result: RunResult) -> list[Part]:
@@ -129,7 +125,7 @@ def _verdict_parts(result: RunResult) -> list[Part]:
             noun="score below the minimum",
             plural="scores below the minimum",
             priority=Priority.VERDICT,
-            pace=0.3,
+            pace=0.2,
             group="verdict",
         ),
         part_of(warning_lines(result), noun="warning", group="verdict"),
@@ -187,12 +183,11 @@ def _diagnosis_parts(result: RunResult) -> list[Part]:
         ),
         Part(
             title="Lost points",
-            entries=_loss_items(losers, result),
+            entries=(_loss_item(case, points, result) for case, points in losers),
             total=len(losers),
             noun="case that lost points",
             plural="cases that lost points",
             pace=1.5,
-            most_lines=2,
         ),
     ]
 
@@ -238,14 +233,20 @@ def _cases_that_lost(cells: list[CellScore]) -> list[tuple[Case, float]]:
     return sorted(lost.items(), key=lambda pair: round(pair[1], 6), reverse=True)
 
 
-def _loss_items(losers: list[tuple[Case, float]], result: RunResult) -> Iterator[Item]:
-    for case, points in losers:
-        cells = [cell for cell in result.cells if cell.case is case]
-        picks: Counter[str] = Counter()
-        for cell in cells:
+def _loss_item(case: Case, points: float, result: RunResult) -> Item:
+    """What was picked instead, over all models and conditions, and under it the wording that failed most."""
+    picks: Counter[str] = Counter()
+    wordings: Counter[int] = Counter()
+    possible = 0
+    for cell in result.cells:
+        if cell.case is case:
+            possible += len(cell.answers)
             for loss in losses_of(cell):
                 picks[what_was_picked(loss)] += loss.count
-        got = listing((f"{pick} x{times}" for pick, times in picks.most_common()), most=3)
-        name = case_name(case.id, result.suite.cases_by_id)
-        possible = sum(len(cell.answers) for cell in cells)
-        yield Item(f"{name} lost {number(points)} of {possible}: wanted {what_was_wanted(case)}, got {got}")
+                wordings.update(loss.wordings)
+    got = listing((f"{pick} x{times}" for pick, times in picks.most_common()), most=3)
+    name = case_name(case.id, result.suite.cases_by_id)
+    return Item(
+        f"{name} lost {number(points)} of {possible}: wanted {what_was_wanted(case)}, got {got}",
+        children=wording_counts(dict(wordings.most_common(1)), case),
+    )
