@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+import signal
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -164,3 +166,23 @@ def test_check_goes_on_past_a_broken_suite(two):
     assert "cases/first.yaml" in outcome.err
     assert "second (" in outcome.out
     assert "Checked 2 suites: 1 failed." in outcome.out
+
+
+def test_ctrl_c_in_one_suite_sends_nothing_for_the_next(two, provider):
+    started = threading.Event()
+    release = threading.Event()
+
+    def stall(seen):
+        started.set()
+        release.wait(30)
+        return misled(seen)
+
+    provider.script = stall
+    process = two.start("run", "cases")
+    assert started.wait(30)
+    process.send_signal(signal.SIGINT)
+    out, _ = process.communicate(timeout=30)
+    release.set()
+    assert process.returncode == 3
+    assert out.startswith("Incomplete: 2 suites.\nCut short: Interrupted.")
+    assert not any(b"You are second." in seen.raw for seen in provider.take())

@@ -8,6 +8,7 @@ from toolselect.stats.verdict import Verdict
 
 # A live command is not spelled out, since a copy without its --max-cost or --fresh would do something else.
 AFTER_A_DRY_RUN = NextStep("Next, to send it: the same command without --dry-run.", [])
+AFTER_A_DRY_COMPARISON = NextStep("Next, to send it: the same command with --live, and without --dry-run.", [])
 AFTER_A_FAILURE = NextStep("Next, mend the cause and repeat the command. It asks only for what is missing.", [])
 
 
@@ -27,7 +28,7 @@ def after_run(result: RunResult) -> NextStep:
 def after_comparison(comparison: Comparison) -> NextStep:
     paths = [comparison.suite.path]
     if comparison.dry_run and comparison.to_record:
-        return NextStep("Next, to send it: the same command with --live, and without --dry-run.", [])
+        return AFTER_A_DRY_COMPARISON
     if comparison.sending.problems:
         return AFTER_A_FAILURE
     if comparison.verdict is Verdict.REGRESSED:

@@ -9,7 +9,12 @@ from toolselect.jobs.several import SuiteResults, recording_command
 from toolselect.reports.prose import several as words
 from toolselect.reports.prose.blocks import Item, span
 from toolselect.reports.prose.diagnosis import RISKY_TITLE, confusion_item
-from toolselect.reports.prose.screens.next_steps import AFTER_A_DRY_RUN, AFTER_A_FAILURE, after_comparison
+from toolselect.reports.prose.screens.next_steps import (
+    AFTER_A_DRY_COMPARISON,
+    AFTER_A_DRY_RUN,
+    AFTER_A_FAILURE,
+    after_comparison,
+)
 from toolselect.reports.prose.screens.parts import NextStep, Part, Priority, Screen, part_of, problems_part, table_part
 from toolselect.reports.prose.screens.run import DESCRIPTION_LENGTH, fixes_of, risky_by_tool, risky_item
 
@@ -56,8 +61,8 @@ def _diagnosis_parts(several: SuiteResults) -> list[Part]:
 def _next_step(several: SuiteResults) -> NextStep:
     if several.problems:
         return AFTER_A_FAILURE
-    if several.runs and several.estimates:
-        return AFTER_A_DRY_RUN
+    if several.dry_run and several.estimates:
+        return AFTER_A_DRY_RUN if several.runs else AFTER_A_DRY_COMPARISON
     if several.exit_code is not Exit.GATE_FAILED and (command := recording_command(several)):
         return NextStep("Next, record what is missing:", command)
     worst = several.worst_first[0]
