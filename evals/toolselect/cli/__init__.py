@@ -75,7 +75,7 @@ def commands() -> None:
 
 
 def main() -> None:
-    # A large store is millions of objects and no cycles, which the default threshold would scan over and over.
+    # A large suite is millions of objects and no cycles, which the default threshold would scan over and over.
     gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """Opens a command's session, with its progress shown on standard error."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -18,12 +19,20 @@ ShowProgress = Callable[[int, int], None]
 @contextmanager
 def open_session(options: SendOptions | None = None, *, output_format: str = "terminal") -> Iterator[Session]:
     """With no options, the session only replays."""
+    # A large store is millions of objects and no cycles. Only sending makes garbage that must be collected.
+    gc.disable()
+
+    def while_the_first_request_waits() -> None:
+        reports.load(output_format, "screen", "markdown", "json")
+        gc.freeze()
+        gc.enable()
+
     progress = _progress_bar if options and sys.stderr.isatty() else _occasional_lines
     with progress() as show_progress:
         callbacks = Callbacks(
             log=log,
             show_progress=show_progress,
-            on_first_request=lambda: reports.load(output_format, "screen", "markdown", "json"),
+            on_first_request=while_the_first_request_waits,
         )
         with Session(options, callbacks) as session:
             yield session

@@ -1,5 +1,6 @@
 """The first step of every job that is given a suite's name."""
 
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from toolselect.core.case import PLAIN
 from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
+from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection
 from toolselect.wording import listing, suggest
@@ -18,6 +20,9 @@ T = TypeVar("T")
 _Names = dict[str, set[str]]
 """For each option, the names that a suite knows."""
 
+# After one edit, half of the answers are the base's, which is no cause for a note.
+_MOST_UNUSED = 0.7
+
 
 def open_suite(named: str | Path | None, *, sync: bool, log: Log, needs_cases: bool = True) -> Suite:
     """Finds and loads a suite, and logs what was skipped while reading it."""
@@ -25,6 +30,14 @@ def open_suite(named: str | Path | None, *, sync: bool, log: Log, needs_cases: b
     for note in suite.notes:
         log(note)
     return suite
+
+
+def note_dead_recordings(suite: Suite, session: Session) -> None:
+    """Call it when the job has found every answer that it needs."""
+    share = session.store(suite.recordings).share_unused
+    if share > _MOST_UNUSED and not suite.narrowed:
+        command = shlex.join(["toolselect", "prune", display_path(suite.path)])
+        session.log(f"{share:.0%} of the recorded answers are not used. To see which can go: {command}")
 
 
 def for_each_suite(paths: Iterable[Path], prepare: Callable[[Path], T]) -> list[T]:

@@ -18,7 +18,7 @@ from toolselect.jobs.compare.diff import find_edits
 from toolselect.jobs.compare.measure import Measuring
 from toolselect.jobs.compare.result import DEFAULT_MARGIN, Comparison, ComparisonKind
 from toolselect.jobs.compare.waivers import new_waivers
-from toolselect.jobs.open_suite import for_each_suite, share_selection
+from toolselect.jobs.open_suite import for_each_suite, note_dead_recordings, share_selection
 from toolselect.jobs.several import SuiteResults
 from toolselect.running.session import Session
 from toolselect.suite.finding import SuiteFiles, suites_in
@@ -55,7 +55,10 @@ def compare(
     results = []
     for measuring in prepared:
         session.begin_suite()
-        results.append(measuring.finish())
+        comparison = measuring.finish()
+        results.append(comparison)
+        if not comparison.lacks_answers:
+            note_dead_recordings(comparison.suite, session)
     if files.is_several:
         return SuiteResults(results=results, files=files, selection=selection, removed=removed)
     return results[0]

@@ -14,7 +14,7 @@ from toolselect.evaluation.plan import Cell, cells_of
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import ScoredCell, score_cells
 from toolselect.evaluation.scorer import Scorer
-from toolselect.jobs.open_suite import for_each_suite, open_suite, share_selection
+from toolselect.jobs.open_suite import for_each_suite, note_dead_recordings, open_suite, share_selection
 from toolselect.jobs.run.distractors import distractor_effects, pairs_by_condition
 from toolselect.jobs.run.result import RunResult
 from toolselect.jobs.several import SuiteResults
@@ -51,6 +51,8 @@ def run_suites(
         result = evaluation.finish()
         result.selection = shares[result.suite.path]
         results.append(result)
+        if not result.gaps:
+            note_dead_recordings(result.suite, session)
     if files.is_several:
         return SuiteResults(results=results, files=files, selection=selection)
     return results[0]
