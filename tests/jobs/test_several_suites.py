@@ -186,3 +186,10 @@ def test_ctrl_c_in_one_suite_sends_nothing_for_the_next(two, provider):
     assert process.returncode == 3
     assert out.startswith("Incomplete: 2 suites.\nCut short: Interrupted.")
     assert not any(b"You are second." in seen.raw for seen in provider.take())
+
+
+def test_a_price_counts_in_the_estimate_though_another_suites_model_of_that_name_has_none(two):
+    add_suite(two, "first", models=[{"model": "openai-chat/m", "price": {"input": 9000, "output": 9000}}])
+    estimate = two("run", "cases", "--max-requests", 1, code=3).err.splitlines()[0]
+    assert re.search(r"for about \$[\d.]+ without openai-chat/m where no price is known", estimate)
+    assert "over the cap of $10" in estimate

@@ -49,6 +49,8 @@ def _cost(estimates: list[Estimate]) -> str:
     if len(unpriced) == len(estimates):
         return f"at no known price for {listing(unpriced)}"
     cost = f"for about {dollars(_known_cost(estimates))}"
+    if any(estimate.model in unpriced for estimate in estimates if estimate.cost is not None):
+        return f"{cost} without {listing(unpriced)} where no price is known"
     if unpriced:
         return f"{cost} without {listing(unpriced)}, for which no price is known"
     return cost

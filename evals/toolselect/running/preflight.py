@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.model import Model
@@ -53,6 +54,13 @@ class Estimate:
     """With the most confirming draws and later turns."""
 
 
+class _Account(NamedTuple):
+    """Whose requests are added up. Two suites can have a model of one name, and only one of them its price."""
+
+    name: str
+    is_priced: bool
+
+
 def limit_violations(requests: Iterable[PlannedRequest]) -> list[LimitViolation]:
     """What the providers would refuse or ignore, each thing once."""
     by_text: dict[str, LimitViolation] = {}
@@ -75,13 +83,13 @@ def estimate(
     requests: Iterable[PlannedRequest], confirming: ExtraDraws | None = None, later_turns: ExtraDraws | None = None
 ) -> list[Estimate]:
     """One estimate for each model that is, or may be, asked."""
-    bills: defaultdict[str, _Bill] = defaultdict(_Bill)
+    bills: defaultdict[_Account, _Bill] = defaultdict(_Bill)
     for request, times in Counter(planned.request for planned in requests).items():
-        bills[request.model.name].add(request, times)
-    sure = {name: bill.requests for name, bill in bills.items()}
+        bills[_account_of(request)].add(request, times)
+    sure = {account: bill.requests for account, bill in bills.items()}
     confirming = _or_nothing(confirming)
     later_turns = _or_nothing(later_turns)
-    most = defaultdict(_Bill, {name: bill.copy() for name, bill in bills.items()})
+    most = defaultdict(_Bill, {account: bill.copy() for account, bill in bills.items()})
 
     usual_draws = _spread(bills, confirming.pool, confirming.usual)
     usual_turns = _spread(bills, later_turns.pool, later_turns.usual, is_later_turn=True)
@@ -89,19 +97,24 @@ def estimate(
     _spread(most, later_turns.pool, later_turns.most, is_later_turn=True)
     return [
         Estimate(
-            model=name,
-            requests=round(sure.get(name, 0)),
-            input_tokens=bills[name].input_tokens,
-            output_tokens=bills[name].output_tokens,
-            cost=bills[name].cost(cached=True),
-            cost_uncached=bills[name].cost(cached=False),
-            confirming_draws=round(usual_draws[name]),
-            most_confirming_draws=round(most_draws[name]),
-            later_turns=round(usual_turns[name]),
-            most_cost=most[name].cost(cached=True),
+            model=account.name,
+            requests=round(sure.get(account, 0)),
+            input_tokens=bills[account].input_tokens,
+            output_tokens=bills[account].output_tokens,
+            cost=bills[account].cost(cached=True),
+            cost_uncached=bills[account].cost(cached=False),
+            confirming_draws=round(usual_draws[account]),
+            most_confirming_draws=round(most_draws[account]),
+            later_turns=round(usual_turns[account]),
+            most_cost=most[account].cost(cached=True),
         )
-        for name in most
+        for account in most
     ]
+
+
+def _account_of(request: Request) -> _Account:
+    model = request.model
+    return _Account(name=model.name, is_priced=cost_of(model, Usage(input=1, output=1)) is not None)
 
 
 def _or_nothing(extra: ExtraDraws | None) -> ExtraDraws:
@@ -178,12 +191,14 @@ def _added_in_later_turns(request: Request) -> int:
 
 
 def _spread(
-    bills: defaultdict[str, _Bill], pool: list[PlannedRequest], total: int, *, is_later_turn: bool = False
-) -> defaultdict[str, float]:
+    bills: defaultdict[_Account, _Bill], pool: list[PlannedRequest], total: int, *, is_later_turn: bool = False
+) -> defaultdict[_Account, float]:
     """Adds `total` requests like those of the pool, and returns how many of them go to each model."""
-    by_model: defaultdict[str, float] = defaultdict(float)
+    by_model: defaultdict[_Account, float] = defaultdict(float)
     for request, in_pool in Counter(planned.request for planned in pool).items():
         times = total * in_pool / len(pool)
-        bills[request.model.name].add(request, times, longer_by=_added_in_later_turns(request) if is_later_turn else 0)
-        by_model[request.model.name] += times
+        bills[_account_of(request)].add(
+            request, times, longer_by=_added_in_later_turns(request) if is_later_turn else 0
+        )
+        by_model[_account_of(request)] += times
     return by_model
