@@ -96,3 +96,10 @@ def test_the_table_of_candidates_ends_with_the_cheapest_that_passed(project, pro
     screen = project("compare", *pairs, code=1)
     assert screen.out.startswith("Regressed:")
     assert "Cheapest that passed: cheap" in screen.said
+
+
+def test_each_limit_of_the_run_names_its_candidate(branch, provider):
+    provider.script = breaks_where
+    said = branch("compare", *PAIR, "--model", "openai-chat/m=openai-chat/same", "--live", "--full", code=1).said
+    limits = re.findall(r"From openai-chat/m to openai-chat/(\w+): This run could have seen", said)
+    assert limits == ["next", "same"]

@@ -1,5 +1,7 @@
 """The report of `compare`, in words."""
 
+from collections import defaultdict
+
 from toolselect.jobs.compare.diff import Edit
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import (
@@ -26,7 +28,7 @@ from toolselect.reports.prose.verdict import verdict_sentence
 from toolselect.reports.prose.waivers import how_to_waive
 from toolselect.scoring.tallies import StepTally, Tally
 from toolselect.stats.verdict import Move, Verdict
-from toolselect.wording import number
+from toolselect.wording import listing, number
 
 _DIFF_SPAN_KINDS = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
 _MOST_DIFF_PIECES = 30
@@ -86,8 +88,14 @@ def worse_wordings_item(move: Move, cases: Cases) -> Item:
 
 
 def limit_lines(comparison: Comparison) -> list[Line]:
-    texts = dict.fromkeys(sensitivity(part.decision) for part in comparison.parts)
-    return [Line(text) for text in texts if text]
+    if not comparison.candidates:
+        text = sensitivity(comparison.decision)
+        return [Line(text)] if text else []
+    changes_by_text: defaultdict[str, list[str]] = defaultdict(list)
+    for candidate in comparison.candidates:
+        for new, old in candidate.base_models.items():
+            changes_by_text[sensitivity(candidate.decision)].append(f"{span(old.name)} to {span(new.name)}")
+    return [Line(f"From {listing(changes)}: {text}") for text, changes in changes_by_text.items() if text]
 
 
 def origin_items(comparison: Comparison) -> list[Item]:
