@@ -339,3 +339,12 @@ def test_a_failure_that_an_earlier_release_recorded_as_an_answer_is_asked_again(
     path.write_text(path.read_text().replace('"STOP"', '"PUP_LIMITED_DISABLED"').replace('"functionCall"', '"x"'))
     assert project.json("replay", code=3).scores == [(0, 0, 9)]
     assert project.json("run").scores == project.json("replay").scores == [(9, 9, 0)]
+
+
+@pytest.mark.parametrize("flag", ["--no-assume-unchanged", "--assume-unchanged", "--skip-worktree"])
+def test_picks_that_were_edited_in_a_recording_are_not_unchanged(branch, flag):
+    [recording] = branch.recordings
+    branch.git("update-index", flag, recording)
+    recording.write_text(recording.read_text().replace('"name":"get_order","arg', '"name":"refund_order","arg'))
+    report = branch.json(*COMPARE, code=3).json
+    assert (report["kind"], report["verdict"]) == ("drift", "undecided")

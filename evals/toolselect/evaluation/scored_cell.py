@@ -48,6 +48,10 @@ class ScoredCell:
         return " ".join(answer.record.id for answer in self.answers)
 
     @property
+    def calls(self) -> list[object]:
+        return [answer.reply.calls for answer in self.answers]
+
+    @property
     def canned_results(self) -> Json:
         steps = self.cell.case.steps
         return dict(sorted(steps.results.items())) if steps else {}
@@ -98,7 +102,10 @@ class CellPair(NamedTuple):
     @property
     def was_asked_again(self) -> bool:
         """Whether the two sides send the same, and hold other answers to it."""
-        return not self.is_edited and self.base.record_ids != self.head.record_ids
+        if self.is_edited:
+            return False
+        # A recording that was edited by hand keeps its ids.
+        return self.base.record_ids != self.head.record_ids or self.base.calls != self.head.calls
 
     @property
     def is_same_model(self) -> bool:
