@@ -193,3 +193,9 @@ def test_a_price_counts_in_the_estimate_though_another_suites_model_of_that_name
     estimate = two("run", "cases", "--max-requests", 1, code=3).err.splitlines()[0]
     assert re.search(r"for about \$[\d.]+ without openai-chat/m where no price is known", estimate)
     assert "over the cap of $10" in estimate
+
+
+@pytest.mark.parametrize("content", ["", {"tools": ORDERS["tools"]}])
+def test_a_recorded_suite_that_has_lost_its_keys_is_not_passed_over(committed, content):
+    committed.write("cases/second.yaml", content)
+    assert "cases/second.yaml" in committed("replay", "cases", code=2).err

@@ -63,6 +63,13 @@ def _require_suites(folders: list[Path], files: Files) -> list[Path]:
 
 
 def _may_be_suite(path: Path, files: Files) -> bool:
+    # A suite that has been emptied or overwritten is still known by its answers.
+    return _has_keys_of_a_suite(path, files) or bool(
+        files.matching(root_of(path) / "recordings" / path.stem, "*.jsonl")
+    )
+
+
+def _has_keys_of_a_suite(path: Path, files: Files) -> bool:
     try:
         content = yaml_json.parse(files.text(path), path, Problems())
     except InputError:
