@@ -244,3 +244,8 @@ def test_a_refusal_that_comes_before_the_request_is_read_is_still_heard(serve):
         channel.sendall(b"HTTP/1.1 413 Too large\r\ncontent-length: 0\r\n\r\n")
 
     assert post(f"http://{serve(refuse)}", content=b" " * (32 << 20)).status == 413
+
+
+def test_a_reply_that_starts_with_a_byte_order_mark_is_json(provider):
+    provider.script = lambda _: Http(200, b'\xef\xbb\xbf{"a": 1}')
+    assert post(provider.url).json() == {"a": 1}

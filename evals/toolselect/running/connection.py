@@ -70,7 +70,7 @@ class Response:
 
     def json(self) -> Any:
         """The body, as text where it is not JSON."""
-        text = self.content.decode(errors="replace")
+        text = self.content.decode("utf-8-sig", errors="replace")
         try:
             return json.loads(text)
         except (ValueError, RecursionError):
