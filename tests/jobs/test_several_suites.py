@@ -199,3 +199,14 @@ def test_a_price_counts_in_the_estimate_though_another_suites_model_of_that_name
 def test_a_recorded_suite_that_has_lost_its_keys_is_not_passed_over(committed, content):
     committed.write("cases/second.yaml", content)
     assert "cases/second.yaml" in committed("replay", "cases", code=2).err
+
+
+def test_a_note_on_recordings_is_made_once_for_all_suites(committed):
+    (committed.root / "cases/second.yaml").unlink()
+    for number in range(4):
+        for name in ("third", "fourth"):
+            add_suite(committed, name, system=f"{name} {number}")
+        notes = committed("run", "cases").err
+        assert notes.count("Also reading") == 1
+    assert notes.count("toolselect prune") == 1
+    assert "and most in 1 other suite" in notes

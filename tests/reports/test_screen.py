@@ -206,3 +206,12 @@ def test_an_agents_snapshot_is_called_the_agents(project):
         said = project(*arguments).said
         assert "agent's prompt and tools" in said
         assert "servers and modules" not in said
+
+
+def test_many_failures_fit_the_screen_with_standard_error(project, provider):
+    provider.script = lambda seen: text() if seen.model < "m5" else error(400, f"No {seen.model}. " + "Sorry. " * 50)
+    project.suite(models=[f"openai-chat/m{number}" for number in range(10, 70, 2)], repeats=1)
+    log = in_one_log(project, "run")
+    assert len(log.splitlines()) <= 45
+    assert re.search(r"Left out: \d+ failures", log)
+    assert in_one_log(project, "run", "--full").count("The request was refused") == 10

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from toolselect.jobs.several import SuiteResults
     from toolselect.reports.prose.document import Report
 
+_MOST_PROBLEMS_ABOVE_A_SCREEN = 2
+
 
 def log(text: str) -> None:
     try:
@@ -58,9 +60,12 @@ def present(
         # In one terminal or log, nothing is said twice.
         shares_a_screen = output_format == "terminal" and _streams_are_one()
         problems = problems_of(report)
-        for problem in problems:
-            if not (shares_a_screen and _is_in(text, problem)):
-                log(problem)
+        unsaid = [problem for problem in problems if not (shares_a_screen and _is_in(text, problem))]
+        if shares_a_screen and not full:
+            # The screen counts the others among what it leaves out.
+            unsaid = unsaid[:_MOST_PROBLEMS_ABOVE_A_SCREEN]
+        for problem in unsaid:
+            log(problem)
         show(text)
         if advice and not problems and (full or not shares_a_screen):
             log(advice)

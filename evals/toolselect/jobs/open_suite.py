@@ -13,7 +13,7 @@ from toolselect.errors import InputError
 from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
 from toolselect.suite.selection import Selection
-from toolselect.wording import listing, suggest
+from toolselect.wording import count, listing, suggest
 
 Log = Callable[[str], None]
 T = TypeVar("T")
@@ -32,12 +32,18 @@ def open_suite(named: str | Path | None, *, sync: bool, log: Log, needs_cases: b
     return suite
 
 
-def note_dead_recordings(suite: Suite, session: Session) -> None:
-    """Call it when the job has found every answer that it needs."""
-    share = session.store(suite.recordings).share_unused
-    if share > _MOST_UNUSED and not suite.narrowed:
-        command = shlex.join(["toolselect", "prune", display_path(suite.path)])
-        session.log(f"{share:.0%} of the recorded answers are not used. To see which can go: {command}")
+def note_dead_recordings(suites: list[Suite], session: Session) -> None:
+    """One note, on the worst of these suites. The job must have found every answer that they need."""
+    shares = {suite.path: session.store(suite.recordings).share_unused for suite in suites if not suite.narrowed}
+    dead = [path for path, share in shares.items() if share > _MOST_UNUSED]
+    if not dead:
+        return
+    worst = max(dead, key=lambda path: shares[path])
+    command = shlex.join(["toolselect", "prune", display_path(worst)])
+    others = f", and most in {count(len(dead) - 1, 'other suite')}" if len(dead) > 1 else ""
+    session.log(
+        f"{shares[worst]:.0%} of a suite's recorded answers are not used{others}. To see which can go: {command}"
+    )
 
 
 def for_each_suite(paths: Iterable[Path], prepare: Callable[[Path], T]) -> list[T]:

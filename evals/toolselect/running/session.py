@@ -51,6 +51,7 @@ class Session:
         self._redactor = Redactor()
         self._may_be_gone: set[Model] = set()
         self._warned: set[str] = set()
+        self._logged: set[str] = set()
         self._scheduler: Scheduler | None = None
         self._forecast: Forecast | None = None
         self._asked_models: set[Model] = set()
@@ -109,10 +110,15 @@ class Session:
     def log(self, message: str) -> None:
         self._callbacks.log(message)
 
+    def _log_once(self, message: str) -> None:
+        if message not in self._logged:
+            self._logged.add(message)
+            self.log(message)
+
     def store(self, folder: Path) -> SuiteStore:
         """The recordings in this folder, read once. What the session records is added to them as it arrives."""
         if folder not in self._stores:
-            self._stores[folder] = open_store(folder, log=self.log)
+            self._stores[folder] = open_store(folder, log=self._log_once)
         return self._stores[folder]
 
     def protect_keys(self, models: Iterable[Model]) -> None:

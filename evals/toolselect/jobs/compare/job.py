@@ -55,10 +55,8 @@ def compare(
     results = []
     for measuring in prepared:
         session.begin_suite()
-        comparison = measuring.finish()
-        results.append(comparison)
-        if not comparison.lacks_answers:
-            note_dead_recordings(comparison.suite, session)
+        results.append(measuring.finish())
+    note_dead_recordings([result.suite for result in results if not result.lacks_answers], session)
     if files.is_several:
         return SuiteResults(results=results, files=files, selection=selection, removed=removed)
     return results[0]

@@ -51,8 +51,7 @@ def run_suites(
         result = evaluation.finish()
         result.selection = shares[result.suite.path]
         results.append(result)
-        if not result.gaps:
-            note_dead_recordings(result.suite, session)
+    note_dead_recordings([result.suite for result in results if not result.gaps], session)
     if files.is_several:
         return SuiteResults(results=results, files=files, selection=selection)
     return results[0]
