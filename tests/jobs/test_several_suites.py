@@ -210,3 +210,9 @@ def test_a_note_on_recordings_is_made_once_for_all_suites(committed):
         assert notes.count("Also reading") == 1
     assert notes.count("toolselect prune") == 1
     assert "and most in 1 other suite" in notes
+
+
+def test_the_next_step_keeps_every_report_or_gives_a_new_suite_its_base(committed):
+    assert committed("compare", "cases").said.endswith("toolselect compare cases --save")
+    add_suite(committed, "third")
+    assert "Next, commit the suite and its recordings" in committed("compare", "cases", "--live", code=3).said

@@ -10,6 +10,7 @@ from toolselect.stats.verdict import Verdict
 AFTER_A_DRY_RUN = NextStep("Next, to send it: the same command without --dry-run.", [])
 AFTER_A_DRY_COMPARISON = NextStep("Next, to send it: the same command with --live, and without --dry-run.", [])
 AFTER_A_FAILURE = NextStep("Next, mend the cause and repeat the command. It asks only for what is missing.", [])
+AFTER_A_PASS = "Next, commit any new recordings. To keep this report:"
 
 
 def after_run(result: RunResult) -> NextStep:
@@ -35,8 +36,10 @@ def after_comparison(comparison: Comparison) -> NextStep:
         return NextStep("Next, mend or waive the loss, and judge it again:", compare_words(comparison, paths, "--live"))
     if comparison.lacks_answers:
         return NextStep("Next, record what is missing:", compare_words(comparison, paths, "--live"))
+    if not comparison.base_cases:
+        return NextStep("Next, commit the suite and its recordings, so that later edits have a base.", [])
     if comparison.verdict in (Verdict.UNDECIDED, Verdict.UNRECORDED):
         return NextStep(
             "Next, do what the verdict asks, and judge it again:", compare_words(comparison, paths, "--live")
         )
-    return NextStep("Next, commit any new recordings. To keep this report:", compare_words(comparison, paths, "--save"))
+    return NextStep(AFTER_A_PASS, compare_words(comparison, paths, "--save"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from toolselect.errors import Exit
-from toolselect.jobs.commands import command_words
+from toolselect.jobs.commands import command_words, compare_words
 from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.several import SuiteResults, recording_command
 from toolselect.reports.prose import several as words
@@ -13,6 +13,7 @@ from toolselect.reports.prose.screens.next_steps import (
     AFTER_A_DRY_COMPARISON,
     AFTER_A_DRY_RUN,
     AFTER_A_FAILURE,
+    AFTER_A_PASS,
     after_comparison,
 )
 from toolselect.reports.prose.screens.parts import NextStep, Part, Priority, Screen, part_of, problems_part, table_part
@@ -67,5 +68,7 @@ def _next_step(several: SuiteResults) -> NextStep:
         return NextStep("Next, record what is missing:", command)
     worst = several.worst_first[0]
     if isinstance(worst, Comparison):
+        if several.exit_code is Exit.OK:
+            return NextStep(AFTER_A_PASS, compare_words(worst, several.files.named, "--save", several.selection))
         return after_comparison(worst)
     return NextStep("Next, look at one suite:", command_words("replay", [worst.suite.path], worst.selection))
