@@ -80,6 +80,8 @@ class LazyStore(Store):
         self.files = files
         # The newest is nearly always needed, so its outline would be wasted.
         self._unread = set(files[:-1])
+        self._looked_up: set[str] = set()
+        """The requests, for as long as a file is unread."""
         self._holders: dict[bytes, tuple[RecordingFile, ...]] = {}
         for file in files[:-1]:
             self._note_outline(file)
@@ -94,11 +96,19 @@ class LazyStore(Store):
     def share_unused(self) -> float:
         """At least this share of the folder's answers has been of no use so far."""
         unread = sum(file.outline.lines - len(file.outline.requests) for file in self._unread)
-        unused = unread + self.superseded
-        return unused / max(1, unused + len(self.answers))
+        total = unread + self.superseded + len(self.answers)
+        return (unread + self.superseded + self._unused_in_newest()) / max(1, total)
+
+    def _unused_in_newest(self) -> int:
+        """That file is read whether or not it is needed."""
+        if not self._unread:
+            return 0
+        records = [item for item in self.files[-1].items if isinstance(item, Record)]
+        return 0 if any(record.request in self._looked_up for record in records) else len(records)
 
     def find(self, request: str, draw: Draw) -> Record | None:
         if self._unread:
+            self._looked_up.add(request)
             for file in self._holders.get(request.encode(), ()):
                 if file in self._unread:
                     self._read(file)
