@@ -216,3 +216,11 @@ def test_the_next_step_keeps_every_report_or_gives_a_new_suite_its_base(committe
     assert committed("compare", "cases").said.endswith("toolselect compare cases --save")
     add_suite(committed, "third")
     assert "Next, commit the suite and its recordings" in committed("compare", "cases", "--live", code=3).said
+
+
+def test_a_cap_that_stops_several_suites_is_named_once(two):
+    for name in ("first", "second", "third"):
+        add_suite(two, name, models=[{"model": "openai-chat/m", "price": {"input": 100, "output": 100}}])
+    outcome = two("run", "cases", "--max-cost", 0.2, code=3)
+    assert outcome.out.startswith("Incomplete: 2 of 3 suites")
+    assert outcome.out.count("Cut short: The budget") == 1

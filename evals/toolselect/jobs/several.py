@@ -97,7 +97,11 @@ def results_of(report: Result | SuiteResults) -> Sequence[Result]:
 
 def problems_of(report: Result | SuiteResults) -> list[str]:
     """What went wrong in sending, each thing once."""
-    return list(dict.fromkeys(problem for result in results_of(report) for problem in result.sending.problems))
+    summaries = [result.sending for result in results_of(report)]
+    problems = dict.fromkeys(problem for summary in summaries for problem in summary.problems)
+    # Each suite meets the one budget with figures of its own.
+    refusals = list(dict.fromkeys(summary.budget_refusal for summary in summaries if summary.budget_refusal))
+    return [problem for problem in problems if problem not in refusals[:-1]]
 
 
 def recording_command(report: Result | SuiteResults) -> list[str]:

@@ -33,6 +33,8 @@ class SendSummary:
 
     problems: list[str] = field(default_factory=list)
     interrupted: bool = False
+    budget_refusal: str | None = None
+    """The one among the problems that says that the budget is spent."""
 
 
 class Session:
@@ -95,7 +97,8 @@ class Session:
         if not self._unanswered:
             # A budget that was spent on an earlier suite is no problem for one that needed none of it.
             problems = [problem for problem in problems if problem not in self._earlier_problems]
-        return SendSummary(problems=problems, interrupted=self._scheduler.interrupted)
+        refusal = self._budget.refusal if self._budget.refusal in problems else None
+        return SendSummary(problems=problems, interrupted=self._scheduler.interrupted, budget_refusal=refusal)
 
     def begin_suite(self) -> None:
         """From here on, `summary` leaves out what went wrong only for earlier suites."""
