@@ -393,3 +393,9 @@ def test_a_tools_jobs_and_an_agents_context(open_page):
     shows(detail, "user: The shop is in Oslo.")
     detail.get_by_text("The exact request").click()
     shows(detail.locator(".json"), '"content": "Q: Please close it."')
+
+
+def test_the_index_of_suites_shows_each_result_on_a_phone(open_page, project):
+    project.suite().rename(project.root / f"cases/{'long_name_' * 6}.yaml")
+    page = open_page(pages.page_of(project, "run", "cases"), viewport=PHONE)
+    expect(page.get_by_role("cell", name="measured")).to_be_in_viewport(ratio=1)
