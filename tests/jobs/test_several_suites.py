@@ -203,7 +203,7 @@ def test_a_recorded_suite_that_has_lost_its_keys_is_not_passed_over(committed, c
 
 def test_a_note_on_recordings_is_made_once_for_all_suites(committed):
     (committed.root / "cases/second.yaml").unlink()
-    for number in range(4):
+    for number in range(6):
         for name in ("third", "fourth"):
             add_suite(committed, name, system=f"{name} {number}")
         notes = committed("run", "cases").err

@@ -60,10 +60,7 @@ def present(
         # In one terminal or log, nothing is said twice.
         shares_a_screen = output_format == "terminal" and _streams_are_one()
         problems = problems_of(report)
-        unsaid = [problem for problem in problems if not (shares_a_screen and _is_in(text, problem))]
-        if shares_a_screen and not full:
-            # The screen counts the others among what it leaves out.
-            unsaid = unsaid[:_MOST_PROBLEMS_ABOVE_A_SCREEN]
+        unsaid = _not_in_report(problems, text, full=full) if shares_a_screen else problems
         for problem in unsaid:
             log(problem)
         show(text)
@@ -90,6 +87,12 @@ def _streams_are_one() -> bool:
         return os.path.sameopenfile(1, 2)
     except OSError:
         return False
+
+
+def _not_in_report(problems: list[str], text: str, *, full: bool) -> list[str]:
+    """A screen has room for a few above it, and counts the others among what it leaves out."""
+    missing = [problem for problem in problems if not _is_in(text, problem)]
+    return missing if full else missing[:_MOST_PROBLEMS_ABOVE_A_SCREEN]
 
 
 def _is_in(wrapped_text: str, message: str) -> bool:
