@@ -23,9 +23,10 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto
 h1, p { overflow-wrap: break-word; }
 h1 { font-size: 1.3rem; }
 div { overflow-x: auto; }
-td:first-child { overflow-wrap: anywhere; min-width: 5rem; }
+td:first-child { overflow-wrap: anywhere; min-width: 4.5rem; }
 table { border-collapse: collapse; }
 th, td { text-align: left; padding: 0.4rem 1.2rem 0.4rem 0; border-bottom: 1px solid #8886; }
+@media (max-width: 30rem) { th, td { padding-right: 0.5rem; font-size: 0.875rem; } }
 </style>"""
 
 
