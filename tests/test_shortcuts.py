@@ -11,7 +11,7 @@ from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.jobs.check.overlaps import pairs_with_like_descriptions
 from toolselect.jobs.check.words import VERBS, keywords_in
-from toolselect.wording import nearest, similar_names
+from toolselect.wording import nearest, respellings
 
 WORDS = ["get", "list", "order", "refund", "owner", "state", "note", "cart", "price", "item", "tax", "gift", "card"]
 
@@ -36,14 +36,17 @@ def test_overlaps(vocabulary):
     assert list(pairs_with_like_descriptions(tuple(tools))) == expected
 
 
-@pytest.mark.parametrize("cutoff", [0.5, 0.7, 0.8])
-def test_suggestions(cutoff):
+def test_respellings():
     rng = random.Random(0)
     names = ["_".join(rng.sample(WORDS, rng.randint(1, 3))) for _ in range(140)]
     known = list(dict.fromkeys(names[40:] + [f"tool_{number}" for number in range(100, 200)]))
     for name in [*names[:40], "tool_1", "zzz"]:
-        ranked = difflib.get_close_matches(name, known, n=len(known), cutoff=cutoff)
-        best, second, *_ = [*ranked, None, None]
-        assert nearest(name.upper(), known, cutoff) == best
-        assert nearest(name, known, cutoff, other_than=best or "") == second
-        assert sorted(similar_names(name, known, cutoff)) == sorted(ranked)
+        expected = difflib.get_close_matches(name, known, n=len(known), cutoff=0.8)
+        assert sorted(respellings(name.upper(), known)) == sorted(expected)
+
+
+@pytest.mark.parametrize("known", [["get_card", "Get_cart", "tax"], ["tax", "Get_cart", "get_card"]])
+def test_a_suggestion_depends_on_no_order_or_letter_case(known):
+    assert nearest("GET_CAR", known) == "Get_cart"
+    assert nearest("GET_CAR", known, other_than="Get_cart") == "get_card"
+    assert nearest("zzz", known) is None

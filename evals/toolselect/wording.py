@@ -8,11 +8,9 @@ from functools import lru_cache
 # Control characters and the marks that reorder text on screen, apart from the newline and the tab.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
-# The cutoff for `nearest` at which one name is probably a misspelling of another.
-TYPO_CUTOFF = 0.8
+# The similarity at which one name is probably a misspelling of another.
+_TYPO_CUTOFF = 0.8
 _LONGEST_NAME = 200
-# Among so few, comparing each is quicker than importing a library.
-_FEW_NAMES = 50
 
 
 def printable(text: str) -> str:
@@ -63,61 +61,47 @@ def listing(items: Iterable[str], *, most: int = 6, word: str = "and") -> str:
     return f"{', '.join(names[:-1])} {word} {names[-1]}"
 
 
+def keyword_meant(word: str, keywords: Iterable[str]) -> str | None:
+    """Of a few keywords, the one that this word is, or probably misspells, in any letter case."""
+    by_lowercase = {keyword.lower(): keyword for keyword in keywords}
+    closest = difflib.get_close_matches(word.lower()[:_LONGEST_NAME], by_lowercase, n=1, cutoff=_TYPO_CUTOFF)
+    return by_lowercase[closest[0]] if closest else None
+
+
+def respellings(name: str, known: Iterable[str]) -> Iterator[str]:
+    """Of any number of names, all that `keyword_meant` would take this one for."""
+    # RapidFuzz's ratio is never below difflib's, so the quick search loses none.
+    for option in _most_alike(name, known, _TYPO_CUTOFF, limit=None):
+        if keyword_meant(name, [option]):
+            yield option
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.5, *, other_than: str = "") -> str | None:
-    """The known name most like this one, in any letter case, if their similarity reaches `cutoff`."""
-    by_lowercase = _by_lowercase(tuple(known))
-    name = name.lower()[:_LONGEST_NAME]
-    options = list(by_lowercase)
-    if other_than and other_than.lower() in by_lowercase:
-        options.remove(other_than.lower())
-    if len(options) > _FEW_NAMES:
-        options = _contenders(name, options, cutoff)
-    closest = difflib.get_close_matches(name, options, n=1, cutoff=cutoff)
-    if not closest:
-        return None
-    return by_lowercase[closest[0]]
+    """The known name to suggest for this one, if their similarity reaches `cutoff`."""
+    for option in _most_alike(name, known, cutoff, limit=2):
+        if option != other_than:
+            return option
+    return None
 
 
-def similar_names(name: str, known: Iterable[str], cutoff: float) -> Iterator[str]:
-    """The known names whose similarity to this one, in any letter case, reaches `cutoff`."""
-    options = tuple(known)
-    for _, _, position in _within_reach(name.lower()[:_LONGEST_NAME], _lowercase(options), cutoff):
-        if nearest(name, [options[position]], cutoff):
-            yield options[position]
-
-
-@lru_cache(maxsize=8)
-def _lowercase(names: tuple[str, ...]) -> list[str]:
-    return [name.lower() for name in names]
-
-
-@lru_cache(maxsize=8)
-def _by_lowercase(names: tuple[str, ...]) -> dict[str, str]:
-    return dict(zip(_lowercase(names), names, strict=True))
-
-
-def _contenders(name: str, options: list[str], cutoff: float) -> list[str]:
-    """Those that may be the nearest: a likely one, and all that might beat it."""
-    best = _within_reach(name, options, cutoff, limit=_FEW_NAMES)
-    if not best:
-        return []
-    likely, _, _ = best[0]
-    to_beat = max(cutoff, difflib.SequenceMatcher(a=likely, b=name).ratio())
-    contenders = _within_reach(name, [option for option, _, _ in best], to_beat)
-    if len(contenders) == _FEW_NAMES:
-        contenders = _within_reach(name, options, to_beat)
-    return [option for option, _, _ in contenders]
-
-
-def _within_reach(
-    name: str, options: list[str], cutoff: float, *, limit: int | None = None
-) -> list[tuple[str, float, int]]:
-    """Options with their scores and positions. RapidFuzz's ratio is never below difflib's, and is far quicker."""
-    # Imported here, so that commands with no long list to search start quickly.
+def _most_alike(name: str, known: Iterable[str], cutoff: float, *, limit: int | None) -> list[str]:
+    # Imported here, so that a command with nothing to suggest starts quickly.
     from rapidfuzz import fuzz, process
 
-    # Its scores are percentages, and rounding must lose no tie.
-    return process.extract(name, options, scorer=fuzz.ratio, score_cutoff=max(100 * cutoff - 0.01, 0), limit=limit)
+    options, lowercase = _sorted_and_lowercase(tuple(known))
+    # Its scores are percentages, and rounding must lose none that is just at the cutoff.
+    percent = 100 * cutoff - 0.01
+    found = process.extract(
+        name.lower()[:_LONGEST_NAME], lowercase, scorer=fuzz.ratio, score_cutoff=percent, limit=limit
+    )
+    return [options[position] for _, _, position in found]
+
+
+@lru_cache(maxsize=8)
+def _sorted_and_lowercase(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Sorted, since the first of equals wins and a set has no order."""
+    ordered = sorted(names)
+    return ordered, [name.lower() for name in ordered]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -125,7 +109,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     options = list(known)
     if not options:
         return "There are none to choose from."
-    closest = nearest(name, options, TYPO_CUTOFF) or _nearest_in_family(name, options) or nearest(name, options)
+    closest = nearest(name, options, _TYPO_CUTOFF) or _nearest_in_family(name, options) or nearest(name, options)
     if closest:
         return f"Did you mean {closest}?"
     return f"Choose from {listing(options, most=20, word='or')}."

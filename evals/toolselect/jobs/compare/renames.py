@@ -10,7 +10,7 @@ from toolselect.core.case import NO_TOOL, Label
 from toolselect.core.json_values import at
 from toolselect.core.matchers import ABSENT, matches
 from toolselect.core.tools import Tool, Tools
-from toolselect.wording import TYPO_CUTOFF, similar_names
+from toolselect.wording import respellings
 
 
 class ToolChanges:
@@ -123,7 +123,7 @@ def _renames(gone: list[Tool], added: list[Tool]) -> dict[str, str]:
     for tool in added:
         candidates = by_description[tool.description] or by_schema[_schema_text(tool)]
         if not candidates:
-            candidates = list(islice(similar_names(tool.name, old_names, TYPO_CUTOFF), 2))
+            candidates = list(islice(respellings(tool.name, old_names), 2))
         if len(candidates) == 1:
             renames[tool.name] = candidates[0]
     return renames

@@ -9,7 +9,7 @@ from toolselect.core.location import Location
 from toolselect.errors import InputError
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import CaseSpec
-from toolselect.wording import TYPO_CUTOFF, nearest
+from toolselect.wording import keyword_meant
 
 # A table may well have a column with one of these names that means something else.
 _KEYS_READ_ONLY_IF_MAPPED = frozenset({"sample", "repeats", "says", "preamble"})
@@ -70,7 +70,7 @@ class Columns:
         if column in self._reported:
             return
         self._reported.add(column)
-        intended = nearest(column, _KEYS_CHECKED_FOR_TYPOS.intersection(self._keys_by_column), TYPO_CUTOFF)
+        intended = keyword_meant(column, _KEYS_CHECKED_FOR_TYPOS.intersection(self._keys_by_column))
         if intended:
             self._problems.add(location, f"Unknown column {column}. Did you mean {intended}?")
         else:

@@ -16,7 +16,7 @@ from toolselect.suite.parsing.located import Entry, as_list, is_blank, locate, l
 from toolselect.suite.parsing.problems import Problems
 from toolselect.suite.spec import AllSpec, LabelSpec
 from toolselect.suite.tools.names import names_of
-from toolselect.wording import TYPO_CUTOFF, nearest, suggest
+from toolselect.wording import keyword_meant, suggest
 
 FULL_CREDIT = 1.0
 HALF_CREDIT = 0.5
@@ -78,7 +78,7 @@ def _check_has_expect(entry: Entry, problems: Problems) -> None:
         return
     if "expect" in entry.raw:
         cause = "expect is blank"
-    elif any(nearest(key, ["expect"], TYPO_CUTOFF) for key in entry.raw):
+    elif any(keyword_meant(key, ["expect"]) for key in entry.raw):
         # The misspelt key is already reported as unknown.
         return
     else:

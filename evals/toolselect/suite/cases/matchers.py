@@ -10,7 +10,7 @@ from toolselect.core.regex import compile_regex
 from toolselect.errors import InputError
 from toolselect.suite.parsing.located import CUT_SHORT, find_cut_text, is_blank, typed
 from toolselect.suite.tools.schema_dialects import allowed_types, alternatives, has_type, typed_by_schema
-from toolselect.wording import TYPO_CUTOFF, listing, nearest, suggest
+from toolselect.wording import keyword_meant, listing, suggest
 
 _TYPES_THAT_CAN_PASS = {
     "$contains": {"string", "array"},
@@ -124,7 +124,7 @@ def _is_matcher(value: Json, options: list[Json]) -> bool:
     if allowed_types(options):
         return bool(names)
     # Where any value will do, `$gt` may be the tool's own word.
-    return any(nearest(name, TESTS, TYPO_CUTOFF) for name in names)
+    return any(keyword_meant(name, TESTS) for name in names)
 
 
 def _check_applies(name: str, types: set[str]) -> None:

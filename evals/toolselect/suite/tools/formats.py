@@ -36,7 +36,7 @@ from toolselect.suite.tools.spellings import (
     has_any,
 )
 from toolselect.suite.tools.unsent import is_saved_request, skipped_entry, unsent_beside_tools, unsent_fields
-from toolselect.wording import TYPO_CUTOFF, excerpt, nearest, suggest
+from toolselect.wording import excerpt, keyword_meant, suggest
 
 # Losing one of these would change what the model sees.
 _ESSENTIAL_KEYS = ("description", *SCHEMA_KEYS)
@@ -293,7 +293,7 @@ def _is_likely_slip(key: str, definition: Json) -> bool:
     """Whether an unknown key seems to hold the tool's schema, or to misspell an essential key."""
     if isinstance(definition[key], dict) and not has_any(definition, SCHEMA_KEYS):
         return True
-    return nearest(key, _ESSENTIAL_KEYS, TYPO_CUTOFF) is not None
+    return keyword_meant(key, _ESSENTIAL_KEYS) is not None
 
 
 def _has_mcp_hint(entry: Json, hint: str) -> bool:

@@ -19,7 +19,7 @@ from toolselect.suite.tools.spellings import (
     WRAPPER_KEYS,
     has_any,
 )
-from toolselect.wording import TYPO_CUTOFF, nearest
+from toolselect.wording import keyword_meant
 
 _REQUEST_KEYS = ("model", "modelId", *CONVERSATION_KEYS)
 _CHOICE_KEYS = ("tool_choice", "toolChoice", "function_call", "toolConfig", "tool_config")
@@ -66,7 +66,7 @@ def _is_built_in_by_type(entry: Json) -> bool:
         return True
     if not isinstance(kind, str) or has_any(entry, SCHEMA_KEYS + WRAPPER_KEYS):
         return False
-    return nearest(kind, ("function", "object"), TYPO_CUTOFF) is None
+    return keyword_meant(kind, ("function", "object")) is None
 
 
 def _is_built_in_by_key(entry: Json) -> bool:
