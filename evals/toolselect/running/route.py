@@ -97,7 +97,10 @@ def _proxy_for(address: Url) -> Url | None:
 
 
 def _exempts(entry: str, address: Url) -> bool:
-    """Whether an entry of NO_PROXY names the host, or a domain that the host is in."""
+    """Whether an entry of NO_PROXY names the host, or a domain that the host is in.
+
+    urllib's `proxy_bypass` would miss `*` in a list, an entry with a scheme, and `::1`.
+    """
     name = entry.strip().lower().removeprefix(f"{address.scheme}://").partition("/")[0]
     if name == "*":
         return True
