@@ -45,9 +45,8 @@ class Files:
         return _Reader(io.FileIO(path), buffer_size=1 << 14)
 
     def lines(self, path: Path, limit: int) -> Iterator[bytes]:
-        """Each line, or as much of it as shows that it is over the limit."""
         with self.open_or_explain(path) as stream:
-            yield from iter(partial(stream.readline, limit + 1), b"")
+            yield from lines_of(stream, limit)
 
     def text(self, path: Path) -> str:
         """A UTF-8 file, without its byte order mark and with Unix line ends."""
@@ -78,6 +77,11 @@ class Files:
             stream.close()
             raise lfs.not_pulled(path)
         return stream
+
+
+def lines_of(stream: io.BufferedIOBase, limit: int) -> Iterator[bytes]:
+    """Each line, or as much of it as shows that it is over the limit."""
+    return iter(partial(stream.readline, limit + 1), b"")
 
 
 def _not_utf8(path: Path) -> InputError:

@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from toolselect.files.disk import DISK, Files
+from toolselect.files.disk import DISK, Files, lines_of
 from toolselect.recordings.file_format import ANSWER_START, MAX_LINE_BYTES, REQUEST_LINE, Record, decode
 from toolselect.recordings.keys import Blob
 
@@ -20,9 +20,28 @@ def files_in(folder: Path, files: Files = DISK) -> list[Path]:
 
 
 def read_file(path: Path, files: Files = DISK) -> Iterator[Record | Blob]:
-    for number, line in enumerate(files.lines(path, MAX_LINE_BYTES), 1):
+    for number, line in _numbered_lines(path, files):
         if (item := decode(line, path, number)) is not None:
             yield item
+
+
+def _numbered_lines(path: Path, files: Files) -> Iterator[tuple[int, bytes]]:
+    return enumerate(files.lines(path, MAX_LINE_BYTES), 1)
+
+
+def _read_without_keeping_lines(stream: io.BufferedIOBase, path: Path) -> list[Record | Blob]:
+    """Each record points into the stream. While that is open, deleting the file takes nothing away."""
+    items = []
+    offset = stream.seek(0)
+    for number, line in enumerate(lines_of(stream, MAX_LINE_BYTES), 1):
+        item = decode(line, path, number)
+        if isinstance(item, Record) and item.source is line:
+            item.source = stream
+            item.offset = offset
+        if item is not None:
+            items.append(item)
+        offset += len(line)
+    return items
 
 
 class Outline(NamedTuple):
@@ -49,25 +68,14 @@ class RecordingFile:
         if stream.seek(0, io.SEEK_END) < _LARGE_FILE_BYTES:
             stream.close()
             return list(read_file(self.path, self._files))
-        # Its lines would be a quarter of a replay's memory. While it is open, deleting it takes nothing away.
-        stream.seek(0)
-        items = []
-        offset = 0
-        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
-            item = decode(line, self.path, number)
-            if isinstance(item, Record) and item.source is line:
-                item.source = stream
-                item.offset = offset
-            if item is not None:
-                items.append(item)
-            offset += len(line)
-        return items
+        # Its lines would be a quarter of a replay's memory.
+        return _read_without_keeping_lines(stream, self.path)
 
     @cached_property
     def outline(self) -> Outline:
         requests = []
         others = []
-        for number, line in enumerate(self._files.lines(self.path, MAX_LINE_BYTES), 1):
+        for number, line in _numbered_lines(self.path, self._files):
             if (match := REQUEST_LINE.match(line)) and line.endswith(_LINE_ENDS):
                 requests.append(match[1])
             elif (item := decode(line, self.path, number)) is not None:
@@ -75,6 +83,6 @@ class RecordingFile:
         return Outline(requests=tuple(set(requests)), lines=len(requests), others=others)
 
     def blobs(self) -> Iterator[Blob]:
-        for number, line in enumerate(self._files.lines(self.path, MAX_LINE_BYTES), 1):
+        for number, line in _numbered_lines(self.path, self._files):
             if not line.startswith(ANSWER_START) and isinstance(item := decode(line, self.path, number), Blob):
                 yield item
