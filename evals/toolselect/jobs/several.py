@@ -11,7 +11,7 @@ from toolselect.jobs.commands import command_words, compare_words
 from toolselect.jobs.compare.result import Comparison
 from toolselect.jobs.run.result import RunResult
 from toolselect.running.preflight import Estimate
-from toolselect.stats.verdict import Verdict
+from toolselect.stats.verdict import Verdict, rank_among_comparisons
 from toolselect.suite.finding import SuiteFiles
 from toolselect.suite.selection import Selection
 
@@ -22,14 +22,9 @@ _RUN_CODES = (Exit.UNMEASURED, Exit.GATE_FAILED, Exit.OK)
 _COMPARE_CODES = (Exit.GATE_FAILED, Exit.UNMEASURED, Exit.OK)
 
 
-def verdict_rank(verdict: Verdict) -> int:
-    """Lowest for the worst. A regression comes first, since another's missing answers take nothing from it."""
-    return -1 if verdict is Verdict.REGRESSED else list(Verdict).index(verdict)
-
-
 def verdict_of(comparison: Comparison) -> Verdict:
     """The worst among its candidates."""
-    return min((part.verdict for part in comparison.parts), key=verdict_rank)
+    return min((part.verdict for part in comparison.parts), key=rank_among_comparisons)
 
 
 @dataclass(kw_only=True)
@@ -62,7 +57,7 @@ class SuiteResults:
     def rank(self, result: Result) -> tuple[int, float]:
         """Lowest for the worst."""
         if isinstance(result, Comparison):
-            return verdict_rank(verdict_of(result)), _COMPARE_CODES.index(result.exit_code)
+            return rank_among_comparisons(verdict_of(result)), _COMPARE_CODES.index(result.exit_code)
         return _RUN_CODES.index(result.exit_code), min(tally.share or 0 for tally in result.tallies)
 
     @property
@@ -71,7 +66,7 @@ class SuiteResults:
 
     @property
     def verdict(self) -> Verdict:
-        return min(map(verdict_of, self.comparisons), key=verdict_rank)
+        return min(map(verdict_of, self.comparisons), key=rank_among_comparisons)
 
     @property
     def exit_code(self) -> Exit:

@@ -271,7 +271,13 @@ class Decision:
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """For the parts of one comparison, which has no result while any of them lacks answers."""
     return min(verdicts, key=list(Verdict).index)
+
+
+def rank_among_comparisons(verdict: Verdict) -> int:
+    """Lowest for the worst. A regression comes first, since another's missing answers take nothing from it."""
+    return -1 if verdict is Verdict.REGRESSED else list(Verdict).index(verdict)
 
 
 def merge_decisions(decisions: list[Decision]) -> Decision:

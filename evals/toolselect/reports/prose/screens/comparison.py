@@ -3,7 +3,6 @@
 from itertools import chain
 
 from toolselect.jobs.compare.result import Comparison
-from toolselect.jobs.several import verdict_rank
 from toolselect.reports.prose import comparison as words
 from toolselect.reports.prose.candidates import candidate_blocks
 from toolselect.reports.prose.caveats import caveats_of
@@ -21,6 +20,7 @@ from toolselect.reports.prose.screens.parts import (
 )
 from toolselect.reports.prose.tables import estimate_blocks
 from toolselect.reports.prose.waivers import how_to_waive
+from toolselect.stats.verdict import rank_among_comparisons
 
 
 def comparison_screen(comparison: Comparison) -> Screen:
@@ -30,7 +30,7 @@ def comparison_screen(comparison: Comparison) -> Screen:
 
 def _opening(comparison: Comparison) -> list[Part]:
     """The worst verdict always has room. A caveat that has none is named among what is left out."""
-    worst_first = sorted(comparison.parts, key=lambda part: verdict_rank(part.verdict))
+    worst_first = sorted(comparison.parts, key=lambda part: rank_among_comparisons(part.verdict))
     verdicts = Part(
         entries=map(words.verdict_line, worst_first),
         total=len(worst_first),
