@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from tests.support.project import REPOSITORY
-from toolselect.recordings.tuning import marks_of, read_ledger
+from toolselect.recordings.marks import tuning_marks
+from toolselect.recordings.tuning import read_ledger
 from toolselect.suite.load import load_suite
 
 ADDITIONS = REPOSITORY / "tests/recordings/format-1-additions"
@@ -32,4 +33,4 @@ def test_the_tuning_ledger_still_knows_its_cases():
     ledger = read_ledger(suite.recordings)
     [proof] = ledger.proofs
     assert (len(ledger.searched), len(proof.sealed)) == (25, 20)
-    assert {*ledger.searched, *proof.sealed} == set().union(*map(marks_of, suite.cases))
+    assert {*ledger.searched, *proof.sealed} == set().union(*map(tuning_marks, suite.cases))

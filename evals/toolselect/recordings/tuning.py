@@ -4,14 +4,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from toolselect.core.case import Case
 from toolselect.core.location import display_path
-from toolselect.core.near_copies import words_of
 from toolselect.errors import InputError
 from toolselect.files.atomic_write import save
 from toolselect.files.disk import DISK
 from toolselect.files.orphans import orphaned_recordings
-from toolselect.recordings.keys import digest
 
 _FILE_NAME = "tuning.json"
 
@@ -48,11 +45,6 @@ class TuningLedger(BaseModel):
     proofs: list[Proof] = []
     applying: list[Edit] | None = None
     """Set only while `--apply` writes, so that the next one can tell that it was stopped."""
-
-
-def marks_of(case: Case) -> set[str]:
-    """They do not depend on its id or its labels, nor on its punctuation or numbers."""
-    return {digest(words_of(wording))[:10] for wording in case.asks}
 
 
 def read_ledger(recordings: Path) -> TuningLedger:

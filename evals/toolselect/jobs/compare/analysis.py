@@ -8,7 +8,8 @@ from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import Pairing, schedule_for
 from toolselect.evaluation.scored_cell import CellPair
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
-from toolselect.recordings.tuning import marks_of, read_ledger
+from toolselect.recordings.marks import tuning_marks
+from toolselect.recordings.tuning import read_ledger
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Procedure, in_lockstep
 from toolselect.stats.paired import Metric, PairedSamples
@@ -72,7 +73,7 @@ def _searched_by_tune(comparison: Comparison) -> set[str]:
     if tuned.isdisjoint(comparison.edited_tools):
         return set()
     marks = set(ledger.searched)
-    return {case.id for case in suite.cases if not marks.isdisjoint(marks_of(case))}
+    return {case.id for case in suite.cases if not marks.isdisjoint(tuning_marks(case))}
 
 
 def _sort_samples(

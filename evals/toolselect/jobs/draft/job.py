@@ -7,7 +7,6 @@ from typing import NamedTuple
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.look_alikes import LookAlikes
 from toolselect.core.model import Model
-from toolselect.core.near_copies import words_of
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool
 from toolselect.errors import InputError
@@ -16,8 +15,9 @@ from toolselect.jobs.draft.prompts import Prompts, batch_size
 from toolselect.jobs.draft.quotas import MOST_CASES, Quota, distractors_of, quotas_for
 from toolselect.jobs.draft.result import DraftedCase, DraftResult
 from toolselect.jobs.draft.screening import Screen
-from toolselect.jobs.generated import GeneratedCases, append_cases, cases_as_written, fingerprint
+from toolselect.jobs.generated import GeneratedCases, append_cases, cases_as_written
 from toolselect.jobs.writer import Writer, one_model
+from toolselect.recordings.marks import draft_mark
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
@@ -103,7 +103,7 @@ class _Drafting:
         in_file: defaultdict[str, list[str]] = defaultdict(list)
         for case in suite.cases:
             if case.location.file == self._file.path:
-                in_file[case.wanted].append(_mark(case.ask))
+                in_file[case.wanted].append(draft_mark(case.ask))
         for label, marks in in_file.items():
             noted = self._file.written.get(label, [])
             known = set(noted)
@@ -154,7 +154,7 @@ class _Drafting:
                 self._screen_one(" ".join(ask.split()) if isinstance(ask, str) else "", batch)
 
     def _screen_one(self, ask: str, batch: _Batch) -> None:
-        if _mark(ask) not in self._written_before:
+        if draft_mark(ask) not in self._written_before:
             if flaw := self._screen.flaw_in(ask, batch.quota.tool):
                 self._result.dropped[flaw] += 1
                 return
@@ -172,10 +172,10 @@ class _Drafting:
             case = DraftedCase(ask=candidate.ask, label=candidate.quota.label, opinion=pick_in(reply))
             if case.is_disputed and not self._keeps_disputed:
                 self._result.set_aside.append(case)
-                self._file.note(_SET_ASIDE, _mark(case.ask))
+                self._file.note(_SET_ASIDE, draft_mark(case.ask))
             else:
                 self._result.kept.append(case)
-                self._file.note(case.label, _mark(case.ask))
+                self._file.note(case.label, draft_mark(case.ask))
                 self._lacking[candidate.quota] -= 1
 
     def _save(self) -> None:
@@ -198,7 +198,3 @@ class _Drafting:
             opinion = f"picked {case.opinion}" if case.opinion else "gave no usable answer"
             entry |= {"tags": "disputed", "note": f"As a second opinion, {self._result.checker} {opinion}."}
         return entry
-
-
-def _mark(ask: str) -> str:
-    return fingerprint(words_of(ask))

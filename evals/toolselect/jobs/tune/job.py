@@ -18,7 +18,8 @@ from toolselect.jobs.tune.trials import CutShort, Trials
 from toolselect.jobs.tune.unfinished import apply_with_record, take_back_unfinished
 from toolselect.jobs.writer import Prompt, Writer, one_model
 from toolselect.providers.token_estimates import toolset_tokens
-from toolselect.recordings.tuning import Proof, TuningLedger, marks_of, read_ledger, save_ledger
+from toolselect.recordings.marks import tuning_marks
+from toolselect.recordings.tuning import Proof, TuningLedger, read_ledger, save_ledger
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.preflight import estimate
 from toolselect.running.session import Session
@@ -112,7 +113,7 @@ def _expected_requests(split: Split, target: Target, trials: Trials, writer: Wri
 
 
 def _note_searched(split: Split, ledger: TuningLedger, suite: Suite) -> None:
-    searched = sorted(set(ledger.searched).union(*map(marks_of, split.searched)))
+    searched = sorted(set(ledger.searched).union(*map(tuning_marks, split.searched)))
     if searched != ledger.searched:
         ledger.searched = searched
         save_ledger(suite.recordings, ledger)
@@ -125,7 +126,7 @@ def _prove_and_count(
     proof = Proof(
         id=fingerprint(sealed),
         tools=sorted({target.tool.name for target in rewrites}),
-        sealed=sorted(set[str]().union(*map(marks_of, split.sealed))),
+        sealed=sorted(set[str]().union(*map(tuning_marks, split.sealed))),
     )
     evidence = weigh(sealed, rewrites, split, editable, trials, use=_use_of(proof, ledger))
     if all(earlier.id != proof.id for earlier in ledger.proofs):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from toolselect.core.case import Case
 from toolselect.core.near_copies import NearCopies
-from toolselect.recordings.tuning import marks_of
+from toolselect.recordings.marks import tuning_marks
 
 _SEALED_SHARE = 0.4
 
@@ -28,7 +28,7 @@ def split_cases(cases: Sequence[Case], searched_before: set[str]) -> Split:
     """A hash decides, so a case keeps its side as the suite grows. One that was ever searched is never sealed."""
     split = Split(searched=[], sealed_groups=[])
     for group in _groups(cases):
-        marks = set[str]().union(*map(marks_of, group))
+        marks = set[str]().union(*map(tuning_marks, group))
         lot = int(min(marks)[-6:], 16) / 16**6
         if lot < _SEALED_SHARE and marks.isdisjoint(searched_before):
             split.sealed_groups.append(group)
