@@ -47,10 +47,10 @@ def read_agent(raw: Any, location: Location, models: tuple[Model, ...], context:
         if bool(spec.command) == bool(spec.file):
             raise InputError("agent needs either a command, such as python app.py {ask}, or a file with a request.")
         path, text = _snapshot_text(spec, context)
-        snapshot = _parse(text, path)
+        snapshot, agent_context = _parse(text, path)
         functions = [entry for entry in snapshot.tools if not is_search_entry(entry)]
         listing = ToolReader(problems, json_text=text).read(functions, Location(path))
-        agent = _agent_of(snapshot, listing.tools, Location(path))
+        agent = _agent_of(snapshot, agent_context, listing.tools, Location(path))
         if not agent.tools and not agent.search and problems.count == problems_before:
             raise InputError("The agent offers only tools that its provider runs, so there is no pick to score.")
         context.unsent += [*listing.unsent, *_unsent(snapshot, models)]
@@ -58,16 +58,17 @@ def read_agent(raw: Any, location: Location, models: tuple[Model, ...], context:
     return None
 
 
-def _agent_of(snapshot: AgentSnapshot, functions: Tools, location: Location) -> Agent:
+def _agent_of(snapshot: AgentSnapshot, context: AgentContext, functions: Tools, location: Location) -> Agent:
     search = search_in(snapshot.tools, functions, location)
     tools = tuple(tool for tool in functions if not search or tool is not search.tool)
     skills = listed_skills(tools, [snapshot.system, *(message.text for message in snapshot.messages)])
-    return Agent(system=snapshot.system, context=_context(snapshot), tools=tools + skills, search=search)
+    return Agent(system=snapshot.system, context=context, tools=tools + skills, search=search)
 
 
 def saved_snapshot(suite_path: Path) -> AgentSnapshot:
     path = _own_path(suite_path)
-    return _parse(DISK.text(path), path)
+    snapshot, _ = _parse(DISK.text(path), path)
+    return snapshot
 
 
 def _own_path(suite_path: Path) -> Path:
@@ -102,24 +103,20 @@ def _old_content(path: Path) -> Any:
         return None
 
 
-def _parse(text: str, path: Path) -> AgentSnapshot:
+def _parse(text: str, path: Path) -> tuple[AgentSnapshot, AgentContext]:
     damaged = InputError(f"{display_path(path)} is damaged. To make it again, run: toolselect check")
     try:
         snapshot = AgentSnapshot.model_validate(yaml_json.parse_json(text, Location(path)))
     except (ValidationError, InputError) as error:
         raise damaged from error
-    if _place_of_words(snapshot) is None:
-        raise damaged
-    return snapshot
+    for place, message in reversed(list(enumerate(snapshot.messages))):
+        if message.role == "user" and ASK_MARK in message.text:
+            return snapshot, _context_around(place, snapshot)
+    raise damaged
 
 
-def _place_of_words(snapshot: AgentSnapshot) -> int | None:
-    places = [i for i, message in enumerate(snapshot.messages) if message.role == "user" and ASK_MARK in message.text]
-    return max(places, default=None)
-
-
-def _context(snapshot: AgentSnapshot) -> AgentContext:
-    place = _place_of_words(snapshot) or 0
+def _context_around(place: int, snapshot: AgentSnapshot) -> AgentContext:
+    """`place` is that of the message with the user's words."""
     return AgentContext(
         before=tuple(snapshot.messages[:place]),
         template=snapshot.messages[place].text,
