@@ -85,10 +85,12 @@ class Labels(tuple[Label, ...]):
 
     @cached_property
     def calls(self) -> tuple[Label, ...]:
+        """The labels, with each `all` taken apart."""
         return tuple(chain.from_iterable(label.calls for label in self))
 
     @cached_property
     def alls(self) -> tuple[Label, ...]:
+        """Those that are an `all`."""
         return tuple(label for label in self if label.parts)
 
     @cached_property
@@ -184,7 +186,7 @@ class Case:
     @property
     def labelled_distractors(self) -> frozenset[str]:
         """The names of the distractors that its labels name."""
-        names = {label.tool for label in self.call_labels}
+        names = {label.tool for label in self.labels.calls}
         found: set[str] = set()
         for tools in self.distractors.values():
             found |= names & _names_of(tools)
@@ -234,16 +236,6 @@ class Case:
         return self.labels.expected
 
     @property
-    def call_labels(self) -> tuple[Label, ...]:
-        """Its labels, with each `all` taken apart."""
-        return self.labels.calls
-
-    @property
-    def all_labels(self) -> tuple[Label, ...]:
-        """Those of its labels that are an `all`."""
-        return self.labels.alls
-
-    @property
     def wanted(self) -> str:
         """The expected tools, as reports name them."""
         return self.labels.wanted
@@ -264,11 +256,13 @@ class Case:
     def expected_jobs(self) -> tuple[str, ...]:
         if not self.selectors:
             return self.expected
-        return tuple(dict.fromkeys(self.job_of(label.tool, label.pins) for label in self.call_labels if label.expected))
+        return tuple(
+            dict.fromkeys(self.job_of(label.tool, label.pins) for label in self.labels.calls if label.expected)
+        )
 
     @property
     def wanted_jobs(self) -> str:
-        return self.wanted if self.all_labels else " or ".join(self.expected_jobs)
+        return self.wanted if self.labels.alls else " or ".join(self.expected_jobs)
 
 
 # Most cases share their lists of tools.

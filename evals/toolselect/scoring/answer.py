@@ -48,7 +48,7 @@ class Answer(Struct, eq=False, gc=False):
     @property
     def all_met(self) -> Label | None:
         """The `all` that earned the credit, if one did."""
-        if not self.case.all_labels or not self.credit:
+        if not self.case.labels.alls or not self.credit:
             return None
         label = best_label_met(self.reply.calls, self.case, self.toolset)
         return label if label and label.parts else None

@@ -88,7 +88,7 @@ def _score_several_calls(calls: Sequence[Call], case: Case, toolset: Toolset) ->
     if best:
         return _score_of(best)
     offered_calls = [call for call in calls if call.name in toolset.by_name]
-    for label in case.all_labels:
+    for label in case.labels.alls:
         if any(holds_calls_for(part, offered_calls) for part in label.parts):
             return Outcome.INCOMPLETE, 0.0
     return _score_call(calls[0], case, toolset)

@@ -35,7 +35,7 @@ def risky_tools(answer: Answer) -> list[str]:
     """The tools with side effects that were wrongly called, anywhere in the reply."""
     calls = answer.reply.calls
     # A first call that earned the whole point is known to be right.
-    if answer.credit == 1 and not answer.case.all_labels:
+    if answer.credit == 1 and not answer.case.labels.alls:
         calls = calls[1:]
 
     risky = set()

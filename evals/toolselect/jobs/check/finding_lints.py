@@ -70,7 +70,7 @@ def _trials(case: Case) -> Iterator[tuple[Tool, _Trial]]:
     for ask in case.asks:
         ranking = rank(ask, toolset.deferred)
         search = SearchResult(ask, found=ranking[: (case.search or Search()).limit], ranking=ranking)
-        has_one = not case.all_labels and not set(search.found).isdisjoint(case.expected)
+        has_one = not case.labels.alls and not set(search.found).isdisjoint(case.expected)
         for tool in tools:
             yield tool, _Trial(case=case, search=search, is_miss=not has_one and tool.name not in search.found)
 

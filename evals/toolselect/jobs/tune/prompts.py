@@ -59,7 +59,7 @@ def _how_it_was_missed(miss: Answer) -> str:
     if miss.outcome is Outcome.NOT_FOUND and miss.lead_in:
         query = excerpt(miss.lead_in.searches[-1].query, 200)
         return f'needed this tool, but the assistant\'s keyword search for "{query}" did not find it.'
-    if miss.case.all_labels:
+    if miss.case.labels.alls:
         called = " and ".join(call.name for call in miss.reply.calls)
         return f"needed {miss.case.wanted}, but the assistant chose {called or 'no tool'}."
     return f"needed this tool, but the assistant chose {miss.picked or 'no tool'}."

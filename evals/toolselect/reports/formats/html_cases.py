@@ -22,7 +22,7 @@ class Marking(NamedTuple):
 
 def marking_of(case: Case) -> Marking:
     roles = dict.fromkeys(case.expected, "wanted")
-    for label in case.call_labels:
+    for label in case.labels.calls:
         roles.setdefault(label.tool, "second choice")
     for name in sorted(case.never):
         roles.setdefault(name, "forbidden")

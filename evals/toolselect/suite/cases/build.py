@@ -86,7 +86,7 @@ def _read_case(entry: Entry, defaults: CaseSettings, context: LoadContext) -> Ca
 
 
 def _check_tools_are_offered_together(case: Case, entry: Entry, context: LoadContext) -> None:
-    if context.strict and case.all_labels and len(case.labelled_distractors) > 1 and not case.answerable_conditions:
+    if context.strict and case.labels.alls and len(case.labelled_distractors) > 1 and not case.answerable_conditions:
         problem = "No condition offers all these tools. Put them in one set of distractors."
         context.problems.add(entry.locate("expect"), problem)
 

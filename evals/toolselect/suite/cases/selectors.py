@@ -25,7 +25,7 @@ def _pinned_arguments(cases: tuple[Case, ...]) -> dict[tuple[str, str], Case]:
     """Each tool and argument that a label pins to a text, with the first case that does."""
     pinned: dict[tuple[str, str], Case] = {}
     for case in cases:
-        for label in case.call_labels:
+        for label in case.labels.calls:
             for argument, value in label.pins.items():
                 if isinstance(value, str):
                     pinned.setdefault((label.tool, argument), case)
