@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from toolselect.core.case import Case, Label
+from toolselect.core.case import Case
+from toolselect.core.labels import Label
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import Call, Reply
 from toolselect.recordings.file_format import Record

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from toolselect.core.assignment import can_assign_all
-from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL, Label
 from toolselect.core.matchers import matches
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import Call, FinishReason, Reply

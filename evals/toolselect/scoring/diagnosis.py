@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from toolselect.core.case import NO_TOOL
+from toolselect.core.labels import NO_TOOL
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.arguments import validator_of
 from toolselect.scoring.confusions import Confusion, ToolScore, find_confusions, score_tools

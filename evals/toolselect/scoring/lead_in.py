@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.messages import ToolResult
 from toolselect.providers.reply import Call, Reply, SearchResult
 from toolselect.providers.request import Request

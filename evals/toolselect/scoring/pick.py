@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from toolselect.core.case import NO_TOOL
+from toolselect.core.labels import NO_TOOL
 from toolselect.scoring.credit import Outcome
 
 _NOTHING_CHOSEN = frozenset({Outcome.MALFORMED, Outcome.TRUNCATED, Outcome.REFUSED, Outcome.EMPTY})

@@ -8,7 +8,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from toolselect.core.case import NO_TOOL, Case, Steps
+from toolselect.core.case import Case, Steps
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.messages import ToolResult
 from toolselect.core.tools import Toolset
 from toolselect.providers.reply import Call, CallStats, FinishReason, Reply, Usage

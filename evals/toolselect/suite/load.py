@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location, display_path
 from toolselect.core.model import Model
 from toolselect.core.suite import PLAIN, Suite

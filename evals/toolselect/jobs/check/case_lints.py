@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tools

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
-from toolselect.core.case import Case, Labels, Steps
+from toolselect.core.case import Case, Steps
+from toolselect.core.labels import Labels
 from toolselect.core.messages import Message, ToolResult, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.core.tools import NamedTool, Tools

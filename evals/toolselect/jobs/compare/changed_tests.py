@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain
 
-from toolselect.core.case import Case, Label, Steps
+from toolselect.core.case import Case, Steps
+from toolselect.core.labels import Label
 from toolselect.core.matchers import as_written
 from toolselect.core.suite import Suite
 from toolselect.jobs.compare.base_cases import Counterparts

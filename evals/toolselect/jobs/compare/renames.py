@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import islice
 
 from toolselect.core import json_schema
-from toolselect.core.case import NO_TOOL, Label
 from toolselect.core.json_values import at
+from toolselect.core.labels import NO_TOOL, Label
 from toolselect.core.matchers import ABSENT, matches
 from toolselect.core.tools import Tool, Tools
 from toolselect.wording import respellings

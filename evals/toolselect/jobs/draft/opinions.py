@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from toolselect.core.case import NO_TOOL
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.look_alikes import LookAlikes
 from toolselect.core.messages import Message
 from toolselect.core.model import Model

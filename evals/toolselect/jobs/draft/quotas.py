@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import chain
 
-from toolselect.core.case import NO_TOOL
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.look_alikes import LookAlikes
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools

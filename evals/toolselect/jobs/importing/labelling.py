@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
-from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import at, text_of
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.suite import Suite
 from toolselect.core.tools import SKILL_PREFIX, Toolset

@@ -3,7 +3,8 @@
 import json
 from typing import NamedTuple
 
-from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL, Label
 from toolselect.core.matchers import as_written
 from toolselect.core.messages import Message
 from toolselect.reports.formats.html_replies import Said, result_said

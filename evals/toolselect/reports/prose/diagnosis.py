@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from toolselect.core.case import NO_TOOL
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool
 from toolselect.jobs.run.result import RunResult

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL
 from toolselect.reports.prose.blocks import Item, SpanKind, span
 from toolselect.reports.prose.decision import METRIC_SUFFIXES, move_item, p_value
 from toolselect.stats.paired import Direction, PairedSamples

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from toolselect.core.case import NO_TOOL, Case, Label
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL, Label
 from toolselect.core.matchers import as_written
 from toolselect.reports.prose.blocks import Item, Items, SpanKind, span, span_list
 from toolselect.reports.prose.case_names import case_name

@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from toolselect.core.case import NO_TOOL
 from toolselect.core.json_schema import walk
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
 from toolselect.suite.context import LoadContext

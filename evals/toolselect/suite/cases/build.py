@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from toolselect.core.agent_context import AgentContext
-from toolselect.core.case import NO_NAMES, NOTHING, PREAMBLE_RESULT, Case, Label, Steps
+from toolselect.core.case import NO_NAMES, NOTHING, PREAMBLE_RESULT, Case, Steps
+from toolselect.core.labels import Label
 from toolselect.core.location import Location
 from toolselect.core.messages import Message, ToolResult
 from toolselect.core.tools import NamedTool, Tools, Toolset, tool_choice_named

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from toolselect.core.case import NO_TOOL, Label, Labels, all_of
+from toolselect.core.labels import NO_TOOL, Label, Labels, all_of
 from toolselect.core.location import Location
 from toolselect.core.tools import Tool
 from toolselect.suite.cases.pins import check_pins, read_pins

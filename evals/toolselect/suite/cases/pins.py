@@ -3,8 +3,8 @@
 from typing import Any
 
 from toolselect.core import json_schema
-from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import Json
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location
 from toolselect.core.matchers import ABSENT, TESTS, Matcher, as_written, matches
 from toolselect.core.tools import Tool

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from toolselect.core.case import NO_TOOL, Case
+from toolselect.core.case import Case
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location
 from toolselect.core.messages import Message
 from toolselect.core.tools import NamedTool, Tool, ToolChoice

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
-from toolselect.core.case import Label
+from toolselect.core.labels import Label
 from toolselect.core.messages import ToolResult
 from toolselect.core.tools import SKILL_PREFIX, Tools
 from toolselect.suite.defaults import CaseSettings

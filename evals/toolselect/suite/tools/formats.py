@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from toolselect.core.case import NO_TOOL
 from toolselect.core.json_values import Json, at, text_of
+from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location
 from toolselect.core.tools import Namespace, Tool, Tools
 from toolselect.core.unsent import Unsent
