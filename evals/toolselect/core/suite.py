@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Self
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
-from toolselect.core.case import PLAIN as PLAIN
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult
 from toolselect.core.model import Model

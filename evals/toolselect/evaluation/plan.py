@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from toolselect.core.case import Case
+from toolselect.core.case import PLAIN, Case
 from toolselect.core.model import Model
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.suite import Suite
 from toolselect.evaluation.tool_order import toolset_for
 from toolselect.providers.request import Request
 from toolselect.recordings import keys

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from toolselect.core.case import Case
+from toolselect.core.case import PLAIN, Case
 from toolselect.core.labels import NO_TOOL
 from toolselect.core.location import Location, display_path
 from toolselect.core.model import Model
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.suite import Suite
 from toolselect.core.unsent import Unsent, unsent_sentences
 from toolselect.errors import InputError
 from toolselect.files.disk import DISK, Files

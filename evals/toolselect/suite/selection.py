@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from toolselect.core.case import Case
+from toolselect.core.case import PLAIN, Case
 from toolselect.core.model import Model
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.suite.model_entries import split_model
 from toolselect.suite.spec import MAX_REPEATS

@@ -1,6 +1,7 @@
 """Judges what each set of distractors does to the score, with the plain condition as its base."""
 
-from toolselect.core.suite import PLAIN, Suite
+from toolselect.core.case import PLAIN
+from toolselect.core.suite import Suite
 from toolselect.evaluation.pairing import Pairing, schedule_for
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair, ScoredCell

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from toolselect.core.case import PLAIN
 from toolselect.core.model import Model
-from toolselect.core.suite import PLAIN
 from toolselect.evaluation.pairing import ConfirmingDraws
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.document import Report

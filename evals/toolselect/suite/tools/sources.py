@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from toolselect.core.case import PLAIN
 from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location, display_path
-from toolselect.core.suite import DISTRACTORS, PLAIN
+from toolselect.core.suite import DISTRACTORS
 from toolselect.core.tools import SKILL_PREFIX, SharedTools, Tool, Tools
 from toolselect.core.unsent import Unsent
 from toolselect.errors import InputError
