@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from toolselect.jobs.several import SuiteResults
     from toolselect.reports.prose.document import Report
 
-# Each format, with the extension of its file. It is the module formats/NAME.py, which has a function `render`.
+# Each format, with the extension of its file. It is the module `formats.NAME`, which has a function `render`.
 FORMATS = {"terminal": "txt", "json": "json", "markdown": "md", "html": "html", "junit": "xml", "csv": "csv"}
 TUNE_FORMATS = ("terminal", "json", "markdown")
 

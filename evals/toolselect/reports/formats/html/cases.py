@@ -7,7 +7,7 @@ from toolselect.core.case import Case
 from toolselect.core.labels import NO_TOOL, Label
 from toolselect.core.matchers import as_written
 from toolselect.core.messages import Message
-from toolselect.reports.formats.html_replies import Said, result_said
+from toolselect.reports.formats.html.replies import Said, result_said
 from toolselect.wording import count, number
 
 

@@ -12,12 +12,12 @@ from toolselect.core.json_values import Json
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools, Toolset
 from toolselect.jobs.compare.result import Comparison
-from toolselect.reports.formats.html_cases import Marking, history_of, marking_of
-from toolselect.reports.formats.html_columns import Column
-from toolselect.reports.formats.html_findings import Finding, findings_by_case
-from toolselect.reports.formats.html_index import Index
-from toolselect.reports.formats.html_replies import ShownAnswer, shown_answer
-from toolselect.reports.formats.html_requests import WORDS_MARK, Requests
+from toolselect.reports.formats.html.cases import Marking, history_of, marking_of
+from toolselect.reports.formats.html.columns import Column
+from toolselect.reports.formats.html.findings import Finding, findings_by_case
+from toolselect.reports.formats.html.index import Index
+from toolselect.reports.formats.html.replies import ShownAnswer, shown_answer
+from toolselect.reports.formats.html.requests import WORDS_MARK, Requests
 from toolselect.reports.prose.document import Report
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.tallies import CellScore

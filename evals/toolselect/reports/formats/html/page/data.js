@@ -1,5 +1,5 @@
 "use strict";
-// Unpacks what html_data.py wrote. A cell is one case in one column.
+// Unpacks what data.py wrote. A cell is one case in one column.
 const data = JSON.parse(document.getElementById("data").textContent);
 const { texts, edits } = data;
 

@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from toolselect.core.json_values import Json
 from toolselect.jobs.run.result import RunResult
-from toolselect.reports.formats.cost_plot import cost_plot
-from toolselect.reports.formats.cost_points import cost_points
-from toolselect.reports.formats.html_columns import chart_row, columns_of
-from toolselect.reports.formats.html_data import page_data
-from toolselect.reports.formats.html_prose import Prose
+from toolselect.reports.formats.html.columns import chart_row, columns_of
+from toolselect.reports.formats.html.cost_plot import cost_plot
+from toolselect.reports.formats.html.cost_points import cost_points
+from toolselect.reports.formats.html.data import page_data
+from toolselect.reports.formats.html.prose import Prose
 from toolselect.reports.prose.blocks import Items, Line
 from toolselect.reports.prose.document import Report, build_document
 from toolselect.wording import dollars, printable
@@ -40,7 +40,7 @@ def render(report: Report) -> str:
 
 
 def _read_asset(name: str) -> str:
-    return (files("toolselect.reports.formats") / "page" / name).read_text("utf-8")
+    return (files("toolselect.reports.formats.html") / "page" / name).read_text("utf-8")
 
 
 def _template(prose: Prose) -> jinja2.Template:

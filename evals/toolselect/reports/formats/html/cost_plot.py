@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from toolselect.reports.formats.cost_points import CostPoint
+from toolselect.reports.formats.html.cost_points import CostPoint
 from toolselect.wording import printable
 
 _HEIGHT = 240

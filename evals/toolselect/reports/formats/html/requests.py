@@ -18,7 +18,7 @@ from toolselect.evaluation.plan import Cell
 from toolselect.providers import wires
 from toolselect.providers.request import Request
 from toolselect.recordings.draws import Draw
-from toolselect.reports.formats.html_index import Index
+from toolselect.reports.formats.html.index import Index
 
 # Unicode keeps this character for a program's own use.
 WORDS_MARK = "\ufdd0words\ufdd0"
