@@ -1,5 +1,7 @@
 """What the models of one host share: its connections, its rate limit and its concurrency."""
 
+from collections.abc import Container
+
 from toolselect.core.model import Model
 from toolselect.providers.endpoint import Endpoint
 from toolselect.providers.prices import FLEX
@@ -15,6 +17,8 @@ _LOCAL_CONCURRENCY = 1
 _LOCAL_TIMEOUT = 1200.0
 # A flex request may wait in line for 15 minutes.
 _FLEX_TIMEOUT = 1200.0
+# Until a model has answered once, a bad key or name costs no more requests than this.
+_MOST_OPEN_BEFORE_AN_ANSWER = 3
 
 
 class HostState:
@@ -45,3 +49,27 @@ class HostState:
     @property
     def has_room(self) -> bool:
         return self.in_flight + self.told_to_wait < self.concurrency
+
+    def next_queue(self, unaffordable: set[ModelQueue], refused: Container[str]) -> ModelQueue | None:
+        """Of its models with a request ready, the one with the fewest open. Drops requests whose ids are `refused`."""
+        candidates = []
+        for queue in self.queues:
+            if queue.stopped:
+                continue
+            _skip_refused(queue, refused)
+            if queue.ready and queue.open < self._most_open(queue) and queue not in unaffordable:
+                candidates.append(queue)
+            if self.one_model_at_a_time and (candidates or queue.open):
+                break
+        return min(candidates, key=lambda queue: queue.open, default=None)
+
+    def _most_open(self, queue: ModelQueue) -> int:
+        if queue.answers:
+            # Requests that wait for a retry count as open, so this bounds what an outage can pile up.
+            return 2 * self.concurrency + 2
+        return _MOST_OPEN_BEFORE_AN_ANSWER
+
+
+def _skip_refused(queue: ModelQueue, refused: Container[str]) -> None:
+    while queue.ready and queue.ready[0].planned.key.id in refused:
+        queue.try_another(queue.ready.popleft().prefix)

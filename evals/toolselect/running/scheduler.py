@@ -3,11 +3,9 @@
 Worker threads only post and wait. Every decision is made on the calling thread, so nothing here needs a lock.
 """
 
-import heapq
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
@@ -16,7 +14,7 @@ from toolselect.errors import INTERRUPTED, ToolselectError
 from toolselect.providers import sign_in
 from toolselect.providers.endpoint import endpoint_for
 from toolselect.providers.redaction import Redactor
-from toolselect.providers.reply import Fault, NoAnswer
+from toolselect.providers.reply import NoAnswer
 from toolselect.recordings.writer import Writer
 from toolselect.running import output_limits
 from toolselect.running.allowance import Refusal
@@ -32,9 +30,7 @@ from toolselect.running.output_limits import Objection
 from toolselect.running.planned import PlannedRequest
 from toolselect.running.queues import ModelQueue, QueuedRequest
 from toolselect.running.responses import Receipt, record_response
-
-# Until a model has answered once, a bad key or name costs no more requests than this.
-_MOST_OPEN_BEFORE_AN_ANSWER = 3
+from toolselect.running.retries import Retries
 
 
 class _InFlight(NamedTuple):
@@ -45,14 +41,6 @@ class _InFlight(NamedTuple):
     limit_name: str
     renewals: int
     """The queue's count when this was signed."""
-
-
-@dataclass(order=True)
-class _Retry:
-    due: float
-    queued: QueuedRequest = field(compare=False)
-    host: HostState = field(compare=False)
-    was_told_to_wait: bool = field(compare=False)
 
 
 class Scheduler:
@@ -70,8 +58,7 @@ class Scheduler:
         self._queues: dict[Model, ModelQueue | None] = {}
         """None for a model that cannot be reached at all."""
         self._arrivals: SimpleQueue[tuple[_InFlight, Response | Exception] | None] = SimpleQueue()
-        self._retries: list[_Retry] = []
-        """A heap, with the soonest first."""
+        self._retries = Retries()
         self._in_flight: dict[QueuedRequest, Reservation] = {}
         self._builders: dict[ModelQueue, RequestBuilder] = {}
         self._asked_for = 0
@@ -167,11 +154,12 @@ class Scheduler:
     def _dispatch(self, forecast: Forecast) -> float | None:
         """Sends what may go now. Returns how long to wait for an arrival, or None when all is done."""
         now = time.monotonic()
-        self._release_retries(now)
-        wakeups = [self._retries[0].due] if self._retries else []
+        self._retries.release(now)
+        next_due = self._retries.next_due
+        wakeups = [] if next_due is None else [next_due]
         unaffordable: set[ModelQueue] = set()
         for host in self._hosts.values():
-            while host.has_room and (queue := self._next_queue(host, unaffordable)):
+            while host.has_room and (queue := host.next_queue(unaffordable, self._failures.refused_requests)):
                 if host.limiter.opens_at > now:
                     wakeups.append(host.limiter.opens_at)
                     break
@@ -183,37 +171,6 @@ class Scheduler:
             queue.stopped = True
             self._out_of_budget = True
         return None
-
-    def _release_retries(self, now: float) -> None:
-        while self._retries and (self._retries[0].due <= now or self._retries[0].queued.queue.stopped):
-            retry = heapq.heappop(self._retries)
-            if retry.was_told_to_wait:
-                retry.host.told_to_wait -= 1
-            retry.queued.queue.open -= 1
-            retry.queued.queue.ready.appendleft(retry.queued)
-
-    def _next_queue(self, host: HostState, unaffordable: set[ModelQueue]) -> ModelQueue | None:
-        """Of the host's models with a request ready, the one with the fewest open."""
-        candidates = []
-        for queue in host.queues:
-            if queue.stopped:
-                continue
-            self._skip_refused(queue)
-            if queue.ready and queue.open < self._most_open(queue, host) and queue not in unaffordable:
-                candidates.append(queue)
-            if host.one_model_at_a_time and (candidates or queue.open):
-                break
-        return min(candidates, key=lambda queue: queue.open, default=None)
-
-    def _skip_refused(self, queue: ModelQueue) -> None:
-        while queue.ready and queue.ready[0].planned.key.id in self._failures.refused_requests:
-            queue.try_another(queue.ready.popleft().prefix)
-
-    def _most_open(self, queue: ModelQueue, host: HostState) -> int:
-        if queue.answers:
-            # Requests that wait for a retry count as open, so this bounds what an outage can pile up.
-            return 2 * host.concurrency + 2
-        return _MOST_OPEN_BEFORE_AN_ANSWER
 
     def _start(self, queue: ModelQueue, host: HostState, now: float, forecast: Forecast) -> bool:
         """Sends the queue's first request, or puts it aside. False if the whole queue must wait for the budget."""
@@ -352,7 +309,7 @@ class Scheduler:
             return
         wait = self._failures.retry_after(queued, failure, self._redactor.message(str(failure)))
         if wait is not None:
-            self._retry_later(queued, flight.host, failure, due=time.monotonic() + wait)
+            self._retries.add(queued, flight.host, failure, due=time.monotonic() + wait)
 
     def _renew_refused_token(self, flight: _InFlight, failure: NoAnswer, outcome: Response | Exception) -> bool:
         """Returns whether the request is worth another try. Each gets one, since a token can be revoked early."""
@@ -377,20 +334,3 @@ class Scheduler:
             return True
         worst = self._budget.worst_case(queued.planned.request)
         return worst.note_objection(objection, queued, flight.reservation.limit or 0)
-
-    def _retry_later(self, queued: QueuedRequest, host: HostState, failure: NoAnswer, *, due: float) -> None:
-        # Once a rate is set, a short wait is sat out by the refused request alone. Stopping the whole host for
-        # every one would idle it.
-        if failure.wait and (failure.wait > 1 or not host.limiter.is_limiting):
-            host.limiter.pause(due)
-        if failure.fault is Fault.RATE_LIMIT:
-            host.limiter.note_refused()
-        was_told_to_wait = failure.fault is Fault.RATE_LIMIT or failure.wait is not None
-        if was_told_to_wait:
-            host.told_to_wait += 1
-        # The other requests of its prefix wait for this one, and should not wait for ever. Being told to wait says
-        # less against a request than failing does.
-        if queued.failures == (4 if was_told_to_wait else 2):
-            queued.queue.try_another(queued.prefix)
-        queued.queue.open += 1
-        heapq.heappush(self._retries, _Retry(due=due, queued=queued, host=host, was_told_to_wait=was_told_to_wait))
