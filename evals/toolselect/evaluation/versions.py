@@ -52,11 +52,8 @@ class Alignment(NamedTuple):
 def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
     mixed = {position: pair for position, pair in enumerate(pairs) if pair.mixes_versions and pair.is_edited}
     asked_again = _ask_all_again(mixed, recorder) if mixed else {}
-    by_model: defaultdict[str, list[int]] = defaultdict(list)
-    for position, pair in mixed.items():
-        by_model[pair.head.cell.model.name].append(position)
     alignment = Alignment(pairs=list(pairs), unsettled=set(), changes=[])
-    for model, positions in by_model.items():
+    for model, positions in _positions_by_model(mixed).items():
         after = [asked_again[position] for position in positions]
         settled = _are_comparable(after)
         change = _describe(model, [pairs[position] for position in positions], after, settled=settled)
@@ -68,6 +65,13 @@ def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
         for position in positions:
             alignment.pairs[position] = asked_again[position]
     return alignment
+
+
+def _positions_by_model(pairs: dict[int, CellPair]) -> dict[str, list[int]]:
+    by_model: defaultdict[str, list[int]] = defaultdict(list)
+    for position, pair in pairs.items():
+        by_model[pair.head.cell.model.name].append(position)
+    return by_model
 
 
 def _ask_all_again(pairs: dict[int, CellPair], recorder: Recorder) -> dict[int, CellPair]:

@@ -1,6 +1,7 @@
 """Judges what each set of distractors does to the score, with the plain condition as its base."""
 
-from toolselect.core.case import PLAIN
+from toolselect.core.case import PLAIN, Case
+from toolselect.core.model import Model
 from toolselect.core.suite import Suite
 from toolselect.evaluation.pairing import Pairing, schedule_for
 from toolselect.evaluation.recorder import Recorder
@@ -16,13 +17,17 @@ from toolselect.stats.verdict import LEVEL, ComparisonDesign, Decision, Verdict
 def pairs_by_condition(suite: Suite, scored: list[ScoredCell]) -> dict[str, list[CellPair]]:
     if PLAIN not in suite.conditions or len(suite.conditions) == 1:
         return {}
-    plain = {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
+    plain = _plain_cells(scored)
     pairs: dict[str, list[CellPair]] = {condition: [] for condition in suite.conditions}
     for head in scored:
         # A distractor does not distract from a request that is meant for it.
         if head.cell.condition != PLAIN and not head.cell.case.expects_distractor:
             pairs[head.cell.condition].append(CellPair(base=plain[head.cell.model, head.cell.case], head=head))
     return {condition: of_condition for condition, of_condition in pairs.items() if of_condition}
+
+
+def _plain_cells(scored: list[ScoredCell]) -> dict[tuple[Model, Case], ScoredCell]:
+    return {(item.cell.model, item.cell.case): item for item in scored if item.cell.condition == PLAIN}
 
 
 def distractor_effects(

@@ -41,9 +41,7 @@ Rewrites = Mapping[Target, str]
 def editable_tools(suite: Suite, patterns: Sequence[str]) -> Tools:
     """The suite's own tools, or those of them that match. Distractors are other people's."""
     for pattern in patterns:
-        if not any(_is_named(tool, [pattern]) for tool in suite.tools):
-            remedy = suggest(pattern, [tool.name for tool in suite.tools])
-            raise InputError(f"--tool {pattern} matches none of the suite's own tools. {remedy}")
+        _require_a_match(pattern, suite.tools)
     if not suite.tools:
         raise InputError("There are no tools to tune. tune rewrites those under tools: or agent: at the suite's top.")
     named = [tool for tool in suite.tools if _is_named(tool, patterns or ["*"])]
@@ -54,6 +52,12 @@ def editable_tools(suite: Suite, patterns: Sequence[str]) -> Tools:
             "once in the system prompt. To tune these, name their folder under skills: in a suite of their own."
         )
     return editable
+
+
+def _require_a_match(pattern: str, tools: Tools) -> None:
+    if not any(_is_named(tool, [pattern]) for tool in tools):
+        remedy = suggest(pattern, [tool.name for tool in tools])
+        raise InputError(f"--tool {pattern} matches none of the suite's own tools. {remedy}")
 
 
 def _can_be_rewritten(tool: Tool, suite: Suite) -> bool:

@@ -46,6 +46,10 @@ def last_word(choice: Json) -> str:
     finish = text_of(choice.get("finish_reason")).lower()
     if finish in _PLAIN_ENDINGS and "native_finish_reason" not in choice and "error" not in choice:
         return finish
+    return _unusual_last_word(choice, finish)
+
+
+def _unusual_last_word(choice: Json, finish: str) -> str:
     # OpenRouter passes on the reason that the host behind it gave.
     native = text_of(choice.get("native_finish_reason")).lower()
     for word in (finish, native):

@@ -8,17 +8,16 @@ from toolselect.jobs.compare.diff import Edit
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.data.decision import decision_data
 from toolselect.reports.data.rows import estimate_row, tally_row
+from toolselect.scoring.tallies import Tally
 from toolselect.stats.verdict import MarginTest, Move, WaivedLoss
 
 
 def comparison_data(comparison: Comparison) -> Json:
-    base_tallies = [tally_row(tally) for tally in comparison.base.tallies]
-    head_tallies = [tally_row(tally) for tally in comparison.head.tallies]
     candidates = candidates_of(comparison)
     cheapest = cheapest_that_passed(candidates)
     return {
-        "base": {"name": comparison.base_name, "tallies": base_tallies},
-        "head": {"tallies": head_tallies},
+        "base": {"name": comparison.base_name, "tallies": _tally_rows(comparison.base.tallies)},
+        "head": {"tallies": _tally_rows(comparison.head.tallies)},
         **decision_data(comparison.decision),
         "kind": comparison.kind,
         "edits": [_edit_row(edit) for edit in comparison.edits],
@@ -44,6 +43,10 @@ def comparison_data(comparison: Comparison) -> Json:
         "upgrade_notes": comparison.upgrade_notes,
         "version_changes": [_version_change_row(change) for change in comparison.version_changes],
     }
+
+
+def _tally_rows(tallies: list[Tally]) -> list[Json]:
+    return [tally_row(tally) for tally in tallies]
 
 
 def _waived_row(waived: WaivedLoss, comparison: Comparison) -> Json:

@@ -13,7 +13,11 @@ def draft_document(result: DraftResult) -> list[Section]:
     if result.estimates:
         blocks = [*estimate_blocks(result.estimates), Line("Nothing was sent. Dropped requests would add to these.")]
     else:
-        blocks = [_headline(result), Items(list(map(Item, _details(result)))), *_next_steps(result)]
+        blocks = [
+            _headline(result),
+            Items(list(map(Item, _disputes(result) + _discarded(result)))),
+            *_next_steps(result),
+        ]
     return drop_empty([Section(title="", blocks=blocks)])
 
 
@@ -27,7 +31,7 @@ def _headline(result: DraftResult) -> Line:
     return Line(f"Nothing is missing from {path}. For more cases, raise {span('--count')}.")
 
 
-def _details(result: DraftResult) -> list[str]:
+def _disputes(result: DraftResult) -> list[str]:
     details = []
     checker = span(result.checker)
     if flagged := sum(1 for case in result.kept if case.is_disputed):
@@ -45,6 +49,11 @@ def _details(result: DraftResult) -> list[str]:
             f"On {silent:,} of those it gave no usable pick at all. Choose a model that calls tools well, with "
             f"{span('--second-opinion')}."
         )
+    return details
+
+
+def _discarded(result: DraftResult) -> list[str]:
+    details = []
     if result.dropped:
         reasons = listing(f"{number:,} {flaw}" for flaw, number in result.dropped.most_common())
         details.append(f"Dropped {count(result.dropped.total(), 'request')}: {reasons}.")

@@ -1,6 +1,6 @@
 """Reads `expect` and `accept`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -131,9 +131,13 @@ def _read_tool_name(spec: LabelSpec, location: Location, settings: CaseSettings,
     if not name:
         context.problems.add(location, "This label is blank. Name a tool, or write none.")
     elif tools is not None and context.strict:
-        known = [*tools, *dict.fromkeys(tool.name for tool in settings.all_distractors()), NO_TOOL]
-        context.problems.add(location, f"The label {name} names no offered tool. {suggest(name, known)}")
+        context.problems.add(location, _names_no_tool(name, tools, settings.all_distractors()))
     return name
+
+
+def _names_no_tool(name: str, own_names: Iterable[str], distractors: Iterable[Tool]) -> str:
+    known = [*own_names, *dict.fromkeys(tool.name for tool in distractors), NO_TOOL]
+    return f"The label {name} names no offered tool. {suggest(name, known)}"
 
 
 def _tool_named(name: str, settings: CaseSettings) -> Tool | None:
