@@ -40,10 +40,7 @@ class Confirmation:
         self._pairs_drawn = 0
 
     def run(self) -> Procedure[None]:
-        # The error rate is shared out before any confirming draw is seen.
-        first_pass = {total.metric: total.test for total in self._decision.totals if not total.settled}
-        for direction in Direction:
-            self._add_tests(direction, first_pass)
+        self._choose_tests()
         for number in range(MOST_ROUNDS):
             pairs = self._next_round(number)
             self._pairs_drawn += sum(pairs.values())
@@ -58,6 +55,12 @@ class Confirmation:
     @property
     def _tests(self) -> list[SequentialTest]:
         return [*self.cases, *self.totals.values()]
+
+    def _choose_tests(self) -> None:
+        """The error rate is shared out before any confirming draw is seen."""
+        first_pass = {total.metric: total.test for total in self._decision.totals if not total.settled}
+        for direction in Direction:
+            self._add_tests(direction, first_pass)
 
     def _take_in(self, drawn: _Pairs) -> None:
         for test in self._tests:

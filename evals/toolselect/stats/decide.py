@@ -172,21 +172,22 @@ def _set_aside_waived(decision: Decision, waived: frozenset[str]) -> None:
         if move.direction is Direction.WORSE and (waiver := move.samples[0].waiver(waived)):
             decision.moved.remove(move)
             decision.waived.append(WaivedLoss(waiver, move))
-    for group in list(decision.groups):
-        if group.direction is Direction.WORSE and group.tool and group.tool in waived:
-            decision.groups.remove(group)
-            if group.confirmed:
-                decision.waived.append(WaivedLoss(group.tool, group))
+    _set_aside_waived_groups(decision, waived)
     decision.cleared |= {
         (move.case, move.metric) for move in decision.unconfirmed_moves if move.samples[0].waiver(waived)
     }
 
 
+def _set_aside_waived_groups(decision: Decision, waived: frozenset[str]) -> None:
+    for group in list(decision.groups):
+        if group.direction is Direction.WORSE and group.tool and group.tool in waived:
+            decision.groups.remove(group)
+            if group.confirmed:
+                decision.waived.append(WaivedLoss(group.tool, group))
+
+
 def _conclude(decision: Decision) -> None:
-    directions = {move.direction for move in decision.moved} | {
-        total.significant_direction for total in decision.totals
-    }
-    directions |= {group.direction for group in decision.groups if group.confirmed}
+    directions = _established_directions(decision)
     open_losses = _open_losses(decision)
     if Direction.WORSE in directions:
         decision.verdict = Verdict.REGRESSED
@@ -197,6 +198,13 @@ def _conclude(decision: Decision) -> None:
         decision.unconfirmed_moves = [move for move in decision.unconfirmed_moves if move not in open_losses]
     elif Direction.BETTER in directions:
         decision.verdict = Verdict.IMPROVED
+
+
+def _established_directions(decision: Decision) -> set[Direction | None]:
+    directions = {total.significant_direction for total in decision.totals}
+    directions.update(move.direction for move in decision.moved)
+    directions.update(group.direction for group in decision.groups if group.confirmed)
+    return directions
 
 
 def _open_losses(decision: Decision) -> list[Move]:

@@ -53,11 +53,7 @@ def run_procedure(procedure: Procedure[T], observe: Callable[[list[NeededDraw]],
 
 def draw_pairs(pairs: dict[PairedSamples, int], decision: Decision) -> Procedure[bool]:
     """One round, of this many more pairs for each of the samples. If any is missing, the decision is unfinished."""
-    needed = []
-    for samples, more in pairs.items():
-        first = len(samples.confirming_head) + 1
-        for number in range(first, first + more):
-            needed += [NeededDraw(samples, side, number) for side in Side]
+    needed = _next_draws(pairs)
     observed = (yield needed) if needed else []
     drawn = [(draw, observation) for draw, observation in zip(needed, observed, strict=True) if observation]
     has_begun = decision.asked_base or bool(drawn)
@@ -70,6 +66,15 @@ def draw_pairs(pairs: dict[PairedSamples, int], decision: Decision) -> Procedure
     for draw, observation in drawn:
         draw.add(observation)
     return True
+
+
+def _next_draws(pairs: dict[PairedSamples, int]) -> list[NeededDraw]:
+    needed = []
+    for samples, more in pairs.items():
+        first = len(samples.confirming_head) + 1
+        for number in range(first, first + more):
+            needed += [NeededDraw(samples, side, number) for side in Side]
+    return needed
 
 
 def in_lockstep(procedures: list[Procedure[T]]) -> Procedure[list[T]]:
