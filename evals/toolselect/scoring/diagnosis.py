@@ -73,11 +73,7 @@ class Diagnosis:
 
 def diagnose(cells: list[CellScore]) -> Diagnosis:
     answers = answers_of(cells)
-    repeated = [cell for cell in cells if len(cell.answers) > 1]
-    unsteady = [cell for cell in repeated if not _is_steady(cell)]
-    steady_share = None
-    if repeated:
-        steady_share = round(1 - len(unsteady) / len(repeated), 4)
+    unsteady, steady_share = _steadiness(cells)
 
     # One right call is no incident of any kind.
     doubtful = [answer for answer in answers if answer.outcome is not Outcome.BEST or len(answer.reply.calls) > 1]
@@ -95,13 +91,22 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
         taken_by_distractors=find_incidents(doubtful, picked_distractor),
         never_best=_cases_never_best(answers),
         best_but_later=find_incidents(doubtful, best_tool_called_later),
-        unsteady=_cases_by_frequency(unsteady),
+        unsteady=unsteady,
         steady_share=steady_share,
         argument_problems=_argument_problems(answers),
         unchecked_tools=_unchecked_tools(answers),
         tags=_tag_scores(cells),
         never_calls=models_that_never_call(answers),
     )
+
+
+def _steadiness(cells: list[CellScore]) -> tuple[list[str], float | None]:
+    """The unsteady cases, and the share of repeated cells that are steady."""
+    repeated = [cell for cell in cells if len(cell.answers) > 1]
+    if not repeated:
+        return [], None
+    unsteady = [cell for cell in repeated if not _is_steady(cell)]
+    return _cases_by_frequency(unsteady), round(1 - len(unsteady) / len(repeated), 4)
 
 
 def _is_steady(cell: CellScore) -> bool:

@@ -34,14 +34,8 @@ def spending_of(answers: list[Answer]) -> Spending:
     """Cases that make the same request share its record, so each record is counted once."""
     by_record = {answer.record.id: answer for answer in answers}
     distinct = list(by_record.values())
-    usages = [answer.reply.usage for answer in distinct]
-    call_stats = [answer.record.stats for answer in distinct]
-    for usage, stats in _other_turns(answers):
-        usages.append(usage)
-        call_stats.append(stats)
-
-    shares = _tool_list_shares(distinct)
-    first_turns = [answer.turns[0] if answer.lead_in else (answer.reply, answer.record) for answer in distinct]
+    usages, call_stats = _all_turns(distinct, answers)
+    tool_list_tokens, tool_list_cost = _tool_list_estimates(distinct)
     latencies = sorted([stats.latency for stats in call_stats])
     cost = sum_if_known([stats.cost for stats in call_stats], digits=_DIGITS)
     return Spending(
@@ -52,9 +46,19 @@ def spending_of(answers: list[Answer]) -> Spending:
         cost_per_1000=_cost_per_1000(cost, requests=len(distinct)),
         p95_latency=latencies[math.ceil(0.95 * len(latencies)) - 1] if latencies else None,
         median_latency=round(median(latencies), 3) if latencies else None,
-        tool_list_tokens=_tool_list_tokens([reply.usage.input for reply, _ in first_turns], shares),
-        tool_list_cost=_tool_list_cost([record.stats.input_cost for _, record in first_turns], shares),
+        tool_list_tokens=tool_list_tokens,
+        tool_list_cost=tool_list_cost,
     )
+
+
+def _all_turns(distinct: list[Answer], answers: list[Answer]) -> tuple[list[Usage], list[CallStats]]:
+    """Answers that share a record can still go on differently, so the other turns come from them all."""
+    usages = [answer.reply.usage for answer in distinct]
+    call_stats = [answer.record.stats for answer in distinct]
+    for usage, stats in _other_turns(answers):
+        usages.append(usage)
+        call_stats.append(stats)
+    return usages, call_stats
 
 
 def _cost_per_1000(cost: float | None, *, requests: int) -> float | None:
@@ -71,6 +75,15 @@ def _other_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
         if answer.lead_in:
             by_record.update({turn.record.id: (turn.reply.usage, turn.record.stats) for turn in answer.lead_in.turns})
     return list(by_record.values())
+
+
+def _tool_list_estimates(answers: list[Answer]) -> tuple[int | None, float | None]:
+    """Its tokens and its cost, in one request."""
+    shares = _tool_list_shares(answers)
+    first_turns = [answer.turns[0] if answer.lead_in else (answer.reply, answer.record) for answer in answers]
+    tokens = _tool_list_tokens([reply.usage.input for reply, _ in first_turns], shares)
+    cost = _tool_list_cost([record.stats.input_cost for _, record in first_turns], shares)
+    return tokens, cost
 
 
 def _tool_list_shares(answers: list[Answer]) -> list[float]:
