@@ -50,9 +50,11 @@ class Alignment(NamedTuple):
 
 
 def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
-    mixed = {position: pair for position, pair in enumerate(pairs) if pair.mixes_versions and pair.is_edited}
-    asked_again = _ask_all_again(mixed, recorder) if mixed else {}
+    mixed = _mixed_by_position(pairs)
     alignment = Alignment(pairs=list(pairs), unsettled=set(), changes=[])
+    if not mixed:
+        return alignment
+    asked_again = _ask_all_again(mixed, recorder)
     for model, positions in _positions_by_model(mixed).items():
         after = [asked_again[position] for position in positions]
         settled = _are_comparable(after)
@@ -65,6 +67,10 @@ def align_versions(pairs: list[CellPair], recorder: Recorder) -> Alignment:
         for position in positions:
             alignment.pairs[position] = asked_again[position]
     return alignment
+
+
+def _mixed_by_position(pairs: list[CellPair]) -> dict[int, CellPair]:
+    return {position: pair for position, pair in enumerate(pairs) if pair.mixes_versions and pair.is_edited}
 
 
 def _positions_by_model(pairs: dict[int, CellPair]) -> dict[str, list[int]]:
