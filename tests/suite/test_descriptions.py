@@ -10,20 +10,20 @@ TEXT = 'Find a café\'s order.\nIt is "safe".'
 
 
 @pytest.mark.parametrize(
-    ("before", "written", "after", "is_whole"),
+    ("before", "written", "after"),
     [
-        ('def f():\r\n    """\r\n    ', 'Find a café\'s\r\n    order.\r\n\r\n    It is "safe".', '\r\n    """', True),
-        ('"""', 'Find a café\'s order. It is "safe".', '\n\n    Args:\n        id: It.\n    """', False),
-        ("description: '", "Find a caf\\u00E9\\'s order.\\n' +\n  'It is \"safe\".", "',", True),
-        ('x = (\n"', 'Find a café\'s order. "\n    "It is \\"safe\\".', '"\n)', True),
-        ("Description: `", 'Find a café\'s order.\nIt is "safe".', "`,", True),
-        ("d = `", 'Find a café\'s order.\nIt is "safe".', "` + more", False),
+        ('def f():\r\n    """\r\n    ', 'Find a café\'s\r\n    order.\r\n\r\n    It is "safe".', '\r\n    """'),
+        ('"""', 'Find a café\'s order. It is "safe".', '\n\n    Args:\n        id: It.\n    """'),
+        ("description: '", "Find a caf\\u00E9\\'s order.\\n' +\n  'It is \"safe\".", "',"),
+        ('x = (\n"', 'Find a café\'s order. "\n    "It is \\"safe\\".', '"\n)'),
+        ("Description: `", 'Find a café\'s order.\nIt is "safe".', "`,"),
+        ("d = `", 'Find a café\'s order.\nIt is "safe".', "` + more"),
     ],
 )
-def test_offsets_span_the_text_as_it_is_written(before, written, after, is_whole):
+def test_offsets_span_the_text_as_it_is_written(before, written, after):
     source = before + written + after
     (found,) = find_literals(TEXT, {Path("tools"): source})
-    assert (source[found.start : found.end], found.is_whole_literal) == (written, is_whole)
+    assert source[found.start : found.end] == written
     assert found.line == before.count("\n") + 1
 
 

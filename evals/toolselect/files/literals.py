@@ -12,8 +12,7 @@ _SEAM = r"""(?:["'`][\s\\]*+\+?\s*+[rfu]?["'`])"""
 _BETWEEN_WORDS = rf"{_SEAM}?(?:{_SPACE}{_SEAM}?)+"
 _OPENING = rf"""(?P<quote>\"\"\"|'''|["'`]){_SPACE}*+"""
 # A docstring may go on below its description, with its arguments for instance.
-_ENDING = rf"(?={_SPACE}*+(?P<closing>(?P=quote))|[ \t]*\r?\n)"
-_NEXT_LITERAL = re.compile(r"""[\s\\]*+\+|[\s\\]*+[rfu]?["']""")
+_ENDING = rf"(?={_SPACE}*+(?P=quote)|[ \t]*\r?\n)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +27,6 @@ class Occurrence:
     """The offset after its last character. Escapes, indentation and the seams of joined literals lie in between."""
     quote: str
     """What opens the literal: one quotation mark, three of them, or a backtick."""
-    is_whole_literal: bool
-    """False if more follows, such as a docstring's arguments or another literal that is joined to it."""
 
 
 def find_literals(text: str, sources: Mapping[Path, str]) -> list[Occurrence]:
@@ -63,9 +60,7 @@ def find_argument_docs(name: str, text: str, sources: Mapping[Path, str]) -> lis
             quotes = re.findall(r"\"{3}|'{3}", source[:start])
             if path.suffix == ".py" and quotes:
                 line = source.count("\n", 0, start) + 1
-                occurrences.append(
-                    Occurrence(file=path, line=line, start=start, end=end, quote=quotes[-1], is_whole_literal=False)
-                )
+                occurrences.append(Occurrence(file=path, line=line, start=start, end=end, quote=quotes[-1]))
     return occurrences
 
 
@@ -89,14 +84,10 @@ def _character_pattern(character: str) -> str:
 def _occurrence(path: Path, match: re.Match[str]) -> Occurrence:
     source = match.string
     start, end = match.span("text")
-    is_whole = match["closing"] is not None
-    if is_whole and len(match["quote"]) == 1:
-        is_whole = _NEXT_LITERAL.match(source, match.end("closing")) is None
     return Occurrence(
         file=path,
         line=source.count("\n", 0, start) + 1,
         start=start,
         end=end,
         quote=match["quote"],
-        is_whole_literal=is_whole,
     )
