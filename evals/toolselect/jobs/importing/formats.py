@@ -12,11 +12,9 @@ from toolselect.suite.traffic.requests import is_request, read_request
 from toolselect.suite.traffic.turns import listed
 
 # The lists in which OTLP and the pages of an export hold their records.
-_WRAPPERS = (
-    *("resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "batches"),
-    *("resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records"),
-    *("spans", "observations", "runs", "data"),
-)
+_OTLP_SPANS = ("resourceSpans", "resource_spans", "scopeSpans", "scope_spans", "instrumentationLibrarySpans", "batches")
+_OTLP_LOGS = ("resourceLogs", "resource_logs", "scopeLogs", "scope_logs", "logRecords", "log_records")
+_WRAPPERS = (*_OTLP_SPANS, *_OTLP_LOGS, "spans", "observations", "runs", "data")
 _REQUEST_KEYS = ("request", "request_body", "requestBody", "req", "input")
 _RESPONSE_KEYS = ("response", "response_body", "responseBody", "res", "output")
 
