@@ -69,6 +69,9 @@ def _report_failure(error: BaseException) -> Exit:
 def commands() -> None:
     """Given your tools, does the model pick the right one?
 
+    Start a suite with init, score it with run, and judge an edit with compare. You can leave out the suite's path if
+    only one file matches cases/*.yaml.
+
     \b
     Exit codes: 0 measured, 1 a gate failed, 2 bad input, 3 could not measure.
     """

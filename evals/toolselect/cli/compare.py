@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     ),
 )
 @options.suites
-@click.option("--base", metavar="REF", help="A git ref or a second suite file. The default is HEAD.")
-@click.option("--live", is_flag=True, help="Ask for the missing answers and the confirming draws.")
-@click.option("--confirm/--no-confirm", default=True, help="With --live: ask for confirming draws too (default).")
+@click.option("--base", metavar="REF", help="What to compare with: a git ref or a second suite file. Default: HEAD.")
+@click.option("--live", is_flag=True, help="Ask the models for the missing answers, and record them.")
+@click.option("--confirm/--no-confirm", default=True, help="With --live, retest what seems to differ. Default: on.")
 @click.option(
-    "--margin", type=float, metavar="POINTS", help="The loss, in 100, that a successor must not exceed. Default: 10."
+    "--margin", type=float, metavar="POINTS", help="The most points in 100 that a new model may lose. Default: 10."
 )
 @options.selection
 @options.send_options
@@ -49,7 +49,7 @@ def command(
 ) -> Exit:
     """Judge an edit: did it help, break a case, or is it noise?
 
-    With --model OLD=NEW, judge a successor. Repeat it to choose among several.
+    With --model OLD=NEW, compare a new model with the one that it replaces. Repeat it to choose among several.
     """
     from toolselect.cli import output
     from toolselect.cli.progress import open_session

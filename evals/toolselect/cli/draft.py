@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 @click.command("draft", epilog=options.example("toolselect draft cases/git.yaml --writer anthropic/claude-sonnet-4-6"))
 @options.suite
 @options.writer
-@click.option("--count", type=int, metavar="N", help="Cases in all. Default: 20 a tool, and at least 300.")
+@click.option(
+    "--count", type=int, metavar="N", help="The number of cases. Default: 20 for each tool, and at least 300."
+)
 @click.option("--second-opinion", metavar="MODEL", help="The model that checks each label. Default: the writer.")
 @options.send_options
 @options.no_sync

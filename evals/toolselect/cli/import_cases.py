@@ -10,9 +10,11 @@ from toolselect.errors import Exit
 @click.argument("suite", type=click.Path(dir_okay=False))
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path))
 @click.option("--count", type=int, metavar="N", help="The most cases to take, spread across the tools. Default: 300.")
-@click.option("--mask/--no-mask", default=True, help="Replace e-mail addresses, phone and card numbers and secrets.")
+@click.option(
+    "--mask/--no-mask", default=True, help="Replace e-mail addresses, phone and card numbers and secrets. Default: on."
+)
 def command(*, suite: str, files: tuple[Path, ...], count: int | None, mask: bool) -> Exit:
-    """Make cases from production's logs and traces."""
+    """Make cases from the model calls in your logs and traces."""
     from toolselect.cli import output
     from toolselect.jobs.importing.job import DEFAULT_COUNT, import_cases
     from toolselect.jobs.open_suite import open_suite

@@ -17,10 +17,14 @@ from toolselect.errors import Exit
     ),
 )
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--agent", metavar="COMMAND|FILE", help="Your own program, or a request that it sent.")
+@click.option(
+    "--agent",
+    metavar="COMMAND|FILE",
+    help="Your own program, with {ask} for the question, or a file with a request that it sent.",
+)
 @click.option("--mcp", multiple=True, metavar="COMMAND|URL", help="An MCP server.")
 @click.option("--python", multiple=True, metavar="MODULE:ATTRIBUTE", help="Typed functions or pydantic models.")
-@click.option("--server", metavar="NAME", help="Which server of a client's mcpServers file.")
+@click.option("--server", metavar="NAME", help="Only this server of a client's mcpServers file.")
 @click.option("--name", metavar="NAME", help="The suite becomes cases/NAME.yaml.")
 @click.option("--model", "models", multiple=True, metavar="PROVIDER/MODEL", help="A model to list in the suite.")
 @click.option("--example", type=click.Path(file_okay=False), help="Write the recorded example to this folder instead.")

@@ -18,20 +18,34 @@ def example(*lines: str) -> str:
 
 suite = click.argument("suite", required=False, type=click.Path(dir_okay=False))
 suites = click.argument("suites", nargs=-1, metavar="[SUITE|FOLDER]...", type=click.Path())
-full = click.option("--full", is_flag=True, help="The whole terminal report. The default is one screen.")
-model = click.option("--model", "models", multiple=True, metavar="NAME", help="A suite's model, or provider/model.")
+full = click.option("--full", is_flag=True, help="Print the whole report, and not just one screen.")
+model = click.option(
+    "--model",
+    "models",
+    multiple=True,
+    metavar="NAME",
+    help="Only this model: one of the suite's, or any provider/model.",
+)
 distractors = click.option(
-    "--distractors/--no-distractors", default=None, help="That condition alone. The default is all."
+    "--distractors/--no-distractors", default=None, help="Only with distractors, or only without. Default: both."
 )
 condition = click.option(
-    "--condition", "conditions", multiple=True, metavar="NAME", help="plain, or one set of distractors."
+    "--condition", "conditions", multiple=True, metavar="NAME", help="Only this set of distractors, or plain for none."
 )
-min_score = click.option("--min-score", type=float, metavar="SHARE", help="Exit 1 if any tally is below this share.")
-no_sync = click.option("--no-sync", is_flag=True, help="Use the snapshots of agents, servers and modules as they are.")
+min_score = click.option(
+    "--min-score", type=float, metavar="SHARE", help="Exit 1 if any score is below this share, from 0 to 1."
+)
+no_sync = click.option("--no-sync", is_flag=True, help="Start no agent, server or module: use their saved snapshots.")
 output_format = click.option(
-    "--format", "output_format", type=click.Choice(list(FORMATS)), default="terminal", help="What standard output gets."
+    "--format",
+    "output_format",
+    type=click.Choice(list(FORMATS)),
+    default="terminal",
+    help="The report's format. Default: terminal.",
 )
-writer = click.option("--writer", required=True, metavar="MODEL", help="A suite's model, or provider/model.")
+writer = click.option(
+    "--writer", required=True, metavar="MODEL", help="The model that writes: one of the suite's, or any provider/model."
+)
 save = click.option("--save", is_flag=True, help="Write the reports under reports/NAME/.")
 
 
@@ -43,7 +57,11 @@ def _load_env_file(context: click.Context, _: click.Parameter, path: str | None)
 
 
 env_file = click.option(
-    "--env-file", metavar="FILE", expose_value=False, callback=_load_env_file, help="Read keys from this file."
+    "--env-file",
+    metavar="FILE",
+    expose_value=False,
+    callback=_load_env_file,
+    help="Read keys from this file of NAME=value lines.",
 )
 
 
@@ -55,7 +73,7 @@ def selection(command: Command) -> Command:
     @condition
     @click.option("--case", "cases", multiple=True, metavar="ID", help="Only this case.")
     @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only the cases with this tag.")
-    @click.option("--repeats", type=int, metavar="N", help="In place of the suite's repeats.")
+    @click.option("--repeats", type=int, metavar="N", help="Ask each case this often, whatever the suite says.")
     @wraps(command)
     def with_selection(
         *,
@@ -80,10 +98,25 @@ def selection(command: Command) -> Command:
 def send_options(command: Command) -> Command:
     """Gives the command `send_options`, a SendOptions."""
 
-    @click.option("--concurrency", type=int, metavar="N", help="The ceiling for each host. Default: 64, or 1 if local.")
+    @click.option(
+        "--concurrency",
+        type=int,
+        metavar="N",
+        help="The most requests at a time to one host. Default: 64, or 1 if local.",
+    )
     @click.option("--max-requests", type=int, metavar="N", help="Send no more requests than this, retries included.")
-    @click.option("--max-cost", type=float, metavar="USD", help="Never spend more than this. Default: 10.")
-    @click.option("--timeout", type=float, metavar="SECONDS", help="Per reply. Default: 180; local or flex: 1200.")
+    @click.option(
+        "--max-cost",
+        type=float,
+        metavar="USD",
+        help="Stop at this cost. Each hosted model then needs a price. Default: 10, for the models that have one.",
+    )
+    @click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="The time for each try. Default: 180, or 1200 for a local server or the flex tier.",
+    )
     @click.option("--dry-run", is_flag=True, help="Show what would be sent and its cost, and send nothing.")
     @env_file
     @wraps(command)

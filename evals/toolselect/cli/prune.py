@@ -9,9 +9,9 @@ from toolselect.errors import Exit
 @click.command("prune", epilog=options.example("toolselect prune cases/triage.yaml --yes"))
 @options.suite
 @click.option("--yes", is_flag=True, help="Delete without asking.")
-@click.option("--force", is_flag=True, help="Also off the main branch, and what git could not restore.")
+@click.option("--force", is_flag=True, help="Also run off the main branch, and delete what git could not restore.")
 def command(*, suite: str | None, yes: bool, force: bool) -> Exit:
-    """Delete superseded answers, and those that no case asks for."""
+    """Delete the recorded answers that are no longer used."""
     from toolselect.cli import output
     from toolselect.jobs.open_suite import open_suite
     from toolselect.jobs.prune.job import apply_pruning, plan_pruning

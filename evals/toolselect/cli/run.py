@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 @options.selection
 @options.min_score
 @options.send_options
-@click.option("--fresh", is_flag=True, help="Ask again. The new answers supersede the old.")
-@click.option("--confirm", is_flag=True, help="Ask for confirming draws where distractors seem to move a case.")
+@click.option("--fresh", is_flag=True, help="Ask everything again, and score the new answers.")
+@click.option("--confirm", is_flag=True, help="Retest the cases that distractors seem to change.")
 @options.no_sync
 @options.output_format
 @options.full

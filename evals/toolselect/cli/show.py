@@ -17,7 +17,13 @@ from toolselect.errors import Exit
 @options.model
 @options.distractors
 @options.condition
-@click.option("--repeat", type=click.IntRange(min=1), default=1, help="Whose wording and order of tools to show.")
+@click.option(
+    "--repeat",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Use the wording and order of tools of this repeat. Default: 1.",
+)
 @click.option("--template", type=click.Path(dir_okay=False), help="Print the text that this chat template makes.")
 @click.option("--request-only", is_flag=True, help="Print only the first model's request body, as JSON.")
 def command(

@@ -16,12 +16,18 @@ if TYPE_CHECKING:
 @options.writer
 @options.model
 @click.option("--tool", "tools", multiple=True, metavar="GLOB", help="Rewrite only these tools. Default: all your own.")
-@click.option("--apply", is_flag=True, help="If the edits are proved, write them where the descriptions live.")
+@click.option("--apply", is_flag=True, help="If the verdict is improved, write the edits to your files.")
 @options.distractors
 @options.condition
 @options.send_options
 @options.no_sync
-@click.option("--format", "output_format", type=click.Choice(TUNE_FORMATS), default="terminal", help="For the report.")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(TUNE_FORMATS),
+    default="terminal",
+    help="The report's format. Default: terminal.",
+)
 def command(
     *,
     suite: str | None,
@@ -35,7 +41,10 @@ def command(
     no_sync: bool,
     output_format: str,
 ) -> Exit:
-    """Rewrite descriptions, and test them on cases that the search never saw."""
+    """Have a model rewrite descriptions, and test the result.
+
+    The test uses sealed cases, which the search for better descriptions never sees.
+    """
     from toolselect.cli import output
     from toolselect.cli.progress import open_session
     from toolselect.jobs.open_suite import open_suite
