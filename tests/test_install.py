@@ -2,10 +2,10 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.project import REPOSITORY
+from tests.support.project import REPOSITORY, Project
 
 
-def test_installed_from_a_wheel_and_from_git_the_example_replays(project, tmp_path):
+def test_installed_from_a_wheel_and_from_git_the_example_replays_and_a_suite_runs(project, tmp_path):
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
@@ -30,3 +30,11 @@ def test_installed_from_a_wheel_and_from_git_the_example_replays(project, tmp_pa
         for name in ("report.md", "report.json"):
             made, committed = (root / "reports/triage" / name for root in (tmp_path / folder, REPOSITORY))
             assert made.read_text() == committed.read_text()
+
+    project.command = [tmp_path / "venv/bin/toolselect"]
+    project.suite()
+    shutil.rmtree(project.root / "recordings")
+    page = project("run", "cases/orders.yaml", "--format", "html").out
+    assert len(project.provider.seen) == 9
+    checkout = Project(project.root, project.provider)
+    assert page == checkout("replay", "cases/orders.yaml", "--format", "html").out
