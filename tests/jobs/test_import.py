@@ -219,3 +219,10 @@ def test_the_context_of_an_agent_is_left_out(project):
     project.suite(agent={"file": "request.json", "ask": "Hello"}, tools=None, system=None, cases=None)
     imported(project, lines(logged(*around("2021-11-30", ASK))))
     assert written(project) == [CASE]
+
+
+def test_no_sync_starts_no_program(project):
+    project.write("shop.py", "open('started', 'w').close()")
+    project.suite(tools=[{"python": "shop:TOOLS"}], cases=None)
+    assert "has no snapshot" in imported(project, lines(logged(user(ASK))), "--no-sync", code=2).said
+    assert not (project.root / "started").exists()

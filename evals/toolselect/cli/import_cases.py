@@ -13,14 +13,15 @@ from toolselect.errors import Exit
 @click.option(
     "--mask/--no-mask", default=True, help="Replace e-mail addresses, phone and card numbers and secrets. Default: on."
 )
-def command(*, suite: str, files: tuple[Path, ...], count: int | None, mask: bool) -> Exit:
+@options.no_sync
+def command(*, suite: str, files: tuple[Path, ...], count: int | None, mask: bool, no_sync: bool) -> Exit:
     """Make cases from the model calls in your logs and traces."""
     from toolselect.cli import output
     from toolselect.jobs.importing.job import DEFAULT_COUNT, import_cases
     from toolselect.jobs.open_suite import open_suite
     from toolselect.wording import printable
 
-    loaded = open_suite(suite, sync=True, log=output.log, needs_cases=False)
+    loaded = open_suite(suite, sync=not no_sync, log=output.log, needs_cases=False)
     result = import_cases(loaded, files, count=DEFAULT_COUNT if count is None else count, mask=mask)
     output.show(printable(f"{result}\n"))
     return Exit.OK
