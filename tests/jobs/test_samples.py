@@ -58,7 +58,10 @@ def test_mending_it_is_an_improvement(project):
 def test_a_greedy_tool_is_named(project):
     record(project).edit(CLEAR, GREEDY)
     assert ("read", "taken", "worse") in groups(compare_and_replay(project, code=1))
-    assert "read takes requests that are not meant for it" in project("compare", code=1).said
+    assert (
+        "read takes requests that are not meant for it (their score went from 100% to"
+        in project("compare", code=1).said
+    )
 
 
 def test_borderline_requests_that_flip_both_ways_are_chance(project):

@@ -18,7 +18,7 @@ def group_summary(group: GroupMove) -> str:
     shares = f"from {group.before:.0%} to {group.after:.0%}{METRIC_SUFFIXES[group.metric]}"
     if group.kind is GroupKind.TAKEN:
         verb = "takes" if group.direction is Direction.WORSE else "no longer takes"
-        return f"{span(group.tool or '')} {verb} requests that are not meant for it (they went {shares})"
+        return f"{span(group.tool or '')} {verb} requests that are not meant for it (their score went {shares})"
     return f"{_subject(group)} {_verb(group)} {shares}"
 
 
