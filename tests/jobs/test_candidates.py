@@ -34,3 +34,9 @@ def test_two_models_against_one_candidate(models):
         "openai-chat/m",
         "openai-chat/worse",
     ]
+
+
+def test_the_scores_of_a_candidate_that_regressed_come_first(models):
+    report = models("compare", "--live", "--full", *pairs("m=good", "m=bad"), "--margin", 50, code=1).out
+    scores = report.partition("Before (95% interval)")[2]
+    assert scores.index("openai-chat/bad") < scores.index("openai-chat/good")

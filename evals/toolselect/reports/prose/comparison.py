@@ -27,7 +27,7 @@ from toolselect.reports.prose.tables import STEPS_HEADER, estimate_blocks, score
 from toolselect.reports.prose.verdict import verdict_sentence
 from toolselect.reports.prose.waivers import how_to_waive
 from toolselect.scoring.tallies import StepTally, Tally
-from toolselect.stats.verdict import Move, Verdict
+from toolselect.stats.verdict import Move, Verdict, rank_among_comparisons
 from toolselect.wording import listing, number
 
 _DIFF_SPAN_KINDS = {"same": SpanKind.UNCHANGED, "removed": SpanKind.REMOVED, "added": SpanKind.ADDED}
@@ -137,11 +137,11 @@ def score_tables(comparison: Comparison) -> list[Table]:
 
 
 def _paired_tallies(comparison: Comparison) -> list[tuple[Tally | None, Tally]]:
-    """Each tally of the head, after its counterpart in the base. There is none if the base has no scores."""
+    """Each tally of the head, after its counterpart in the base, if that has scores. The worst candidate leads."""
     if not comparison.base.answers and not comparison.head.answers:
         return []
     pairs: list[tuple[Tally | None, Tally]] = []
-    for part in comparison.parts:
+    for part in sorted(comparison.parts, key=lambda part: rank_among_comparisons(part.verdict)):
         if part.base.tallies:
             pairs += zip(part.base_tallies, part.head.tallies, strict=True)
         else:
