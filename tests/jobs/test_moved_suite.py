@@ -44,6 +44,12 @@ def test_nothing_is_bought_again_and_a_replay_runs_no_program(recorded, provider
     assert provider.take() == []
 
 
+def test_compare_names_the_suite_that_it_takes_for_the_base(recorded):
+    assert "moved" not in recorded("compare", OLD).said
+    move(recorded, NEW)
+    assert f"is taken to have moved, and is compared with {OLD}" in recorded("compare", NEW).said
+
+
 def test_new_answers_join_the_old_through_a_second_move_and_prune_gathers_them(recorded, provider):
     first, second = "a/cases/shop.yaml", "b/cases/store.yaml"
     move(recorded, first)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
 from toolselect.errors import InputError
 from toolselect.files.git import Commit
@@ -24,6 +25,8 @@ class Base:
     store: Store
     files_without_history: list[str] = field(default_factory=list)
     is_commit: bool = False
+    former_path: str | None = None
+    """Where the suite was, if it has moved since."""
     unsent_changes: list[str] = field(default_factory=list)
     """Sentences on how the head differs in what no request carries."""
     notes: list[str] = field(default_factory=list)
@@ -72,4 +75,5 @@ def _read_base(head: Suite, named: str, session: Session) -> Base:
         store=store,
         files_without_history=sorted(commit.read_from_disk),
         is_commit=True,
+        former_path=None if path == head.path else display_path(path),
     )

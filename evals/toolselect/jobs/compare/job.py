@@ -130,6 +130,7 @@ def _plan(
     return Comparison(
         suite=head,
         base_name=base.name,
+        former_path=base.former_path,
         kind=kind,
         base_models=base_models,
         edits=find_edits(cases.old, base_models, head.conditions),

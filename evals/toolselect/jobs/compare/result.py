@@ -41,6 +41,8 @@ class Comparison:
     suite: Suite
     """The head's."""
     base_name: str
+    former_path: str | None
+    """Where the suite was at the base, if it has moved since."""
     kind: ComparisonKind
     base_models: dict[Model, Model]
     """For each model of the head, the one that it is compared with."""

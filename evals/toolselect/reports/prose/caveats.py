@@ -86,10 +86,14 @@ def _other_caveats(comparison: Comparison) -> dict[str, list[str]]:
     if comparison.searched_by_tune:
         cases = count(len(comparison.searched_by_tune), "case")
         searched.append(f"The {cases} that {span('tune')} searched can show a loss, but do not count towards a gain.")
+    moved = []
+    if comparison.former_path:
+        moved.append(f"The suite is taken to have moved, and is compared with {span(comparison.former_path)}.")
     versions = [_version_change(change, comparison.cases_by_id) for change in comparison.version_changes]
     unsent = [span(text, SpanKind.UNCHANGED, limit=600) for text in comparison.unsent_changes[:_MOST_NAMES]]
     upgrades = [span(text, SpanKind.UNCHANGED, limit=1000) for text in comparison.upgrade_notes]
     return {
+        "a moved suite": moved,
         "unreviewed labels": unreviewed_caveats(comparison.suite),
         "cases that tune searched": searched,
         "changed model versions": versions + _drift_versions(comparison),
