@@ -9,6 +9,7 @@ from tests.support.project import ORDERS, REPOSITORY, always_right, tool
 from tests.support.provider import call
 from toolselect.jobs.compare.base import load_base
 from toolselect.recordings.keys import completeness_mark
+from toolselect.running.session import Session
 from toolselect.suite.load import load_suite
 
 GET, REFUND = ({key: one[key] for key in ("name", "description", "parameters")} for one in ORDERS["tools"])
@@ -51,7 +52,7 @@ def suite_of(project):
 
 
 def base_of(project):
-    return load_base(suite_of(project), "HEAD", session=None)
+    return load_base(suite_of(project), "HEAD", Session())
 
 
 def snapshot_of(project):

@@ -1,8 +1,6 @@
-import re
-
 import pytest
 
-from toolselect.recordings.draws import DRAW_PATTERN, Draw
+from toolselect.recordings.draws import Draw
 
 ID = "0123456789abcdef0123"
 
@@ -13,5 +11,10 @@ ID = "0123456789abcdef0123"
 )
 def test_a_draw_is_written_as_format_1_spells_it(draw, written):
     assert str(draw) == written
-    assert re.match(DRAW_PATTERN, written)
+    assert re.match(written)
     assert Draw.parse(written) == draw
+
+
+@pytest.mark.parametrize("written", ["repeat", "repeat 2 ", "repeat -1", f"confirm 3 {ID}", f"after {ID[1:]}"])
+def test_no_other_text_is_a_draw(written):
+    assert Draw.parse(written) is None
