@@ -11,7 +11,6 @@ ID = "0123456789abcdef0123"
 )
 def test_a_draw_is_written_as_format_1_spells_it(draw, written):
     assert str(draw) == written
-    assert re.match(written)
     assert Draw.parse(written) == draw
 
 
