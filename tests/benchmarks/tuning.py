@@ -14,7 +14,7 @@ from tests.benchmarks.world import load_outside, serving, write_suite
 from tests.support.project import Project
 
 # The constants of the search were tuned on lower seeds.
-FIRST_SEED = 5000
+FIRST_SEED = 6000
 WRITERS = {"usual": (0.5, 0.25, 0.25), "strong": (0.9, 0.05, 0.05)}
 
 

@@ -77,6 +77,15 @@ def prompts(provider):
     return [seen.ask for seen in provider.seen if seen.model == "writer"]
 
 
+def test_a_draft_gets_no_credit_for_what_an_earlier_one_mended(vague, provider):
+    def script(seen):
+        return text(json.dumps({"description": BETTER})) if seen.model == "writer" else picks(seen)
+
+    provider.script = script
+    write_suite(vague, cases=many_cases(150))
+    assert [edit["tool"] for edit in vague.json(*TUNE).json["edits"]] == ["refund_order"]
+
+
 def test_a_gain_is_proved_on_cases_that_the_writer_never_saw(vague, provider):
     before = (vague.root / SUITE).read_text()
     report = vague.json(*TUNE).json

@@ -25,6 +25,7 @@ _DRAFTS_TRIED = 2
 _CASES_TO_RANK_ON = 4
 _MOST_FAILING_TRIED = 10
 _CASES_AT_RISK = 12
+_TRIALS_FOR_A_STEP = _DRAFTS_TRIED * _CASES_TO_RANK_ON + _CASES_AT_RISK
 _FIXES_PER_BREAK = 2
 # One fix may be luck, which is no reason to pay for many more words in every request.
 _FIXES_TO_GROW = 2
@@ -87,7 +88,7 @@ class Search:
             target = max(blamed, key=lambda item: self._blame(item, blamed[item]), default=None)
             if target is None or self._blame(target, blamed[target]) < _LEAST_BLAME:
                 break
-            if self._trials_left < _DRAFTS_TRIED * _CASES_TO_RANK_ON + _CASES_AT_RISK:
+            if self._trials_left < _TRIALS_FOR_A_STEP:
                 break
             if not self._improve(target, blamed[target]):
                 self._setbacks[target] += 1
@@ -140,8 +141,15 @@ class Search:
                 self._found.rewrites[target] = draft
                 self._found.reasons[target] += misses.values()
                 self._latest |= answers
+                self._ask_again([case for case in failing if case not in answers])
                 return True
         return False
+
+    def _ask_again(self, cases: list[Case]) -> None:
+        """A kept rewrite may have mended these too, and the next draft must not get the credit for that."""
+        self._trials_left -= len(cases)
+        if self._trials_left >= _TRIALS_FOR_A_STEP:
+            self._latest |= self._trials.ask([self._found.rewrites], cases)[0]
 
     def _drafts(self, target: Target, misses: list[Answer], failing: list[Case]) -> list[str]:
         """The most promising of those that keep the rules and are new."""
