@@ -1,7 +1,8 @@
 """Changes that could hide a loss behind a passing verdict."""
 
 import copy
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tests.support.project import BAD, GOOD, ORDERS, always_right, misled
 from tests.support.provider import call

@@ -2,9 +2,9 @@
 
 import json
 import os
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.project import ORDERS, always_right
 from tests.support.provider import PROVIDERS, call, text

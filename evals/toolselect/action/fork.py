@@ -2,9 +2,10 @@
 
 import io
 import os
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from toolselect.core.location import display_path
 from toolselect.core.secrets import OWN_KEY_PREFIX

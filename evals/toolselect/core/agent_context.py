@@ -1,8 +1,10 @@
 """What the user's own program puts around the words of its user."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.messages import Message, conversation_key
 from toolselect.core.tools import ToolChoice
@@ -11,8 +13,7 @@ ASK_MARK = "{{ask}}"
 """Stands for the user's words in the texts of an agent."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class AgentContext:
+class AgentContext(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     """The messages and the tool choice that an agent sends with every request."""
 
     before: tuple[Message, ...] = ()

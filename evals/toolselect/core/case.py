@@ -1,11 +1,12 @@
 """One request to a model, with the labels that say what is right."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from types import MappingProxyType
 from typing import Any
+
+from msgspec import Struct
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json, at
@@ -27,8 +28,7 @@ PREAMBLE_RESULT = ToolResult("OK.")
 """What a call of the preamble is told, unless `results` has something for it."""
 
 
-@dataclass(frozen=True)
-class Steps:
+class Steps(Struct, frozen=True):
     """How a case is followed past its first call."""
 
     limit: int
@@ -39,10 +39,8 @@ class Steps:
     """What the final text must match."""
 
 
-# A suite may have 100,000 of these, and a frozen one takes four times as long to make.
-@dataclass(slots=True, eq=False, kw_only=True)
-class Case:
-    """A request with its labels, and with the suite's defaults filled in. It is never changed."""
+class Case(Struct, frozen=True, eq=False, kw_only=True, dict=True):
+    """A request with its labels, and with the suite's defaults filled in."""
 
     id: str
     messages: tuple[Message, ...]
@@ -67,11 +65,10 @@ class Case:
     """Its own number of repeats, if it sets one."""
     context: AgentContext = NO_CONTEXT
     search: Search | None = None
-    preamble: Mapping[str, ToolResult] = field(default_factory=lambda: NOTHING)
+    preamble: Mapping[str, ToolResult] = NOTHING
     """The tools whose calls are passed over, each with the result that it is given."""
-    selectors: Mapping[str, str] = field(default_factory=lambda: NOTHING)
+    selectors: Mapping[str, str] = NOTHING
     """For each tool that does several jobs, the argument that selects one."""
-    _conditions: tuple[str, ...] = field(default=(), init=False)
     has_derived_id: bool = False
     """Whether toolselect made its id. The user has never seen such an id, so messages quote the request instead."""
 
@@ -84,12 +81,10 @@ class Case:
         """Those in which it is asked."""
         if not self.distractors:
             return (PLAIN,)
-        if not self._conditions:
-            # An old version of a suite may hold a label that no condition offers. Its answers are still in use.
-            self._conditions = self.answerable_conditions or (PLAIN, *self.distractors)
-        return self._conditions
+        # An old version of a suite may hold a label that no condition offers. Its answers are still in use.
+        return self.answerable_conditions or (PLAIN, *self.distractors)
 
-    @property
+    @cached_property
     def answerable_conditions(self) -> tuple[str, ...]:
         """Those that offer the tools of an expected label."""
         return tuple(condition for condition in (PLAIN, *self.distractors) if self._is_answerable_in(condition))

@@ -1,10 +1,9 @@
 """The clouds that a user can sign in to, in place of setting a key."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Cloud:
+class Cloud(Struct, frozen=True, kw_only=True, eq=False):
     """Where a cloud's credentials are kept, and the library that reads them."""
 
     name: str

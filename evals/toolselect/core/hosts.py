@@ -1,12 +1,11 @@
 """The providers that a model string can name. Adding a host is one row."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.core.clouds import AWS, AZURE, GCP, Cloud
 
 
-@dataclass(frozen=True, kw_only=True)
-class Host:
+class Host(Struct, frozen=True, kw_only=True):
     """A provider: its address, the wire format that it speaks, its key, and its own limits."""
 
     wire: str

@@ -1,9 +1,11 @@
 """The answers that earn credit in a case."""
 
 from collections.abc import Callable, Container, Iterable
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.json_values import Json
 from toolselect.core.matchers import as_written
@@ -11,8 +13,7 @@ from toolselect.core.matchers import as_written
 NO_TOOL = "none"
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(Struct, frozen=True):
     """An answer that earns credit: an entry of `expect` or of `accept`."""
 
     tool: str

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from toolselect.core.json_values import Json
 
@@ -22,8 +23,7 @@ class ToolResult(NamedTuple):
         return f"error: {self.text}" if self.is_error else self.text
 
 
-@dataclass(frozen=True)
-class PastCall:
+class PastCall(Struct, frozen=True):
     """A call in a case's history, with its result."""
 
     name: str
@@ -31,8 +31,7 @@ class PastCall:
     result: ToolResult
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(Struct, frozen=True):
     """One turn of a case: what the user said, or what the model said and called."""
 
     role: Role

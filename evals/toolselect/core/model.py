@@ -1,8 +1,9 @@
 """A model with its settings."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from toolselect.core.headers import VARIABLE, is_secret
 from toolselect.core.hosts import HOSTS, Host
@@ -20,8 +21,7 @@ class Price(NamedTuple):
     """None stands for the vendors' usual premium on `input`."""
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(Struct, frozen=True, eq=False, dict=True):
     """One entry of a suite's `models`."""
 
     provider: str
@@ -32,10 +32,14 @@ class Model:
     params: Json = field(default_factory=dict)
     base_url: str | None = None
     api_key_env: str | None = None
-    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    headers: dict[str, str] = field(default_factory=dict)
     """With names in lower case, and no variable expanded."""
     price: Price | None = None
     location: Location | None = None
+
+    def __repr__(self) -> str:
+        """Without its headers, which may hold secrets."""
+        return f"<Model {self.name}>"
 
     @cached_property
     def host(self) -> Host:

@@ -1,11 +1,13 @@
 """A validated suite, as the rest of the product sees it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
 from toolselect.core.case import Case
@@ -19,8 +21,7 @@ DISTRACTORS = "distractors"
 AGENT_SNAPSHOT = "agent.snapshot.json"
 
 
-@dataclass(frozen=True, eq=False)
-class Suite:
+class Suite(Struct, frozen=True, eq=False, dict=True):
     """Tools, models and cases. Each case already holds the defaults that it takes from here."""
 
     path: Path

@@ -1,9 +1,10 @@
 """A tool, and the list of tools in one request."""
 
 import json
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location
@@ -31,8 +32,7 @@ class Namespace(NamedTuple):
     description: str
 
 
-@dataclass(frozen=True, eq=False)
-class Tool:
+class Tool(Struct, frozen=True, eq=False):
     """A function or a skill that a model can pick. Tools compare by identity, which makes them cheap cache keys."""
 
     name: str
@@ -76,8 +76,7 @@ class SharedTools(Tools):
         return super().__hash__()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Search:
+class Search(Struct, frozen=True, eq=False, kw_only=True, dict=True):
     """How a model finds deferred tools."""
 
     tool: Tool | None = None
@@ -109,8 +108,7 @@ class Search:
         return f"{self.tool.name}: {self.tool.description} {json.dumps(self.tool.parameters, ensure_ascii=False)}"
 
 
-@dataclass(frozen=True, eq=False)
-class Toolset:
+class Toolset(Struct, frozen=True, eq=False, dict=True):
     """The tools of one request, in the order in which the model sees them."""
 
     tools: Tools
@@ -152,8 +150,7 @@ class Toolset:
         return SKILL_PREFIX + skill if isinstance(skill, str) else name
 
 
-@dataclass(frozen=True)
-class NamedTool:
+class NamedTool(Struct, frozen=True):
     """A tool_choice that forces a call of one tool."""
 
     name: str

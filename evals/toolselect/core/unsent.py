@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.wording import listing
 
 
-@dataclass(frozen=True, kw_only=True)
-class Unsent:
+class Unsent(Struct, frozen=True, kw_only=True):
     """An entry of a tool list, a field of a tool or a part of a saved request that is left out."""
 
     name: str

@@ -1,7 +1,8 @@
 """Follows one draw through its recorded turns."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.core.case import Case
 from toolselect.core.messages import ToolResult

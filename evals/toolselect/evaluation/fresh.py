@@ -1,7 +1,8 @@
 """`run --fresh`: asks everything again, and resumes where it was cut off."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
 
 from toolselect.evaluation.plan import Cell
 from toolselect.evaluation.scorer import Scorer
@@ -14,8 +15,7 @@ from toolselect.recordings.store import Store
 _RESUMES_WITHIN = timedelta(hours=24)
 
 
-@dataclass(frozen=True, kw_only=True)
-class FreshPass:
+class FreshPass(Struct, frozen=True, kw_only=True):
     """A view of a store in which only the repeats of one `run --fresh` count."""
 
     store: Store

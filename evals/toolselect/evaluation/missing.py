@@ -1,7 +1,8 @@
 """Explains which answers are missing, and why."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.evaluation.plan import Cell, cells_of_case
 from toolselect.recordings.draws import Draw, repeat_draws
@@ -13,8 +14,7 @@ _LATER_TURNS = Explanation("later turns are not recorded, or a canned result cha
 _MOST_ORDERS_CONSIDERED = 20
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gap:
+class Gap(Struct, frozen=True, kw_only=True):
     """The answers that are missing for one reason."""
 
     reason: str

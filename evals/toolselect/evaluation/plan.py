@@ -28,6 +28,10 @@ class Cell:
     _first: tuple[Request, Blob] | None = field(default=None, init=False)
     _others: dict[tuple[int | None, int], tuple[Request, Blob]] | None = field(default=None, init=False)
 
+    def counterpart(self, *, model: Model, case: Case) -> "Cell":
+        """The same condition and repeats, on the other side of a comparison."""
+        return Cell(model=model, condition=self.condition, case=case, shuffled=self.shuffled, repeats=self.repeats)
+
     def request(self, draw: Draw = _FIRST_REPEAT) -> PlannedRequest:
         """The first turn of a repeat or of a confirming draw."""
         request, key = self.request_and_key(draw.number)

@@ -1,6 +1,6 @@
 """Joins scorers, which find out what is missing, to the session, which can send it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.evaluation.scorer import Scorer
 from toolselect.recordings.store import Store
@@ -8,8 +8,7 @@ from toolselect.running.planned import PlannedRequest, Slot
 from toolselect.running.session import Session
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recorder:
+class Recorder(Struct, frozen=True, kw_only=True):
     """Records in one store whatever its scorers have found missing."""
 
     session: Session

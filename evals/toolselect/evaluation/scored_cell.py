@@ -1,8 +1,10 @@
 """A cell with its answers, and two of them lined up for a comparison."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.case import PREAMBLE_RESULT
 from toolselect.core.json_values import Json
@@ -18,8 +20,7 @@ from toolselect.scoring.tallies import CellScore
 UNNAMED_VERSION = "(not named)"
 
 
-@dataclass(kw_only=True)
-class ScoredCell:
+class ScoredCell(Struct, kw_only=True, dict=True):
     """A cell on one side of a comparison, with its repeats and the scorer that can find its other draws."""
 
     cell: Cell

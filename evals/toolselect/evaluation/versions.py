@@ -5,16 +5,16 @@ the base is asked again. If that does not make them agree, the head was the olde
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from toolselect.evaluation.recorder import Recorder
 from toolselect.evaluation.scored_cell import CellPair
 from toolselect.recordings.keys import digest
 
 
-@dataclass(frozen=True, kw_only=True)
-class VersionChange:
+class VersionChange(Struct, frozen=True, kw_only=True):
     """One model whose two sides were recorded on different versions."""
 
     model: str

@@ -4,11 +4,12 @@ import io
 import os
 import posixpath
 from collections import defaultdict
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from toolselect.core.location import display_path
 from toolselect.errors import InputError
@@ -20,8 +21,7 @@ _SUBMODULE = "160000"
 _MOST_LINKS = 40
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Repository:
+class _Repository(Struct, frozen=True, kw_only=True, dict=True):
     """The main repository or a submodule, at one commit."""
 
     folder: Path

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 # White space, its escapes, or a backslash that continues the line.
 _SPACE = r"(?:\s|\\[nrt]|\\\r?\n)"
@@ -15,8 +16,7 @@ _OPENING = rf"""(?P<quote>\"\"\"|'''|["'`]){_SPACE}*+"""
 _ENDING = rf"(?={_SPACE}*+(?P=quote)|[ \t]*\r?\n)"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Occurrence:
+class Occurrence(Struct, frozen=True, kw_only=True):
     """A place where a text stands at the start of a literal."""
 
     file: Path

@@ -4,10 +4,10 @@ import heapq
 import os
 import re
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
 from pathspec import GitIgnoreSpec
 
 from toolselect.files.project import project_top, visible_entries
@@ -20,8 +20,7 @@ _MOST_CHARACTERS = 64 << 20
 _MOST_SECONDS = 3.0
 
 
-@dataclass(frozen=True)
-class SourceFiles:
+class SourceFiles(Struct, frozen=True):
     """The code of a project."""
 
     texts: dict[Path, str]

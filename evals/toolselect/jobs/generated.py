@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import yaml
-from pydantic import TypeAdapter, ValidationError
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import display_path
@@ -81,8 +81,8 @@ class GeneratedCases:
         if not is_needed or not self._ledger_path.is_file():
             return {}
         try:
-            written = TypeAdapter(dict[str, list[str]]).validate_json(DISK.text(self._ledger_path))
-        except ValidationError as error:
+            written = msgspec.json.decode(DISK.text(self._ledger_path), type=dict[str, list[str]])
+        except msgspec.DecodeError as error:
             raise InputError(
                 f"{display_path(self._ledger_path)} is damaged. Restore it from git. If you delete it instead, cases "
                 "that you removed may come back."

@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from toolselect.core.case import PLAIN
 from toolselect.core.location import display_path

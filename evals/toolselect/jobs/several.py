@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from toolselect.core.location import display_path
 from toolselect.errors import Exit
@@ -27,8 +28,7 @@ def verdict_of(comparison: Comparison) -> Verdict:
     return min((part.verdict for part in comparison.parts), key=rank_among_comparisons)
 
 
-@dataclass(kw_only=True)
-class SuiteResults:
+class SuiteResults(Struct, kw_only=True, dict=True):
     """One result for each suite, in the order in which they were named. They are all runs, or all comparisons."""
 
     results: Sequence[Result]

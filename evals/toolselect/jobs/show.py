@@ -1,6 +1,6 @@
 """`show`: one case's requests, with their recorded replies."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.core.suite import Suite
 from toolselect.evaluation.plan import Cell, cells_of
@@ -11,8 +11,7 @@ from toolselect.recordings.moved import open_store
 from toolselect.scoring.answer import Answer
 
 
-@dataclass(frozen=True, kw_only=True)
-class Exchange:
+class Exchange(Struct, frozen=True, kw_only=True):
     """What one model is sent in one condition, and what came back."""
 
     condition: str

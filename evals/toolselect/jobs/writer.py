@@ -1,9 +1,9 @@
 """Asks a writer model for JSON. Its requests are budgeted, retried and recorded like any others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from pydantic_core import from_json
 
 from toolselect.core.json_values import Json, at
@@ -32,8 +32,7 @@ class Prompt(NamedTuple):
     """What messages call it."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Writer:
+class Writer(Struct, frozen=True, kw_only=True):
     """A model that replies with an object of one field."""
 
     model: Model

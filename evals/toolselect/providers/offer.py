@@ -4,8 +4,9 @@ The model reads the texts here, and a recording's key does not cover them. So th
 """
 
 from collections.abc import Container
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from toolselect.core.tools import SKILL_PREFIX, SKILL_TOOL, Search, Tool, Tools, Toolset
 

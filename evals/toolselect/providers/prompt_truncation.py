@@ -5,9 +5,10 @@ Throughout, `read` is the number of prompt tokens that the server reports.
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import NO_CONTEXT
 from toolselect.core.json_values import at

@@ -1,8 +1,9 @@
 """The neutral request: everything that the model sees, in no provider's form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from toolselect.core.agent_context import ASK_MARK, NO_CONTEXT, AgentContext
 from toolselect.core.json_values import Json
@@ -26,8 +27,7 @@ class RecordedTurn(NamedTuple):
     """What its searches found, by the position of the call."""
 
 
-@dataclass(eq=False, slots=True)
-class Request:
+class Request(Struct, eq=False):
     """What one model is asked, and with which tools. It is never changed."""
 
     model: Model

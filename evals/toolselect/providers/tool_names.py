@@ -2,16 +2,16 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from toolselect.core.tools import Toolset
 
 _HASH_LENGTH = 6
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class NameRule:
+class NameRule(Struct, frozen=True, eq=False, kw_only=True):
     """The tool names that a wire format accepts. Characters are written as between a regex's square brackets."""
 
     characters: str

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+import msgspec
+from pydantic_core import from_json
 
 from toolselect.core.json_values import Json
 from toolselect.core.tools import Toolset
@@ -11,20 +13,14 @@ from toolselect.providers.reply import SearchResult
 from toolselect.providers.request import Request
 from toolselect.recordings.file_format import Record, damaged
 
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
-class _StoredSearch(BaseModel):
-    model_config = ConfigDict(strict=True, defer_build=True)
 
-    found: NonNegativeInt
+class _StoredSearch(msgspec.Struct):
+    found: _Count
     """How many of the first in the ranking were given to the model."""
-    ranking: list[NonNegativeInt]
+    ranking: list[_Count]
     """Positions in the request's list of tools."""
-
-
-class _Line(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-    searches: list[_StoredSearch]
 
 
 def searches_to_store(request: Request) -> list[Json]:
@@ -40,7 +36,8 @@ def searches_to_store(request: Request) -> list[Json]:
 def stored_searches(record: Record, queries: Sequence[str], toolset: Toolset) -> list[SearchResult]:
     searches = []
     try:
-        for query, stored in zip(queries, _Line.model_validate_json(record.line).searches, strict=True):
+        of_line = msgspec.convert(from_json(record.line).get("searches"), list[_StoredSearch])
+        for query, stored in zip(queries, of_line, strict=True):
             ranking = tuple(toolset.tools[position].name for position in stored.ranking)
             searches.append(SearchResult(query, found=ranking[: stored.found], ranking=ranking))
     except (ValueError, IndexError) as error:

@@ -1,15 +1,15 @@
 """Reads a request back from its key."""
 
 import json
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from toolselect.core.json_values import Json
 from toolselect.recordings.keys import Blob
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredRequest:
+class StoredRequest(Struct, frozen=True, kw_only=True):
     """A request as a recording describes it. A later turn has only `id` and `follows`."""
 
     id: str

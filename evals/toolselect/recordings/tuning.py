@@ -1,8 +1,10 @@
 """What `tune` has done with a suite's cases: which it has searched, and how often it has used the others as proof."""
 
+import json
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+import msgspec
+from msgspec import Struct, field
 
 from toolselect.core.location import display_path
 from toolselect.errors import InputError
@@ -13,10 +15,8 @@ from toolselect.files.orphans import orphaned_recordings
 _FILE_NAME = "tuning.json"
 
 
-class Proof(BaseModel):
+class Proof(Struct):
     """One test of some rewrites on sealed cases."""
-
-    model_config = ConfigDict(defer_build=True)
 
     id: str
     tools: list[str]
@@ -24,10 +24,8 @@ class Proof(BaseModel):
     sealed: list[str]
 
 
-class Edit(BaseModel):
+class Edit(Struct, kw_only=True):
     """A new text for the description of a tool, or of one of its parameters."""
-
-    model_config = ConfigDict(defer_build=True)
 
     tool: str
     parameter: str | None = None
@@ -35,14 +33,12 @@ class Edit(BaseModel):
     after: str
 
 
-class TuningLedger(BaseModel):
+class TuningLedger(Struct):
     """The content of recordings/NAME/tuning.json. A case is known by the marks of its wordings."""
 
-    model_config = ConfigDict(defer_build=True)
-
     format: int = 1
-    searched: list[str] = []
-    proofs: list[Proof] = []
+    searched: list[str] = field(default_factory=list)
+    proofs: list[Proof] = field(default_factory=list)
     applying: list[Edit] | None = None
     """Set only while `--apply` writes, so that the next one can tell that it was stopped."""
 
@@ -62,12 +58,13 @@ def read_ledger(recordings: Path) -> TuningLedger:
 
 def _read(path: Path) -> TuningLedger:
     try:
-        return TuningLedger.model_validate_json(DISK.text(path))
-    except ValidationError as error:
+        return msgspec.json.decode(DISK.text(path), type=TuningLedger)
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(
             f"{display_path(path)} is damaged. Restore it from git or, after a merge, keep the entries of both sides."
         ) from error
 
 
 def save_ledger(recordings: Path, ledger: TuningLedger) -> None:
-    save(recordings / _FILE_NAME, ledger.model_dump_json(indent=1, exclude_none=True) + "\n")
+    fields = {name: value for name, value in msgspec.to_builtins(ledger).items() if value is not None}
+    save(recordings / _FILE_NAME, json.dumps(fields, indent=1, ensure_ascii=False) + "\n")

@@ -1,8 +1,8 @@
 """Turns one model's requests into HTTP requests."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from pydantic_core import to_json
 
 from toolselect.providers import wires

@@ -9,10 +9,10 @@ import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import urllib3
+from msgspec import Struct
 from urllib3.util import wait_for_read
 
 from toolselect.providers.reply import Fault, NoAnswer
@@ -43,8 +43,7 @@ class Abandoned(Broken):
     """We stopped waiting or reading, or the reply stopped halfway."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class HttpRequest:
+class HttpRequest(Struct, frozen=True, kw_only=True):
     """A request as it is sent."""
 
     method: str
@@ -58,8 +57,7 @@ class HttpRequest:
     """The seconds for the whole exchange."""
 
 
-@dataclass(slots=True)
-class Response:
+class Response(Struct):
     """A whole HTTP response, and the seconds that it took."""
 
     status: int

@@ -1,7 +1,8 @@
 """The line that a command prints before it sends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.core.model import Model
 from toolselect.running import preflight
@@ -11,8 +12,7 @@ from toolselect.running.preflight import Estimate, ExtraDraws
 from toolselect.wording import count, dollars, listing
 
 
-@dataclass(frozen=True, kw_only=True)
-class Forecast:
+class Forecast(Struct, frozen=True, kw_only=True):
     """The requests that a command is about to send, and those that may follow."""
 
     requests: Sequence[PlannedRequest]

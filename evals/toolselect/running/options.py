@@ -1,15 +1,15 @@
 """The limits within which a command sends, and how it reports on the way."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.errors import InputError
 
 _DEFAULT_CAP = 10.0
 
 
-@dataclass(frozen=True, kw_only=True)
-class SendOptions:
+class SendOptions(Struct, frozen=True, kw_only=True):
     """The limits of a live command. None means the default."""
 
     concurrency: int | None = None
@@ -39,8 +39,7 @@ def _ignore(*_: object) -> None:
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class Callbacks:
+class Callbacks(Struct, frozen=True, kw_only=True):
     """How a session reports to whoever runs it."""
 
     log: Callable[[str], None] = _ignore

@@ -1,8 +1,9 @@
 """The limit on a reply's length that toolselect sends to keep within a cap. It is no part of a request's key."""
 
 import re
-from dataclasses import replace
 from enum import Enum
+
+from msgspec.structs import replace
 
 from toolselect.core.model import Model
 from toolselect.providers import prices, wires

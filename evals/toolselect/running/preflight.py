@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.model import Model
@@ -23,8 +24,7 @@ _TYPICAL_OUTPUT_TOKENS = 150
 _TYPICAL_EARLIER_TURNS_TOKENS = 100
 
 
-@dataclass(frozen=True)
-class ExtraDraws:
+class ExtraDraws(Struct, frozen=True):
     """Requests that may follow, such as confirming draws or later turns. They are spread evenly over `pool`."""
 
     pool: list[PlannedRequest]
@@ -35,8 +35,7 @@ class ExtraDraws:
         return ExtraDraws(pool=self.pool + other.pool, usual=self.usual + other.usual, most=self.most + other.most)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Estimate:
+class Estimate(Struct, frozen=True, kw_only=True):
     """What one model's requests should take."""
 
     model: str
@@ -123,8 +122,7 @@ def _or_nothing(extra: ExtraDraws | None) -> ExtraDraws:
     return ExtraDraws(pool=[], usual=0, most=0)
 
 
-@dataclass
-class _Bill:
+class _Bill(Struct):
     """One model's requests. One that may not be sent counts as a fraction."""
 
     usages: defaultdict[tuple[Model, Usage], float] = field(default_factory=lambda: defaultdict(float))

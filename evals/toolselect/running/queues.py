@@ -2,7 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from toolselect.core.model import Model
 from toolselect.core.tools import Toolset
@@ -12,8 +13,7 @@ from toolselect.recordings.writer import Writer
 from toolselect.running.planned import PlannedRequest
 
 
-@dataclass(eq=False, slots=True)
-class Prefix:
+class Prefix(Struct, eq=False):
     """Requests that share tools and a system prompt. Until one is answered and cached, the rest wait."""
 
     waiting: deque["QueuedRequest"] = field(default_factory=deque)
@@ -22,8 +22,7 @@ class Prefix:
     """How many of its requests were given up, by the provider's message."""
 
 
-@dataclass(eq=False, slots=True, kw_only=True)
-class QueuedRequest:
+class QueuedRequest(Struct, eq=False, kw_only=True):
     """A request on its way out, with the failures that it has met."""
 
     planned: PlannedRequest
@@ -43,8 +42,7 @@ class QueuedRequest:
     had_token_refused: bool = False
 
 
-@dataclass(eq=False)
-class ModelQueue:
+class ModelQueue(Struct, eq=False):
     """The requests for one model, and how that model has fared so far."""
 
     model: Model

@@ -1,9 +1,11 @@
 """The one way to send a request."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.model import Model
 from toolselect.errors import InputError
@@ -27,8 +29,7 @@ if TYPE_CHECKING:
 _MOST_WARNINGS = 5
 
 
-@dataclass(frozen=True, kw_only=True)
-class SendSummary:
+class SendSummary(Struct, frozen=True, kw_only=True):
     """What kept a session from getting every answer."""
 
     problems: list[str] = field(default_factory=list)

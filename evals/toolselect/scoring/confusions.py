@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from operator import attrgetter
+
+from msgspec import Struct
 
 from toolselect.core.tools import Tool
 from toolselect.scoring.answer import Answer
@@ -12,8 +13,7 @@ from toolselect.scoring.pick import Pick
 from toolselect.scoring.tallies import points
 
 
-@dataclass(frozen=True)
-class Confusion:
+class Confusion(Struct, frozen=True):
     """The answers that lost points by making one pick where another was wanted."""
 
     wanted: str
@@ -28,8 +28,7 @@ class Confusion:
     """`wanted` and `pick`, without the arguments that select a job."""
 
 
-@dataclass(frozen=True)
-class ToolScore:
+class ToolScore(Struct, frozen=True):
     """How often a tool was wanted, how often it was picked, and how often both."""
 
     tool: str

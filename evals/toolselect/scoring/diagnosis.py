@@ -1,7 +1,8 @@
 """Turns lost points into things to fix. Every report format shows these same figures."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.core.labels import NO_TOOL
 from toolselect.scoring.answer import Answer
@@ -20,8 +21,7 @@ from toolselect.scoring.searching import SearchMiss, cases_by_failure, search_mi
 from toolselect.scoring.tallies import CellScore, answers_of, points
 
 
-@dataclass(frozen=True)
-class ArgumentProblem:
+class ArgumentProblem(Struct, frozen=True):
     """One violation of a tool's schema, and the number of first calls that have it."""
 
     tool: str
@@ -29,8 +29,7 @@ class ArgumentProblem:
     count: int
 
 
-@dataclass(frozen=True)
-class TagScore:
+class TagScore(Struct, frozen=True):
     """The score of one model, in one condition, on the cases that have a tag."""
 
     tag: str
@@ -40,8 +39,7 @@ class TagScore:
     possible: int
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Struct, frozen=True):
     """The patterns in a run's answers that point at something to fix."""
 
     risky: list[Incident]

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome, labels_met
 
 
-@dataclass(frozen=True)
-class Incident:
+class Incident(Struct, frozen=True):
     """Something that happened with one tool, in `count` answers to one case."""
 
     case: str

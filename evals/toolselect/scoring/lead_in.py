@@ -1,9 +1,9 @@
 """What a model did before its pick: its searches, and its calls of the preamble."""
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from toolselect.core.case import Case
@@ -35,8 +35,7 @@ class Turn(NamedTuple):
     results: tuple[ToolResult, ...]
 
 
-@dataclass(slots=True, kw_only=True)
-class LeadIn:
+class LeadIn(Struct, kw_only=True):
     """The turns and calls that do not count as the pick."""
 
     first_request: Request

@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
@@ -16,8 +17,7 @@ from toolselect.scoring.tallies import CellScore
 _NOT_FAILED = (StepsOutcome.REACHED, StepsOutcome.UNANSWERED)
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(Struct, frozen=True):
     """The answers of one model, in one condition, that lost points in the same way."""
 
     model: str
@@ -38,8 +38,7 @@ class Loss:
     search_misses: list[SearchMiss]
 
 
-@dataclass(frozen=True)
-class CaseLosses:
+class CaseLosses(Struct, frozen=True):
     """The points that one case lost, over all models and conditions."""
 
     case: Case
@@ -48,8 +47,7 @@ class CaseLosses:
     losses: list[Loss]
 
 
-@dataclass(frozen=True)
-class FailedPath:
+class FailedPath(Struct, frozen=True):
     """The attempts at one case that made the same calls, and failed in the same way."""
 
     case: str

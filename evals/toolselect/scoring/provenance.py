@@ -1,14 +1,14 @@
 """What a score was measured on: the model versions that the replies name, and the dates."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from toolselect.recordings.file_format import Record
 from toolselect.scoring.answer import Answer
 
 
-@dataclass(frozen=True, kw_only=True)
-class Provenance:
+class Provenance(Struct, frozen=True, kw_only=True):
     """Where and when a set of answers was recorded."""
 
     versions: dict[str, int]

@@ -1,10 +1,11 @@
 """Two side questions with a test each: can the models be told apart, and does a tool's position matter?"""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
+
+from msgspec import Struct
 
 from toolselect.core.tools import Toolset
 from toolselect.scoring.tallies import CellScore
@@ -17,8 +18,7 @@ _Shares = dict[str, dict[str, float]]
 _Stratum = tuple[list[float], list[float]]
 
 
-@dataclass(frozen=True)
-class Lead:
+class Lead(Struct, frozen=True):
     """One model scores more than another, by more than chance."""
 
     ahead: str
@@ -27,8 +27,7 @@ class Lead:
     """With the Bonferroni correction for the number of pairs of models."""
 
 
-@dataclass(frozen=True)
-class OrderEffect:
+class OrderEffect(Struct, frozen=True):
     """How the score depends on where the expected tool stands in the list."""
 
     early: float

@@ -1,16 +1,16 @@
 """How well tools were found, where they are deferred."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from statistics import fmean
+
+from msgspec import Struct
 
 from toolselect.providers.token_estimates import tool_tokens, toolset_tokens
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.lead_in import LeadIn, SearchFailure
 
 
-@dataclass(frozen=True, kw_only=True)
-class SearchTally:
+class SearchTally(Struct, frozen=True, kw_only=True):
     """The searches of one model in one condition."""
 
     failures: dict[SearchFailure, int]
@@ -21,8 +21,7 @@ class SearchTally:
     """An estimate for one answer: the tools that were never loaded, less the searching. It can be below zero."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class SearchMiss:
+class SearchMiss(Struct, frozen=True, kw_only=True):
     """One query that did not find a case's tool."""
 
     case: str

@@ -1,8 +1,9 @@
 """The tokens, money and time behind a set of answers."""
 
 import math
-from dataclasses import dataclass
 from statistics import median
+
+from msgspec import Struct
 
 from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.case import Case
@@ -13,8 +14,7 @@ from toolselect.scoring.answer import Answer
 _DIGITS = 10
 
 
-@dataclass(frozen=True)
-class Spending:
+class Spending(Struct, frozen=True):
     """What a set of answers took, later turns included. None stands for an amount that is not known."""
 
     input_tokens: int

@@ -5,8 +5,9 @@ The error texts here go back to the model, and so are part of the keys of record
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field
 from enum import StrEnum
+
+from msgspec import Struct, field
 
 from toolselect.core.case import Case, Steps
 from toolselect.core.labels import NO_TOOL
@@ -38,8 +39,7 @@ class StepsOutcome(StrEnum):
     UNANSWERED = "unanswered"
 
 
-@dataclass(eq=False)
-class Attempt:
+class Attempt(Struct, eq=False):
     """One conversation with a model, taken turn by turn until it reaches the case's goal or fails."""
 
     case: Case

@@ -3,10 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
@@ -52,8 +53,7 @@ class CellScore(NamedTuple):
         return total
 
 
-@dataclass(frozen=True)
-class StepTally:
+class StepTally(Struct, frozen=True):
     """How the attempts of one model, in one condition, ended."""
 
     attempts: int
@@ -68,8 +68,7 @@ class StepTally:
     unfinished: int
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """The totals of one model in one condition."""
 
     model: str
@@ -104,8 +103,7 @@ class Tally:
         return self.score / self.possible
 
 
-@dataclass
-class Scores:
+class Scores(Struct, dict=True):
     """Every scored cell of a run, or of one side of a comparison."""
 
     cells: list[CellScore]

@@ -1,6 +1,6 @@
 """Reaches one verdict on two sides. docs/verdicts.md explains the method."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from toolselect.stats import fixed_base
 from toolselect.stats.confirmation import Confirmation

@@ -4,7 +4,7 @@ There is no chance to weigh: the usual pick changed, or it did not. Hosted model
 then, so a change of credit counts only if fresh pairs show it too.
 """
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from toolselect.stats.draws import Procedure, draw_pairs
 from toolselect.stats.paired import EPSILON, Direction, PairedSamples, by_case, direction_of

@@ -6,9 +6,10 @@ question is whether a group of them moved one way by more than that, which a sig
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+
+from msgspec import Struct
 
 from toolselect.stats.draws import Procedure, draw_pairs
 from toolselect.stats.paired import (
@@ -49,8 +50,7 @@ def usual_draws_allowed(answers: int) -> int:
     return max(_DRAWS_ALWAYS_ALLOWED, int(_DRAWS_PER_ANSWER * answers))
 
 
-@dataclass(eq=False, kw_only=True)
-class _Group:
+class _Group(Struct, eq=False, kw_only=True, dict=True):
     kind: GroupKind
     tool: str | None
     cases: list[_Case]

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
+
+from msgspec import Struct
 
 from toolselect.stats.permutation import sign_flip_p
 from toolselect.stats.verdict import LEVEL
@@ -11,8 +12,7 @@ from toolselect.stats.verdict import LEVEL
 _SHARE_FOR_THE_FIRST_USE = 0.8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gain:
+class Gain(Struct, frozen=True, kw_only=True):
     """A mean change of credit, in points of 100."""
 
     points: float

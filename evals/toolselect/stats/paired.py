@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 EPSILON = 1e-9
 
@@ -46,8 +47,7 @@ class Observation(NamedTuple):
         return self.job or self.choice
 
 
-@dataclass(eq=False, kw_only=True)
-class PairedSamples:
+class PairedSamples(Struct, eq=False, kw_only=True):
     """One metric of one case, for one model and condition, on the base and on the head."""
 
     case: str

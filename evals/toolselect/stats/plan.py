@@ -1,13 +1,12 @@
 """What a comparison asks of the statistics."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.stats.schedule import HOSTED, Schedule
 from toolselect.stats.verdict import LEVEL, ComparisonDesign
 
 
-@dataclass(frozen=True, kw_only=True)
-class AnalysisPlan:
+class AnalysisPlan(Struct, frozen=True, kw_only=True):
     """All that is fixed before any answer is seen."""
 
     design: ComparisonDesign

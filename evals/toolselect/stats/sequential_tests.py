@@ -8,7 +8,8 @@ The constants were tuned by simulation. They trade requests against power, and c
 """
 
 import math
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from toolselect.stats.bayes_factor import log_bayes_factor
 from toolselect.stats.paired import EPSILON, Direction, PairedSamples
@@ -88,8 +89,7 @@ def _entropy(rate: float) -> float:
     return -rate * math.log(rate) - (1 - rate) * math.log(1 - rate)
 
 
-@dataclass(eq=False, kw_only=True)
-class SequentialCaseTest:
+class SequentialCaseTest(Struct, eq=False, kw_only=True):
     """Tests whether one case moved in one direction."""
 
     samples: list[PairedSamples]
@@ -163,8 +163,7 @@ class SequentialCaseTest:
         return False
 
 
-@dataclass(eq=False, kw_only=True)
-class SequentialTotalTest:
+class SequentialTotalTest(Struct, eq=False, kw_only=True):
     """Tests whether the total moved in one direction, by a sign test on the confirming pairs of many cases."""
 
     samples: list[PairedSamples]

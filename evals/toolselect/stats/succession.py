@@ -1,7 +1,8 @@
 """Judges a change of model: like an edit while the old model answers, and then against a margin."""
 
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.stats.decide import decide
 from toolselect.stats.draws import Procedure

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.stats.paired import EPSILON, Direction, Metric, Observation, PairedSamples, mean
 from toolselect.stats.permutation import TotalTest
@@ -44,8 +46,7 @@ class Finding(NamedTuple):
     direction: Direction
 
 
-@dataclass(eq=False, kw_only=True)
-class Move:
+class Move(Struct, eq=False, kw_only=True):
     """A case that changed, with the answers that show it."""
 
     samples: list[PairedSamples]
@@ -120,8 +121,7 @@ class Move:
         return [observation for samples in self.samples for observation in samples.all_head]
 
 
-@dataclass(kw_only=True)
-class Total:
+class Total(Struct, kw_only=True):
     """One metric summed over all cases, on each side."""
 
     metric: Metric
@@ -151,8 +151,7 @@ class GroupKind(StrEnum):
     """Those on which either side picked an edited tool that they do not expect."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupMove:
+class GroupMove(Struct, frozen=True, kw_only=True):
     """How a group of sample cases changed."""
 
     kind: GroupKind
@@ -189,8 +188,7 @@ class WaivedLoss(NamedTuple):
     loss: Move | GroupMove
 
 
-@dataclass(frozen=True, kw_only=True)
-class MarginTest:
+class MarginTest(Struct, frozen=True, kw_only=True):
     """Whether a successor's loss is within the margin. All losses are shares of the possible points."""
 
     model: str
@@ -219,8 +217,7 @@ def _smallest_visible(variance: float) -> float:
     return square / 2 + math.sqrt(square**2 / 4 + 4 * square * variance)
 
 
-@dataclass
-class Decision:
+class Decision(Struct):
     """A verdict and its evidence."""
 
     verdict: Verdict

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from toolselect.core.tools import Tools
 from toolselect.core.unsent import Unsent
@@ -14,16 +15,14 @@ from toolselect.suite.generated_files import generated_paths
 from toolselect.suite.parsing.problems import Problems
 
 
-@dataclass(frozen=True, kw_only=True)
-class ToolListing:
+class ToolListing(Struct, frozen=True, kw_only=True):
     """The tools of one file or inline entry, and what else it holds."""
 
     tools: Tools
     unsent: tuple[Unsent, ...]
 
 
-@dataclass
-class LoadContext:
+class LoadContext(Struct):
     """The options, problems and caches of one reading of a suite."""
 
     path: Path

@@ -1,11 +1,12 @@
 """The settings that a suite gives all its cases, and that a case may override."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from pydantic_core import to_json
 
 from toolselect.core.agent_context import NO_CONTEXT, AgentContext
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
     from toolselect.suite.agent.read import Agent
 
 
-@dataclass(frozen=True, kw_only=True)
-class CaseSettings:
+class CaseSettings(Struct, frozen=True, kw_only=True):
     """What a case inherits from its suite, unless it sets its own."""
 
     system: str = ""

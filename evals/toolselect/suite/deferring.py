@@ -1,8 +1,9 @@
 """Reads `search` and `deferred`: how tools are found, and which are hidden until then."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from toolselect.core.location import Location
 from toolselect.core.tools import SEARCH_TOOL, Search, SharedTools, Tool, Tools, Toolset

@@ -1,8 +1,9 @@
 """Finds the suites among the files and folders that a command names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from toolselect.core.location import display_path
 from toolselect.core.suite import root_of
@@ -16,8 +17,7 @@ from toolselect.suite.parsing.problems import Problems
 _KEYS_OF_A_SUITE = frozenset({"cases", "models", "agent"})
 
 
-@dataclass(frozen=True, kw_only=True)
-class SuiteFiles:
+class SuiteFiles(Struct, frozen=True, kw_only=True):
     """The suites of one command."""
 
     named: list[Path]

@@ -1,7 +1,8 @@
 """Reads a suite file and all that it names."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from toolselect.core.case import PLAIN, Case
 from toolselect.core.labels import NO_TOOL

@@ -1,7 +1,9 @@
 """Narrows or widens a suite by the options of a command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.case import PLAIN, Case
 from toolselect.core.model import Model
@@ -12,8 +14,7 @@ from toolselect.suite.spec import MAX_REPEATS
 from toolselect.wording import suggest
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """The part of a suite that a command is asked to use. An empty field leaves the suite as it is."""
 
     models: Sequence[str] = ()

@@ -1,10 +1,10 @@
 """Settings, addresses and the optional fields of tools reach each host in the form that it accepts."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from tests.providers.building import request_to
 from tests.support.project import ORDERS

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.location import Location
 from toolselect.core.suite import Suite
@@ -34,8 +36,7 @@ RULES = {
 }
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """One thing that a rule found."""
 
     rule: str
@@ -47,8 +48,7 @@ class Finding:
     """The name of the tool's argument, if it is about one."""
 
 
-@dataclass
-class Findings:
+class Findings(Struct):
     """The result of `check`."""
 
     suite: Suite

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.evaluation.observations import step_metrics
 from toolselect.evaluation.pairing import Pairing, schedule_for

@@ -1,7 +1,8 @@
 """Loads the base of a comparison, from git or from a second suite file."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
@@ -15,8 +16,7 @@ from toolselect.running.session import Session
 from toolselect.suite.load import find_suite, load_suite
 
 
-@dataclass(kw_only=True)
-class Base:
+class Base(Struct, kw_only=True):
     """The suite as it was, with the answers that were recorded then."""
 
     name: str

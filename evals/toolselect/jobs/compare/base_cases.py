@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.case import Case, Steps
 from toolselect.core.labels import Labels
@@ -13,8 +15,7 @@ from toolselect.core.tools import NamedTool, Tools
 from toolselect.jobs.compare.renames import ToolChanges
 
 
-@dataclass
-class Counterparts:
+class Counterparts(Struct):
     """How the head's cases correspond to the base's. The lists hold ids."""
 
     old: dict[Case, Case] = field(default_factory=dict)

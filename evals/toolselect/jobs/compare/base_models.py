@@ -1,7 +1,8 @@
 """Finds the model that each of the head's models is compared with."""
 
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from toolselect.core.model import Model
 from toolselect.core.suite import Suite

@@ -1,6 +1,6 @@
 """Sets the models of one or more successions side by side."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from toolselect.jobs.compare.result import Comparison, ComparisonKind
 from toolselect.scoring.answer import Answer
@@ -9,8 +9,7 @@ from toolselect.scoring.tallies import points
 from toolselect.stats.verdict import Verdict
 
 
-@dataclass(frozen=True, kw_only=True)
-class Candidate:
+class Candidate(Struct, frozen=True, kw_only=True):
     """One model, over all its conditions."""
 
     model: str

@@ -1,9 +1,10 @@
 """Finds what a change does to the tests themselves: what it relabels, weakens or stops testing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import chain
+
+from msgspec import Struct
 
 from toolselect.core.case import Case, Steps
 from toolselect.core.labels import Label
@@ -26,8 +27,7 @@ class ChangeKind(StrEnum):
     WEAKENED = "weakened"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChangedTest:
+class ChangedTest(Struct, frozen=True, kw_only=True):
     """One change to what is tested. Like a deleted unit test, it is for a reviewer to judge, and fails nothing."""
 
     kind: ChangeKind

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import AgentContext
 from toolselect.core.case import Case, Steps
@@ -17,8 +19,7 @@ from toolselect.recordings.keys import Blob, tool_blob
 from toolselect.recordings.tool_diff import ToolDifference, diff_tools
 
 
-@dataclass(frozen=True, kw_only=True)
-class Edit:
+class Edit(Struct, frozen=True, kw_only=True):
     """One thing that a model is sent differently on the two sides."""
 
     subject: str

@@ -1,8 +1,9 @@
 """`compare`: judges an edit, a successor or a provider's drift."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from toolselect.core.location import display_path
 from toolselect.core.model import Model

@@ -1,7 +1,8 @@
 """Scores both sides of some comparisons, records what they lack, and decides them."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from toolselect.evaluation.forecast import Outlook, outlook
 from toolselect.evaluation.pairing import EDIT_SERIES, Pairing
@@ -219,5 +220,5 @@ def _cells(comparison: Comparison) -> tuple[list[Cell], list[Cell]]:
     head_cells = [cell for cell in cells_of(comparison.suite) if cell.case in base_cases]
     # Where the base does not offer the expected tool, its loss would pass for a gain of the head's.
     head_cells = [cell for cell in head_cells if base_cases[cell.case].is_asked_in(cell.condition)]
-    base_cells = [replace(cell, model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
+    base_cells = [cell.counterpart(model=base_models[cell.model], case=base_cases[cell.case]) for cell in head_cells]
     return base_cells, head_cells

@@ -1,11 +1,13 @@
 """What `compare` finds."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.case import Case
 from toolselect.core.model import Model
@@ -34,8 +36,7 @@ class ComparisonKind(StrEnum):
     DRIFT = "drift"
 
 
-@dataclass(kw_only=True)
-class Comparison:
+class Comparison(Struct, kw_only=True, dict=True):
     """Two sides, what differs between them, and the verdict."""
 
     suite: Suite

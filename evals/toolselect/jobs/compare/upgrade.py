@@ -1,8 +1,9 @@
 """Keeps what an upgrade of toolselect changed from counting as an edit."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache
+
+from msgspec.structs import replace
 
 from toolselect.core.suite import Suite
 from toolselect.core.tools import Tool, Tools

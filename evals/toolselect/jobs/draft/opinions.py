@@ -1,6 +1,6 @@
 """Checks a drafted label by asking a model that is told nothing of it."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from toolselect.core.labels import NO_TOOL
 from toolselect.core.look_alikes import LookAlikes

@@ -1,8 +1,9 @@
 """Shares out the number of cases among the tools, the distractors and the requests that want no tool."""
 
 import math
-from dataclasses import dataclass
 from itertools import chain
+
+from msgspec import Struct
 
 from toolselect.core.labels import NO_TOOL
 from toolselect.core.look_alikes import LookAlikes
@@ -16,8 +17,7 @@ _SHARE_FOR_OUTSIDERS = 0.1
 """For no tool, and as much again for the distractors."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Quota:
+class Quota(Struct, frozen=True, eq=False, kw_only=True):
     """How many cases one label should have."""
 
     tool: Tool | None

@@ -1,8 +1,9 @@
 """What a draft wrote, set aside and dropped."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
@@ -11,8 +12,7 @@ from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 
 
-@dataclass(frozen=True, kw_only=True)
-class DraftedCase:
+class DraftedCase(Struct, frozen=True, kw_only=True):
     """A request with the writer's label, and the second opinion on it."""
 
     ask: str
@@ -25,8 +25,7 @@ class DraftedCase:
         return self.opinion != self.label
 
 
-@dataclass(kw_only=True)
-class DraftResult:
+class DraftResult(Struct, kw_only=True):
     """The outcome of one `draft`."""
 
     suite: Suite

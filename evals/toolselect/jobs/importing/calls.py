@@ -1,9 +1,10 @@
 """One model call as any log records it, and the reasons for passing one over."""
 
 import json
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
+
+from msgspec import Struct
 
 from toolselect.suite.traffic.turns import SeenTurn
 
@@ -53,8 +54,7 @@ class Unusable(Exception):
         self.reason = reason
 
 
-@dataclass(frozen=True, kw_only=True)
-class LoggedCall:
+class LoggedCall(Struct, frozen=True, kw_only=True):
     """What a model was shown, and what it answered."""
 
     turns: list[SeenTurn]

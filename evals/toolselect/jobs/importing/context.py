@@ -1,8 +1,9 @@
 """Takes out of a logged conversation what the suite's agent adds by itself, so that it is not sent twice."""
 
 import re
-from dataclasses import replace
 from itertools import filterfalse
+
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import ASK_MARK, AgentContext
 from toolselect.core.messages import Message

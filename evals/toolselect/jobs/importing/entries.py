@@ -1,7 +1,8 @@
 """Writes a labelled conversation as an entry of a file of cases."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.core.case import UNREVIEWED
 from toolselect.core.json_values import Json

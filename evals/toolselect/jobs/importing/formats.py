@@ -1,8 +1,9 @@
 """Finds the model calls in a record, by its shape."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.jobs.importing.calls import LoggedCall, Reason, Unusable, decoded, first_of

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from toolselect.core.case import UNREVIEWED
 from toolselect.core.json_values import Json
@@ -38,8 +39,7 @@ _MOST_BYTES = MAX_FILE_BYTES - (2 << 20)
 _MOST_LINES = MAX_VALUES // 4
 
 
-@dataclass(kw_only=True)
-class ImportResult:
+class ImportResult(Struct, kw_only=True):
     """What an import added, and what it passed over."""
 
     path: Path

@@ -2,8 +2,10 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from toolselect.core.json_values import at, text_of
 from toolselect.core.labels import NO_TOOL
@@ -21,8 +23,7 @@ from toolselect.suite.traffic.turns import are_paired, listed, to_messages
 _MAX_DEPTH = 40
 
 
-@dataclass(frozen=True, kw_only=True)
-class Labelled:
+class Labelled(Struct, frozen=True, kw_only=True):
     """A conversation, and what production did next."""
 
     messages: list[Message]

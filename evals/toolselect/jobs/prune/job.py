@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+
+from msgspec import Struct
 
 from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
@@ -23,8 +24,7 @@ from toolselect.recordings.writer import new_file
 from toolselect.wording import listing
 
 
-@dataclass(kw_only=True)
-class Pruning:
+class Pruning(Struct, kw_only=True):
     """What `prune` would remove, and what it would keep."""
 
     folder: Path

@@ -1,7 +1,8 @@
 """What `replay` and `run` find."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct, field
 
 from toolselect.core.case import Case
 from toolselect.core.suite import Suite
@@ -17,8 +18,7 @@ from toolselect.stats.verdict import Decision, Verdict, worst
 from toolselect.suite.selection import Selection
 
 
-@dataclass(frozen=True, kw_only=True)
-class CaseCheck:
+class CaseCheck(Struct, frozen=True, kw_only=True):
     """One case on one model, as a test that passes or fails."""
 
     case: Case
@@ -55,8 +55,7 @@ class CaseCheck:
         return is_below(cell.reached, len(cell.answers) - cell.unfinished, self.case.min_score)
 
 
-@dataclass(kw_only=True)
-class RunResult(Scores):
+class RunResult(Scores, kw_only=True, dict=True):
     """A suite's scores, with what is missing from them and what they suggest."""
 
     suite: Suite

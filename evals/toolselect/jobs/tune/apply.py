@@ -1,9 +1,10 @@
 """Writes proved rewrites where the descriptions live. They were proved together, so it writes all of them or none."""
 
 import io
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from toolselect.core.location import display_path
 from toolselect.core.suite import Suite
@@ -19,8 +20,7 @@ from toolselect.suite.descriptions import Descriptions, description_location
 from toolselect.suite.load import load_suite
 
 
-@dataclass(frozen=True, kw_only=True)
-class Applied:
+class Applied(Struct, frozen=True, kw_only=True):
     """The files that were changed, or else why none was."""
 
     files: tuple[Path, ...] = ()

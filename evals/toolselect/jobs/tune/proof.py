@@ -1,10 +1,11 @@
 """Tests the rewrites on the sealed cases, and on every plain case as `compare` would."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from statistics import fmean
+
+from msgspec import Struct
 
 from toolselect.core.case import Case
 from toolselect.core.tools import Tools
@@ -35,8 +36,7 @@ class TuneVerdict(StrEnum):
     REGRESSED = "regressed"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
+class Evidence(Struct, frozen=True, kw_only=True):
     """What the rewrites did to cases that the search never saw."""
 
     gain: Gain

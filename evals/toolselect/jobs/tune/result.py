@@ -1,7 +1,8 @@
 """What `tune` finds."""
 
 import math
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from toolselect.core.suite import Suite
 from toolselect.errors import Exit
@@ -12,8 +13,7 @@ from toolselect.running.preflight import Estimate
 from toolselect.running.session import SendSummary
 
 
-@dataclass(kw_only=True)
-class TuneResult:
+class TuneResult(Struct, kw_only=True):
     """The rewrites, and the evidence on them."""
 
     suite: Suite

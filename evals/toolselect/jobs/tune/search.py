@@ -5,8 +5,9 @@ trade requests against gain, and cannot cause a false proof.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from statistics import fmean
+
+from msgspec import Struct, field
 
 from toolselect.core import json_schema
 from toolselect.core.case import Case
@@ -52,8 +53,7 @@ def most_steps(cases: int) -> int:
     return trials_allowed(cases) // _TRIALS_PER_STEP
 
 
-@dataclass
-class Found:
+class Found(Struct):
     """What a search ends with."""
 
     rewrites: dict[Target, str] = field(default_factory=dict)

@@ -1,8 +1,9 @@
 """The descriptions that `tune` may rewrite."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from toolselect.core import json_schema
 from toolselect.core.json_values import at, text_of

@@ -1,7 +1,8 @@
 """Asks the models some cases under some rewrites."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.core.case import Case
 from toolselect.core.suite import Suite

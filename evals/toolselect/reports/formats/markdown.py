@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.jobs.compare.result import Comparison
 from toolselect.reports.prose.blocks import Block, Item, Items, Line, Section, SpanKind, Table, Tone, render_spans

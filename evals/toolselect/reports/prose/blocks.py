@@ -7,9 +7,11 @@ format then calls `render_spans`, and escapes what is inside in its own way.
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.wording import excerpt, listing, printable
 
@@ -76,8 +78,7 @@ class Item(NamedTuple):
     """Whether it must stay on one line."""
 
 
-@dataclass
-class Items:
+class Items(Struct):
     """A list, of which only the first `most` entries are shown."""
 
     items: list[Item]
@@ -97,8 +98,7 @@ class Items:
         return [*self.items[:limit], Item(f"and {hidden:,} more, in the JSON report")]
 
 
-@dataclass
-class Table:
+class Table(Struct):
     """Rows of text under a header. A cell may have several lines."""
 
     header: list[str]
@@ -110,8 +110,7 @@ class Table:
 Block = Line | Items | Table
 
 
-@dataclass
-class Section:
+class Section(Struct):
     """Blocks under a title, which may be empty."""
 
     title: str

@@ -5,10 +5,11 @@ import re
 import threading
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from toolselect.core.json_values import Json
 from toolselect.files.disk import MAX_FILE_BYTES
@@ -24,8 +25,7 @@ _MODEL_PATH = re.compile(
 _GZIP_OR_DEFLATE = zlib.MAX_WBITS | 32
 
 
-@dataclass(frozen=True, kw_only=True)
-class Capture:
+class Capture(Struct, frozen=True, kw_only=True):
     """A request with tools, as the program sent it."""
 
     path: str

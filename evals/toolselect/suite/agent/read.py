@@ -1,11 +1,10 @@
 """Reads a suite's `agent` from its snapshot, so that replaying runs no program."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from msgspec import Struct, ValidationError, convert
 
 from toolselect.core.agent_context import ASK_MARK, AgentContext
 from toolselect.core.location import Location, display_path
@@ -25,8 +24,7 @@ from toolselect.suite.spec import AgentSpec
 from toolselect.suite.tools.formats import ToolReader
 
 
-@dataclass(frozen=True, kw_only=True)
-class Agent:
+class Agent(Struct, frozen=True, kw_only=True):
     """What the user's program gives every case."""
 
     system: str
@@ -106,7 +104,7 @@ def _old_content(path: Path) -> Any:
 def _parse(text: str, path: Path) -> tuple[AgentSnapshot, AgentContext]:
     damaged = InputError(f"{display_path(path)} is damaged. To make it again, run: toolselect check")
     try:
-        snapshot = AgentSnapshot.model_validate(yaml_json.parse_json(text, Location(path)))
+        snapshot = convert(yaml_json.parse_json(text, Location(path)), AgentSnapshot)
     except (ValidationError, InputError) as error:
         raise damaged from error
     for place, message in reversed(list(enumerate(snapshot.messages))):

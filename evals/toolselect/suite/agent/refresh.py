@@ -55,7 +55,7 @@ def capture(spec: AgentSpec, context: LoadContext, masker: Masker | None = None)
     masker = masker or _masker(context)
     if spec.file:
         path, body = _saved_request(context.resolve(spec.file), context)
-        return _masked(snapshot_of(body, path=path, words=spec.ask).model_dump(mode="json"), masker)
+        return _masked(snapshot_of(body, path=path, words=spec.ask).as_json(), masker)
     root = root_of(context.path)
     request, refused_hosts = run_program(spec, root, environment_without_keys(context), _masker(context))
     if refused_hosts:
@@ -64,7 +64,7 @@ def capture(spec: AgentSpec, context: LoadContext, masker: Masker | None = None)
         )
     # A program that takes no words may have a question of its own, which each case then replaces.
     words = PROBE if takes_ask(spec) or PROBE in json.dumps(request.body) else spec.ask
-    snapshot = snapshot_of(request.body, path=request.path, words=words).model_dump(mode="json")
+    snapshot = snapshot_of(request.body, path=request.path, words=words).as_json()
     return _masked(map_texts(snapshot, lambda text: without_local_paths(text, root)), masker)
 
 

@@ -1,10 +1,11 @@
 """What a snapshot holds of an agent's request, and which requests cannot be tested."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import ASK_MARK
 from toolselect.core.hosts import HOSTS
@@ -23,20 +24,22 @@ _STORED_AT_THE_PROVIDER = ("previous_response_id", "conversation", "prompt", "ca
 _CHOICES = {"auto": None, "validated": None, "required": "required", "any": "required", "none": "none"}
 
 
-class AgentSnapshot(BaseModel):
+class AgentSnapshot(Struct, kw_only=True):
     """The content of an agent's snapshot. The user's words are replaced by ASK_MARK."""
-
-    model_config = ConfigDict(defer_build=True)
 
     model: str = ""
     """As a suite names it. Empty where the request did not."""
-    params: Json = {}
+    params: Json = field(default_factory=dict)
     system: str = ""
     messages: list[Message]
     tool_choice: str | None = None
     tools: list[Any]
-    unsent: list[str] = []
+    unsent: list[str] = field(default_factory=list)
     """The kinds of content that no request of toolselect's can carry."""
+
+    def as_json(self) -> Json:
+        written: Json = json.loads(msgspec.json.encode(self))
+        return written
 
 
 def snapshot_of(body: Json, *, path: str = "", words: str | None) -> AgentSnapshot:

@@ -1,8 +1,9 @@
 """Builds cases from their entries."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolselect.core.agent_context import AgentContext
 from toolselect.core.case import NO_NAMES, NOTHING, PREAMBLE_RESULT, Case, Steps

@@ -1,9 +1,10 @@
 """Reads `expect` and `accept`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolselect.core.labels import NO_TOOL, Label, Labels, all_of
 from toolselect.core.location import Location

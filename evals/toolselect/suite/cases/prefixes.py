@@ -1,7 +1,8 @@
 """Gives their prefixes to the tool names in `never`, `preamble`, `results`, `history`, `tool_choice` and `waive`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from toolselect.core.case import Case
 from toolselect.core.labels import NO_TOOL

@@ -1,6 +1,6 @@
 """Finds the arguments that select a tool's job, such as the `method` of GitHub's issue_write."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from toolselect.core import json_schema
 from toolselect.core.case import Case

@@ -1,9 +1,10 @@
 """Lets the name of the tool that loads skills stand for all of them, and gives each skill its result."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
+
+from msgspec.structs import replace
 
 from toolselect.core.labels import Label
 from toolselect.core.messages import ToolResult

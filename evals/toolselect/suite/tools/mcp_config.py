@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pyjson5
+from msgspec import Struct, field
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from toolselect.core.json_values import Json, at
@@ -57,8 +57,7 @@ class ServerEntry(BaseModel):
         return tool not in self.hidden_tools
 
 
-@dataclass(frozen=True)
-class ClientConfig:
+class ClientConfig(Struct, frozen=True):
     """A client's file, with its servers as they are written."""
 
     path: Path

@@ -5,11 +5,11 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dotenv import dotenv_values
+from msgspec import Struct
 
 from toolselect.core.headers import has_secret_name
 from toolselect.core.json_values import Json
@@ -35,8 +35,7 @@ _NO_COMMAND = {
 }
 
 
-@dataclass(frozen=True)
-class McpServer:
+class McpServer(Struct, frozen=True):
     """All that is needed to start an MCP server or connect to it, with variables expanded."""
 
     name: str

@@ -1,9 +1,10 @@
 """Turns what `tools` and `distractors` name into lists of tools."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolselect.core.case import PLAIN
 from toolselect.core.json_values import Json, at

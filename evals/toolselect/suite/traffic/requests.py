@@ -1,9 +1,10 @@
 """Reads the body of a request, in any of the five wire formats."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.suite.tools.spellings import CONVERSATION_KEYS, SYSTEM_KEYS
@@ -19,8 +20,7 @@ _SETTINGS = frozenset(
 _MODEL_IN_PATH = re.compile(r"/models?/([^/]+?)(:(stream)?generateContent|/converse|/invoke)", re.IGNORECASE)
 
 
-@dataclass(frozen=True, kw_only=True)
-class SeenRequest:
+class SeenRequest(Struct, frozen=True, kw_only=True):
     """All that a request shows to a model, and how it asks."""
 
     wire: str

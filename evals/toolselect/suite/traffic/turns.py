@@ -4,8 +4,9 @@ The formats differ in their keys, and no key means two things. So each block is 
 """
 
 import json
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.messages import Message, PastCall, ToolResult
@@ -32,8 +33,7 @@ class SeenResult(NamedTuple):
     result: ToolResult
 
 
-@dataclass(kw_only=True)
-class SeenTurn:
+class SeenTurn(Struct, kw_only=True):
     """One message, with its blocks sorted by kind."""
 
     role: str

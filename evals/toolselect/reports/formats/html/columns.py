@@ -1,7 +1,8 @@
 """The columns of the page's grid, which are also the rows of its chart."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from toolselect.core.case import PLAIN
 from toolselect.core.model import Model
@@ -12,8 +13,7 @@ from toolselect.reports.prose.tables import score_cell
 from toolselect.scoring.tallies import CellScore, Scores, Tally
 
 
-@dataclass(eq=False, kw_only=True)
-class Column:
+class Column(Struct, eq=False, kw_only=True):
     """One model in one condition, on one side."""
 
     model: Model

@@ -4,8 +4,9 @@ Positions are in percent across and in pixels down, so that the plot fills any w
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from toolselect.reports.formats.html.cost_points import CostPoint
 from toolselect.wording import printable
@@ -39,8 +40,7 @@ class _Box(NamedTuple):
         return self.left < other.right and other.left < self.right and abs(self.middle - other.middle) < _LINE_HEIGHT
 
 
-@dataclass(kw_only=True)
-class Mark:
+class Mark(Struct, kw_only=True):
     """A point in its place. Its label is `label_x` and `label_y` pixels away from it."""
 
     point: CostPoint
@@ -51,8 +51,7 @@ class Mark:
     label_y: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
-class CostPlot:
+class CostPlot(Struct, frozen=True, kw_only=True):
     """What the page's template draws."""
 
     marks: list[Mark]

@@ -1,7 +1,8 @@
 """Which models the HTML page plots by score and cost."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from toolselect.jobs.compare.candidates import Candidate, candidates_of
 from toolselect.jobs.run.result import RunResult
@@ -22,8 +23,7 @@ class Marker(StrEnum):
     UNDECIDED = "undecided"
 
 
-@dataclass(frozen=True, kw_only=True)
-class CostPoint:
+class CostPoint(Struct, frozen=True, kw_only=True):
     """One model, over all its conditions."""
 
     model: str

@@ -6,8 +6,9 @@ puts each case's words back.
 
 import json
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from toolselect.core.case import Case
 from toolselect.core.json_values import Json

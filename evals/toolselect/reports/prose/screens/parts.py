@@ -1,9 +1,10 @@
 """The parts of a screen, which compete for its lines."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from toolselect.reports.prose.blocks import Block, Item, Line, Table
 from toolselect.reports.prose.failures import problem_line
@@ -22,8 +23,7 @@ class Priority(IntEnum):
     MINOR = 6
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Part:
+class Part(Struct, frozen=True, eq=False, kw_only=True):
     """Entries of one kind, the most important first. An entry is built only when its turn comes."""
 
     entries: Iterable[Entry]
