@@ -184,7 +184,7 @@ def test_a_damaged_client_config(file):
         config = read_config(text, path.with_name(name))
         context = LoadContext(path=path, files=DISK, sync=False, strict=True)
         for server in config.enabled_names():
-            assert resolve_server(SourceSpec(mcp_config=name, server=server), config, context, {}).command
+            assert resolve_server(SourceSpec({"mcp_config": name, "server": server}), config, context, {}).command
 
 
 MATCHERS = st.recursive(

@@ -2,10 +2,11 @@
 
 import json
 
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema
 
 from toolselect.core.json_values import Json
 from toolselect.suite import spec
+from toolselect.suite.parsing.keys import Spec
 
 _SPECS = (
     spec.SuiteSpec,
@@ -71,7 +72,7 @@ _FORMS_BY_KEY: dict[str, Json] = {
     "results": {"type": "object"},
     "id": {"type": ["string", "number"]},
 }
-# Every field of a spec has a default, so pydantic finds none of them required.
+# Every key of a spec has a default, so its schema requires none.
 _REQUIRED_KEYS = {
     "CaseSpec": ["expect"],
     "CaseFileSpec": ["file"],
@@ -83,13 +84,7 @@ _REQUIRED_KEYS = {
 
 def editor_schema() -> str:
     """The text of suite.schema.json."""
-    _, generated = models_json_schema([(model, "validation") for model in _SPECS])
-    definitions: Json = generated["$defs"]
-    for name, definition in definitions.items():
-        # Pydantic copies in the class's docstring, which is written for readers of the code.
-        definition.pop("description", None)
-        definition["required"] = _REQUIRED_KEYS.get(name, [])
-        _spell_out_forms(definition["properties"])
+    definitions = {mapping.__name__: _definition(mapping) for mapping in _SPECS}
     definitions["SuiteSpec"]["properties"]["skills"] |= _one_or_many(_TEXT, _ref("SourceSpec"))
     # In a history, `with` holds plain values.
     definitions["TurnSpec"]["properties"]["with"] = {"type": ["object", "null"]}
@@ -103,9 +98,18 @@ def editor_schema() -> str:
     return json.dumps(schema, indent=2) + "\n"
 
 
-def _spell_out_forms(properties: Json) -> None:
-    for key, generated in properties.items():
-        if key in _FORMS_BY_KEY:
-            properties[key] = dict(_FORMS_BY_KEY[key])
-            if "description" in generated:
-                properties[key]["description"] = generated["description"]
+def _definition(mapping: type[Spec]) -> Json:
+    generated = GenerateJsonSchema().generate(mapping.schema())["properties"]
+    properties = {}
+    for name, declared in mapping.KEYS.items():
+        written = declared.alias or name
+        properties[written] = dict(_FORMS_BY_KEY.get(written, generated[written]))
+        if declared.description:
+            properties[written]["description"] = declared.description
+    return {
+        "type": "object",
+        "title": mapping.__name__,
+        "properties": properties,
+        "required": _REQUIRED_KEYS.get(mapping.__name__, []),
+        "additionalProperties": False,
+    }

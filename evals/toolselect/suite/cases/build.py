@@ -182,7 +182,7 @@ def _steps(spec: CaseSpec, settings: CaseSettings, entry: Entry, problems: Probl
         return None
     says = None
     if spec.says is not None:
-        if spec.goal == "reach" and "goal" in spec.model_fields_set:
+        if spec.goal == "reach" and "goal" in spec.keys_set:
             problems.add(
                 entry.locate("says"), "says tests the final text, and goal: reach ends before it. Remove goal."
             )
@@ -202,7 +202,7 @@ def _check_no_key_needs_steps(spec: CaseSpec, settings: CaseSettings, entry: Ent
         # Its value was blank or wrong, so "add steps" would be no help. But says must never go untested in silence.
         return
     for key in _KEYS_THAT_NEED_STEPS:
-        if key in entry.raw and key in spec.model_fields_set and not (key == "results" and settings.preamble):
+        if key in entry.raw and key in spec.keys_set and not (key == "results" and settings.preamble):
             problems.add(entry.locate(key), f"{key} has no effect without steps. Add steps: 4.")
             return
 

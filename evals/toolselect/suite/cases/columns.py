@@ -35,7 +35,7 @@ class Columns:
         columns_by_key = {"ask": "ask", "expect": "expect"} | mapping
         self.required = list(columns_by_key.values())
 
-        keys_read_by_name = CaseSpec.model_fields.keys() - _KEYS_READ_ONLY_IF_MAPPED
+        keys_read_by_name = CaseSpec.KEYS.keys() - _KEYS_READ_ONLY_IF_MAPPED
         if mapping.keys() - _KEYS_READ_ONLY_IF_MAPPED:
             keys_read_by_name = _KEYS_READ_BESIDE_A_MAPPING
         self._keys_by_column = {key: key for key in keys_read_by_name if key not in mapping}

@@ -35,7 +35,7 @@ def case_entries(value: Any, location: Location, context: LoadContext) -> list[E
     for item, item_location in located_items(value, location):
         with context.problems.catching(item_location):
             if isinstance(item, str):
-                entries.extend(_read_files(CaseFileSpec(file=item), context))
+                entries.extend(_read_files(CaseFileSpec({"file": item}), context))
             elif isinstance(item, dict) and "file" in item:
                 spec = context.problems.validate(CaseFileSpec, item, item_location)
                 entries.extend(_read_files(spec, context))
@@ -52,8 +52,8 @@ def _as_entry(value: Any, location: Location) -> Entry:
 
 def _read_files(spec: CaseFileSpec, context: LoadContext) -> Iterator[Entry]:
     for key in spec.columns:
-        if key not in CaseSpec.model_fields:
-            raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.model_fields)}")
+        if key not in CaseSpec.KEYS:
+            raise InputError(f"columns: a case has no key {key}. {suggest(key, CaseSpec.KEYS)}")
     for path in context.case_files(spec.file):
         entries = list(_read_file(path, spec, context))
         if not entries and not _was_emptied(path, context):

@@ -43,7 +43,7 @@ def _read_turn(raw: Any, location: Location, problems: Problems) -> Message | No
     """The message, or None if the turn is not clearly the user's or the model's."""
     turn = problems.validate(TurnSpec, _from_chat_message(raw), location)
     calls = _read_calls(turn, location, problems)
-    if not turn.call and turn.model_fields_set & _KEYS_THAT_NEED_A_CALL:
+    if not turn.call and turn.keys_set & _KEYS_THAT_NEED_A_CALL:
         return None
     user_text = turn.user or ""
     model_text = turn.assistant or ""

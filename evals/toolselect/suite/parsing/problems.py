@@ -5,16 +5,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, ValidationError
 
 from toolselect.core.json_values import Json
 from toolselect.core.location import Location, display_path
 from toolselect.errors import InputError
+from toolselect.suite.parsing.keys import Spec
 from toolselect.suite.parsing.located import is_blank, locate
 from toolselect.wording import count, excerpt, suggest
 
-SpecT = TypeVar("SpecT", bound=BaseModel)
+SpecT = TypeVar("SpecT", bound=Spec)
 
 _MAX_LISTED = 100
 # Under any other key, a blank or null means that the key is not set.
@@ -76,20 +76,20 @@ class Problems:
                 self.add(location, str(error))
 
     def validate(self, spec: type[SpecT], raw: Any, location: Location) -> SpecT:
-        """The valid part of `raw`. Every field of a spec has a default, so reading can go on past a problem."""
+        """The valid part of `raw`. Every key of a spec has a default, so reading can go on past a problem."""
         if not isinstance(raw, dict):
-            keys = ", ".join(list(spec.model_fields)[:3])
+            keys = ", ".join(list(spec.KEYS)[:3])
             self.add(location, f"Expected a mapping with keys such as {keys}, but found {excerpt(repr(raw), 60)}.")
-            return spec()
+            return spec({})
         fields = _without_unset_keys(raw, spec)
         try:
-            return spec.model_validate(fields)
+            return spec(fields)
         except ValidationError as failure:
             errors = failure.errors()
         for error in errors:
             self.add(locate(raw, location, *error["loc"]), _explain(error, spec))
         invalid_keys = {error["loc"][0] for error in errors}
-        return spec.model_validate({key: value for key, value in fields.items() if key not in invalid_keys})
+        return spec({key: value for key, value in fields.items() if key not in invalid_keys})
 
     def raise_if_any(self, suite_file: Path) -> None:
         if not self._problems:
@@ -115,20 +115,20 @@ def _reading_order(problem: Problem) -> tuple[str, int]:
     return display_path(problem.location.file), problem.location.line
 
 
-def _without_unset_keys(raw: Json, spec: type[BaseModel]) -> Json:
+def _without_unset_keys(raw: Json, spec: type[Spec]) -> Json:
     """A copy without the keys that were left blank. An unknown key stays, to be reported."""
     fields = dict(raw)
     for key, value in raw.items():
-        if is_blank(value) and key in spec.model_fields and key not in _KEYS_THAT_KEEP_NULL:
+        if is_blank(value) and key in spec.KEYS and key not in _KEYS_THAT_KEEP_NULL:
             del fields[key]
     return fields
 
 
-def _explain(error: ErrorDetails, spec: type[BaseModel]) -> str:
+def _explain(error: ErrorDetails, spec: type[Spec]) -> str:
     """One of pydantic's errors, in the words of a suite file."""
     key = ".".join(step for step in error["loc"] if isinstance(step, str))
     if error["type"] == "extra_forbidden":
-        known_keys = [field.alias or name for name, field in spec.model_fields.items()]
+        known_keys = [declared.alias or name for name, declared in spec.KEYS.items()]
         return f"Unknown key {key}. {suggest(key, known_keys)}"
     if error["type"] == "value_error":
         return f"{key}: {error['ctx']['error']}"

@@ -7,6 +7,7 @@ import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
+from copy import copy
 from typing import IO, Any, Literal, NamedTuple, TextIO, cast
 from urllib.parse import urlsplit
 
@@ -61,8 +62,10 @@ def _list_servers(spec: SourceSpec, config: ClientConfig, context: LoadContext, 
         raise InputError(f"Every server in {spec.mcp_config} is disabled. Enable one, or name it with server:")
     servers = []
     for name in config.enabled_names():
+        of_server = copy(spec)
+        of_server.server = name
         try:
-            servers.append(resolve_server(spec.model_copy(update={"server": name}), config, context, environment))
+            servers.append(resolve_server(of_server, config, context, environment))
         except InputError as error:
             if error.location:
                 raise

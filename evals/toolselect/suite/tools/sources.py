@@ -65,7 +65,7 @@ def read_skills(value: Any, location: Location, context: LoadContext) -> Tools:
 
 
 def _source_named(name: str, context: LoadContext) -> SourceSpec:
-    return SourceSpec(skills=name) if _names_skills(name, context) else SourceSpec(file=name)
+    return SourceSpec({"skills" if _names_skills(name, context) else "file": name})
 
 
 def _names_skills(name: Any, context: LoadContext) -> bool:
@@ -93,7 +93,7 @@ def read_distractors(value: Any, location: Location, context: LoadContext) -> di
 
 def _is_source_of_skills(mapping: Json, context: LoadContext) -> bool:
     """`skills` may also be the name of a set."""
-    return mapping.keys() <= SourceSpec.model_fields.keys() and _names_skills(mapping.get("skills"), context)
+    return mapping.keys() <= SourceSpec.KEYS.keys() and _names_skills(mapping.get("skills"), context)
 
 
 def _is_source(item: Any) -> bool:
