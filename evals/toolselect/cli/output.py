@@ -54,6 +54,7 @@ def present(
     from toolselect.jobs.several import problems_of
     from toolselect.reports.save import save_pages
 
+    _leave_to_the_exit(report)
     try:
         save_pages(report, output_format)
         text = render(report, output_format, full=full)
@@ -68,6 +69,12 @@ def present(
             log(advice)
     finally:
         _save(to_save, output_format)
+
+
+def _leave_to_the_exit(report: object) -> None:
+    """Freeing 100,000 answers one by one takes a tenth of a second. A cycle keeps them, and `main` collects none."""
+    cycle = [report]
+    cycle.append(cycle)
 
 
 def _save(reports: "Sequence[Report]", output_format: str) -> None:

@@ -23,7 +23,7 @@ class FinishReason(Enum):
     MALFORMED = "malformed"
 
 
-class Usage(NamedTuple):
+class Usage(Struct, frozen=True, gc=False):
     """The tokens of one request and its reply."""
 
     input: int = 0

@@ -1,7 +1,6 @@
 """The lines of a recording file. docs/recordings.md describes them."""
 
 import codecs
-import io
 import json
 import re
 import sys
@@ -15,6 +14,7 @@ from toolselect.core.json_values import Json, at
 from toolselect.core.location import Location
 from toolselect.errors import InputError
 from toolselect.providers.reply import CallStats
+from toolselect.recordings.blocks import Block
 from toolselect.recordings.draws import Draw
 from toolselect.recordings.keys import Blob, blob_of, id_of_text
 
@@ -88,9 +88,8 @@ class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
     server: str | None
     """A hash of the address that the environment gave."""
     status: int
-    source: bytes | io.BufferedIOBase
-    """Its line, or the open file that has the line at `offset`."""
-    offset: int = 0
+    source: bytes | Block
+    """Its line, or the block of a file that has it."""
     file: Path
     line_number: int | None
     is_void: bool = False
@@ -104,8 +103,7 @@ class Record(msgspec.Struct, gc=False, eq=False, kw_only=True):
     def line(self) -> bytes:
         if isinstance(self.source, bytes):
             return self.source
-        self.source.seek(self.offset)
-        return self.source.readline()
+        return self.source.line(self.line_number or 0)
 
     def body(self) -> Any:
         try:

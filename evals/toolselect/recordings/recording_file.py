@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from toolselect.files.disk import DISK, Files, lines_of
+from toolselect.files.disk import DISK, Files
+from toolselect.recordings.blocks import blocks_of
 from toolselect.recordings.file_format import ANSWER_START, MAX_LINE_BYTES, REQUEST_LINE, Record, decode
 from toolselect.recordings.keys import Blob
 
@@ -30,17 +31,14 @@ def _numbered_lines(path: Path, files: Files) -> Iterator[tuple[int, bytes]]:
 
 
 def _read_without_keeping_lines(stream: io.BufferedIOBase, path: Path) -> list[Record | Blob]:
-    """Each record points into the stream. While that is open, deleting the file takes nothing away."""
     items = []
-    offset = stream.seek(0)
-    for number, line in enumerate(lines_of(stream, MAX_LINE_BYTES), 1):
-        item = decode(line, path, number)
-        if isinstance(item, Record) and item.source is line:
-            item.source = stream
-            item.offset = offset
-        if item is not None:
-            items.append(item)
-        offset += len(line)
+    for block, lines in blocks_of(stream, MAX_LINE_BYTES):
+        for number, line in enumerate(lines, block.first_number):
+            item = decode(line, path, number)
+            if isinstance(item, Record) and item.source is line:
+                item.source = block
+            if item is not None:
+                items.append(item)
     return items
 
 
@@ -68,7 +66,6 @@ class RecordingFile:
         if stream.seek(0, io.SEEK_END) < _LARGE_FILE_BYTES:
             stream.close()
             return list(read_file(self.path, self._files))
-        # Its lines would be a quarter of a replay's memory.
         return _read_without_keeping_lines(stream, self.path)
 
     @cached_property

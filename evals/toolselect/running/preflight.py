@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from toolselect.core.arithmetic import sum_if_known
 from toolselect.core.model import Model
@@ -148,7 +149,7 @@ class _Bill(Struct):
     def cost(self, *, cached: bool) -> float | None:
         costs = []
         for (model, usage), times in self.usages.items():
-            cost = cost_of(model, usage if cached else usage._replace(cached=0, cache_written=0))
+            cost = cost_of(model, usage if cached else replace(usage, cached=0, cache_written=0))
             costs.append(None if cost is None else cost * times)
         return sum_if_known(costs, digits=6)
 
@@ -173,8 +174,8 @@ class _Bill(Struct):
             if rule.caches_tools_alone and self.sent[tools] >= 1:
                 read = rule.cacheable(token_estimates.toolset_tokens(request.offered))
             written = cacheable - read if rule.bills_writes else 0
-            self.usages[model, usage._replace(cached=read, cache_written=written)] += first
-        self.usages[model, usage._replace(cached=cacheable)] += times - first
+            self.usages[model, replace(usage, cached=read, cache_written=written)] += first
+        self.usages[model, replace(usage, cached=cacheable)] += times - first
         self.sent[prefix] += times
         self.sent[tools] += times
 

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from pydantic_core import to_json
 
 from toolselect.core.json_values import at
@@ -142,11 +143,11 @@ def _count_tokens(endpoint: Endpoint, workers: WorkerPool, budget: Budget, reque
 
 def _call_stats(request: Request, usage: Usage, latency: float) -> CallStats:
     if not usage.input and usage.cost is None:
-        usage = usage._replace(input=token_estimates.request_tokens(request))
+        usage = replace(usage, input=token_estimates.request_tokens(request))
     cost = cost_of(request.model, usage)
     if not cost:
         return CallStats(latency=latency, cost=cost, input_cost=cost)
-    input_cost = cost_of(request.model, usage._replace(output=0, cost=None))
+    input_cost = cost_of(request.model, replace(usage, output=0, cost=None))
     if input_cost is not None:
         # The host's own charge can be below the list price of the prompt alone.
         input_cost = min(input_cost, cost)

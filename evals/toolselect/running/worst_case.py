@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from toolselect.core.tools import Tool, Toolset
 from toolselect.providers import prices, token_estimates
 from toolselect.providers.caching import cache_rule
@@ -134,7 +136,7 @@ class WorstCase:
         self._prefix_tokens.setdefault(_prefix_of(request), usage.input)
         if usage.cost:
             # A router may choose a host that is dearer than the list says.
-            listed = prices.cost_of(self.model, usage._replace(cost=None))
+            listed = prices.cost_of(self.model, replace(usage, cost=None))
             if listed:
                 self._markup = max(self._markup, min(usage.cost / listed, _HIGHEST_MARKUP))
 

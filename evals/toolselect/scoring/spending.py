@@ -32,10 +32,14 @@ class Spending(Struct, frozen=True):
 
 def spending_of(answers: list[Answer]) -> Spending:
     """Cases that make the same request share its record, so each record is counted once."""
-    by_record = {answer.record.id: answer for answer in answers}
-    distinct = list(by_record.values())
-    usages, call_stats = _all_turns(distinct, answers)
+    distinct = list({answer.record.id: answer for answer in answers}.values())
+    usages = [answer.reply.usage for answer in distinct]
+    call_stats = [answer.record.stats for answer in distinct]
     tool_list_tokens, tool_list_cost = _tool_list_estimates(distinct)
+    # Answers that share a record can still go on differently, so the other turns come from them all.
+    for usage, stats in _other_turns(answers):
+        usages.append(usage)
+        call_stats.append(stats)
     latencies = sorted([stats.latency for stats in call_stats])
     cost = sum_if_known([stats.cost for stats in call_stats], digits=_DIGITS)
     return Spending(
@@ -49,16 +53,6 @@ def spending_of(answers: list[Answer]) -> Spending:
         tool_list_tokens=tool_list_tokens,
         tool_list_cost=tool_list_cost,
     )
-
-
-def _all_turns(distinct: list[Answer], answers: list[Answer]) -> tuple[list[Usage], list[CallStats]]:
-    """Answers that share a record can still go on differently, so the other turns come from them all."""
-    usages = [answer.reply.usage for answer in distinct]
-    call_stats = [answer.record.stats for answer in distinct]
-    for usage, stats in _other_turns(answers):
-        usages.append(usage)
-        call_stats.append(stats)
-    return usages, call_stats
 
 
 def _cost_per_1000(cost: float | None, *, requests: int) -> float | None:
@@ -79,33 +73,28 @@ def _other_turns(answers: list[Answer]) -> list[tuple[Usage, CallStats]]:
 
 def _tool_list_estimates(answers: list[Answer]) -> tuple[int | None, float | None]:
     """Its tokens and its cost, in one request."""
-    shares = _tool_list_shares(answers)
-    first_turns = [answer.turns[0] if answer.lead_in else (answer.reply, answer.record) for answer in answers]
-    tokens = _tool_list_tokens([reply.usage.input for reply, _ in first_turns], shares)
-    cost = _tool_list_cost([record.stats.input_cost for _, record in first_turns], shares)
-    return tokens, cost
-
-
-def _tool_list_shares(answers: list[Answer]) -> list[float]:
-    """For each answer, the part of its first request that is the tool list."""
-    by_case: dict[Case, float] = {}
+    shares: dict[Case, float] = {}
+    tokens = []
+    costs = []
     for answer in answers:
-        if answer.case not in by_case:
-            hidden = answer.lead_in is not None and answer.lead_in.first_request.hides_tools
-            by_case[answer.case] = tools_share(answer.toolset, answer.case, hidden=hidden)
-    return [by_case[answer.case] for answer in answers]
+        share = shares.get(answer.case)
+        if share is None:
+            share = shares[answer.case] = _tool_list_share(answer)
+        reply, record = answer.turns[0] if answer.lead_in else (answer.reply, answer.record)
+        # Zero means that the provider gave no count.
+        if reply.usage.input:
+            tokens.append(reply.usage.input * share)
+        if record.stats.input_cost is not None:
+            costs.append(record.stats.input_cost * share)
+    mean_tokens = _mean(tokens)
+    mean_cost = _mean(costs) if len(costs) == len(answers) else None
+    return None if mean_tokens is None else round(mean_tokens), mean_cost
 
 
-def _tool_list_tokens(inputs: list[int], shares: list[float]) -> int | None:
-    # Zero means that the provider gave no count.
-    mean = _mean([tokens * share for tokens, share in zip(inputs, shares, strict=True) if tokens])
-    return None if mean is None else round(mean)
-
-
-def _tool_list_cost(costs: list[float | None], shares: list[float]) -> float | None:
-    if None in costs:
-        return None
-    return _mean([(cost or 0) * share for cost, share in zip(costs, shares, strict=True)])
+def _tool_list_share(answer: Answer) -> float:
+    """The part of its first request that is the tool list."""
+    hidden = answer.lead_in is not None and answer.lead_in.first_request.hides_tools
+    return tools_share(answer.toolset, answer.case, hidden=hidden)
 
 
 def _mean(values: list[float]) -> float | None:
