@@ -1,10 +1,13 @@
 from collections.abc import Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from toolselect.cli import options
 from toolselect.errors import Exit, InputError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 @click.command("check", epilog=options.example("toolselect check cases/triage.yaml"))
@@ -36,7 +39,7 @@ def command(*, suites: Sequence[str], models: Sequence[str], strict: bool, no_sy
     return max(codes)
 
 
-def _check_one(path: Path, models: Sequence[str], *, strict: bool, sync: bool) -> Exit:
+def _check_one(path: "Path", models: Sequence[str], *, strict: bool, sync: bool) -> Exit:
     from toolselect.cli import output
     from toolselect.jobs.check.job import check
     from toolselect.reports.formats.terminal import draw

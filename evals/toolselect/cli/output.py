@@ -54,7 +54,7 @@ def present(
     from toolselect.jobs.several import problems_of
     from toolselect.reports.save import save_pages
 
-    _leave_to_the_exit(report)
+    leave_to_the_exit(report)
     try:
         save_pages(report, output_format)
         text = render(report, output_format, full=full)
@@ -71,9 +71,9 @@ def present(
         _save(to_save, output_format)
 
 
-def _leave_to_the_exit(report: object) -> None:
+def leave_to_the_exit(large: object) -> None:
     """Freeing 100,000 answers one by one takes a tenth of a second. A cycle keeps them, and `main` collects none."""
-    cycle = [report]
+    cycle = [large]
     cycle.append(cycle)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from toolselect import reports
-from toolselect.cli.output import log
+from toolselect.cli.output import leave_to_the_exit, log
 from toolselect.running.options import Callbacks, SendOptions
 from toolselect.running.session import Session
 
@@ -35,6 +35,7 @@ def open_session(options: SendOptions | None = None, *, output_format: str = "te
             on_first_request=while_the_first_request_waits,
         )
         with Session(options, callbacks) as session:
+            leave_to_the_exit(session)
             yield session
 
 

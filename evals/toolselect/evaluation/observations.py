@@ -1,5 +1,7 @@
 """Turns scored answers into what the statistics compare."""
 
+from msgspec.structs import replace
+
 from toolselect.evaluation.scored_cell import CellPair
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.steps import Attempt, StepsOutcome
@@ -42,7 +44,7 @@ def observe(answer: Answer, metric: Metric) -> Observation | None:
         return Observation(value=answer.credit, choice=answer.choice, wording=wording, job=job)
     if answer.attempt is None or answer.attempt.end is StepsOutcome.UNANSWERED:
         return None
-    return _observe_attempt(answer.attempt, metric)._replace(wording=wording)
+    return replace(_observe_attempt(answer.attempt, metric), wording=wording)
 
 
 def _observe_attempt(attempt: Attempt, metric: Metric) -> Observation:

@@ -97,7 +97,7 @@ class Pairing:
             paired = {(draw.samples, draw.number) for draw in needed if draw.side is Side.BASE}
             # A draw with steps takes a round for each turn.
             while True:
-                observed = [self._observe(draw, is_paired=(draw.samples, draw.number) in paired) for draw in needed]
+                observed = self._observe_all(needed, paired)
                 if all(observed) or recorder is None or not recorder.record_missing():
                     return observed
 
@@ -131,13 +131,28 @@ class Pairing:
                 return True
         return False
 
-    def _observe(self, needed: NeededDraw, *, is_paired: bool) -> Observation | None:
-        samples = needed.samples
+    def _observe_all(self, needed: list[NeededDraw], paired: set[tuple[PairedSamples, int]]) -> Observed:
+        """The two sides of a paired draw share its name."""
+        draws: dict[tuple[PairedSamples, int], Draw] = {}
+        observed = []
+        for one in needed:
+            key = (one.samples, one.number)
+            if key not in draws:
+                draws[key] = self._draw_for(one.samples, one.number, is_paired=key in paired)
+            observed.append(self._observe(one, draws[key]))
+        return observed
+
+    def _draw_for(self, samples: PairedSamples, number: int, *, is_paired: bool) -> Draw:
         pair = self._cells[samples]
         draws_id = self._series_id(samples) if is_paired and self._series else self._draws_id(samples)
-        draw = Draw(number=needed.number, pair=draws_id)
+        draw = Draw(number=number, pair=draws_id)
         if is_paired and pair.is_same_model:
-            draw = _on_one_version(pair, draw, samples.metric)
+            return _on_one_version(pair, draw, samples.metric)
+        return draw
+
+    def _observe(self, needed: NeededDraw, draw: Draw) -> Observation | None:
+        samples = needed.samples
+        pair = self._cells[samples]
         answer = _answer(pair.base if needed.side is Side.BASE else pair.head, draw, samples.metric)
         if answer is None:
             return None

@@ -46,11 +46,17 @@ class _Binomial(NamedTuple):
 def log_bayes_factor(samples: PairedSamples, direction: Direction) -> float:
     """The evidence for a move in this direction, over all draws so far. Above 0, a move is the likelier."""
     higher, lower = samples.ordered_values(direction)
+    return _log_factor_of_values(tuple(higher), tuple(lower))
+
+
+# Many cases have the same values.
+@lru_cache(maxsize=1 << 12)
+def _log_factor_of_values(higher: tuple[float, ...], lower: tuple[float, ...]) -> float:
     least, most = min(higher + lower), max(higher + lower)
     if most == least:
         return -math.inf
 
-    def as_binomial(values: list[float]) -> _Binomial:
+    def as_binomial(values: tuple[float, ...]) -> _Binomial:
         # On the case's own range, so that a fall from half a point to none weighs as much as any other.
         passes = sum(value - least for value in values) / (most - least)
         return _Binomial(passes=round(passes, 3), draws=len(values))

@@ -116,10 +116,13 @@ def _significant_move(group: list[PairedSamples], p: float) -> Move:
 def _confirm(all_samples: list[PairedSamples], decision: Decision, plan: AnalysisPlan) -> Procedure[None]:
     confirmation = Confirmation(all_samples, decision, plan)
     yield from confirmation.run()
+    positions = {samples: position for position, samples in enumerate(all_samples)}
+    findings = decision.findings
     for case in confirmation.cases:
         if case.significant:
-            move = Move(samples=sorted(case.remaining, key=all_samples.index), direction=case.direction)
-            if move.finding not in decision.findings:
+            move = Move(samples=sorted(case.remaining, key=positions.__getitem__), direction=case.direction)
+            if move.finding not in findings:
+                findings.add(move.finding)
                 decision.moved.append(move)
     for total in decision.totals:
         if test := confirmation.totals.get(total.metric):

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -30,7 +29,7 @@ class Direction(StrEnum):
     SIDEWAYS = "sideways"
 
 
-class Observation(NamedTuple):
+class Observation(Struct, frozen=True, gc=False):
     """One answer, as a test sees it."""
 
     value: float

@@ -8,6 +8,8 @@ The constants were tuned by simulation. They trade requests against power, and c
 """
 
 import math
+from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -42,33 +44,45 @@ def _differences(all_samples: list[PairedSamples], direction: Direction) -> list
     return differences
 
 
-def _scaled_values(samples: PairedSamples, direction: Direction) -> tuple[list[float], list[float]]:
-    """From 0 to 1 on the first pass's range, so that a fall from half a point to none weighs as much as any other."""
+class _Values(NamedTuple):
+    """Those of the side that should be higher, and of the other. Each ends with its confirming draws."""
+
+    higher: tuple[float, ...]
+    lower: tuple[float, ...]
+    pairs: int
+
+    def scaled(self) -> tuple[list[float], list[float]]:
+        """From 0 to 1 on the first pass's range, so that a fall from half a point to none weighs as any other."""
+        first_pass = self.higher[: len(self.higher) - self.pairs] + self.lower[: len(self.lower) - self.pairs]
+        least, most = min(first_pass), max(first_pass)
+        if least == most:
+            least, most = 0.0, 1.0
+
+        def scale(values: tuple[float, ...]) -> list[float]:
+            return [min(1.0, max(0.0, (value - least) / (most - least))) for value in values]
+
+        return scale(self.higher), scale(self.lower)
+
+
+def _values(samples: PairedSamples, direction: Direction) -> _Values:
     higher, lower = samples.ordered_values(direction)
-    pairs = len(samples.confirming_head)
-    first_pass = higher[: len(higher) - pairs] + lower[: len(lower) - pairs]
-    least, most = min(first_pass), max(first_pass)
-    if least == most:
-        least, most = 0.0, 1.0
-
-    def scaled(values: list[float]) -> list[float]:
-        return [min(1.0, max(0.0, (value - least) / (most - least))) for value in values]
-
-    return scaled(higher), scaled(lower)
+    return _Values(tuple(higher), tuple(lower), pairs=len(samples.confirming_head))
 
 
 def _rate(values: list[float], usual: float) -> float:
     return (sum(values) + usual * _WEIGHT_OF_USUAL_RATES) / (len(values) + _WEIGHT_OF_USUAL_RATES)
 
 
-def _log_two_sample_e_value(samples: PairedSamples, direction: Direction) -> float:
+# Many cases have the same values.
+@lru_cache(maxsize=1 << 12)
+def _log_two_sample_e_value(values: _Values) -> float:
     """Turner and Grünwald's e-value for two proportions, with the rates estimated from the draws before each pair.
 
     A pair's factor is linear in each answer, so its expectation is at most 1 for half credits too.
     """
-    higher, lower = _scaled_values(samples, direction)
+    higher, lower = values.scaled()
     total = 0.0
-    for from_the_end in range(len(samples.confirming_head), 0, -1):
+    for from_the_end in range(values.pairs, 0, -1):
         high = _rate(higher[:-from_the_end], _USUAL_HIGHER_RATE)
         low = _rate(lower[:-from_the_end], _USUAL_LOWER_RATE)
         middle = (high + low) / 2
@@ -79,9 +93,10 @@ def _log_two_sample_e_value(samples: PairedSamples, direction: Direction) -> flo
     return total
 
 
-def _growth_per_pair(samples: PairedSamples, direction: Direction) -> float:
+@lru_cache(maxsize=1 << 12)
+def _growth_per_pair(values: _Values) -> float:
     """What a pair should add to the log e-value at the rates seen so far: twice their Jensen-Shannon divergence."""
-    high, low = ((sum(side) + 0.25) / (len(side) + 0.5) for side in _scaled_values(samples, direction))
+    high, low = ((sum(side) + 0.25) / (len(side) + 0.5) for side in values.scaled())
     return max(_LEAST_GROWTH, 2 * _entropy((high + low) / 2) - _entropy(high) - _entropy(low))
 
 
@@ -117,7 +132,7 @@ class SequentialCaseTest(Struct, eq=False, kw_only=True):
         active = [samples for samples in self.remaining if len(samples.confirming_head) < MOST_PAIRS_PER_CELL]
         if self.significant or not active:
             return {}
-        growth = sum(_growth_per_pair(samples, self.direction) for samples in active)
+        growth = sum(_growth_per_pair(_values(samples, self.direction)) for samples in active)
         lacking = max(0.5, -math.log(self.level * self._e_value()))
         # Rounded, so that a last digit which differs between machines cannot change what is asked.
         enough = max(2, math.ceil(round(_SURPLUS * lacking / growth, 6)))
@@ -146,7 +161,7 @@ class SequentialCaseTest(Struct, eq=False, kw_only=True):
 
     def _e_value(self) -> float:
         """The mean over all non-empty subsets of the samples, so that an unmoved model cannot hide a moved one."""
-        e_values = [math.exp(_log_two_sample_e_value(samples, self.direction)) for samples in self.samples]
+        e_values = [math.exp(_log_two_sample_e_value(_values(samples, self.direction))) for samples in self.samples]
         subsets: int = 2 ** len(e_values) - 1
         return max(EPSILON, (math.prod(1 + e_value for e_value in e_values) - 1) / subsets)
 
