@@ -154,7 +154,7 @@ def _read_arguments(arguments: Any) -> tuple[Json | None, str]:
         if not arguments.strip():
             return {}, ""
         try:
-            arguments = from_json(arguments, allow_inf_nan=False)
+            arguments = from_json(arguments, allow_inf_nan=False, cache_strings="keys")
         except ValueError:
             return None, arguments
     if isinstance(arguments, dict):

@@ -100,10 +100,10 @@ def _score_call(call: Call, case: Case, toolset: Toolset) -> tuple[Outcome, floa
         return Outcome.MALFORMED, 0.0
     if call.name not in toolset.by_name or call.is_hidden:
         return Outcome.UNKNOWN_TOOL, 0.0
-    met = labels_met(call, case)
-    if met:
-        return _score_of(met[0])
-    if call.name in case.labels.by_tool:
+    if labels := case.labels.by_tool.get(call.name):
+        for label in labels:
+            if _meets(call, label):
+                return _score_of(label)
         return Outcome.WRONG_ARGUMENTS, 0.0
     if call.name in toolset.distractors:
         return Outcome.DISTRACTOR, 0.0

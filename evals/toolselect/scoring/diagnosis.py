@@ -12,6 +12,7 @@ from toolselect.scoring.credit import Outcome
 from toolselect.scoring.incidents import (
     Incident,
     best_tool_called_later,
+    doubtful_answers,
     find_incidents,
     picked_distractor,
     risky_tools,
@@ -73,8 +74,7 @@ def diagnose(cells: list[CellScore]) -> Diagnosis:
     answers = answers_of(cells)
     unsteady, steady_share = _steadiness(cells)
 
-    # One right call is no incident of any kind.
-    doubtful = [answer for answer in answers if answer.outcome is not Outcome.BEST or len(answer.reply.calls) > 1]
+    doubtful = doubtful_answers(answers)
     confusions = find_confusions(answers)
     tools = score_tools(answers)
     has_jobs = any(cell.case.selectors for cell in cells)

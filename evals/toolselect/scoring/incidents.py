@@ -18,6 +18,11 @@ class Incident(Struct, frozen=True):
     models: list[str]
 
 
+def doubtful_answers(answers: list[Answer]) -> list[Answer]:
+    """One right call is no incident of any kind."""
+    return [answer for answer in answers if answer.outcome is not Outcome.BEST or len(answer.reply.calls) > 1]
+
+
 def find_incidents(answers: list[Answer], tools_of: Callable[[Answer], Iterable[str]]) -> list[Incident]:
     """Counts the tools that `tools_of`, one of the functions below, finds in the answers. The most frequent first."""
     groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)

@@ -32,7 +32,7 @@ from toolselect.reports.prose.screens.parts import (
 from toolselect.reports.prose.searching import search_advice, search_table
 from toolselect.reports.prose.tables import cost_cell, score_line
 from toolselect.scoring.confusions import Confusion, find_confusions
-from toolselect.scoring.incidents import Incident, find_incidents, risky_tools
+from toolselect.scoring.incidents import Incident, doubtful_answers, find_incidents, risky_tools
 from toolselect.scoring.losses import FailedPath, losses_of
 from toolselect.scoring.tallies import CellScore, Tally
 from toolselect.stats.verdict import Verdict
@@ -200,7 +200,7 @@ def fixes_of(result: RunResult) -> list[Confusion]:
 def risky_by_tool(result: RunResult) -> list[list[Incident]]:
     """The risky misses of each tool, from the tool with the most."""
     by_tool: defaultdict[str, list[Incident]] = defaultdict(list)
-    for incident in find_incidents(result.answers, risky_tools):
+    for incident in find_incidents(doubtful_answers(result.answers), risky_tools):
         by_tool[incident.tool].append(incident)
     return sorted(by_tool.values(), key=_calls, reverse=True)
 
