@@ -11,6 +11,7 @@ import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from tests.support.project import REPOSITORY
 from tests.support.provider import PROVIDERS, Say, Seen, reply_body
@@ -115,7 +116,7 @@ def test_a_damaged_reply(wire, data, status):
     with suppress(NoAnswer):
         reply = wires.read(request, status, body)
         assert all(json.dumps(made.name)[1:-1] in json.dumps(body) for made in reply.calls)
-        assert min(reply.usage[:4]) >= 0
+        assert min(astuple(reply.usage)[:4]) >= 0
         if reply.calls and status == 200 and not body.get("error"):
             turn = RecordedTurn(reply, body, (ToolResult("ok"),) * len(reply.calls))
             assert wires.build(Request(request.model, "", request.toolset, request.messages, None, (turn,)))

@@ -1,8 +1,7 @@
 """Changes that could hide a loss behind a passing verdict."""
 
 import copy
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from tests.support.project import BAD, GOOD, ORDERS, always_right, misled
 from tests.support.provider import call

@@ -2,10 +2,10 @@
 
 import itertools
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from msgspec.structs import replace
 
 from tests.support.project import BAD, GOOD, always_right, misled, tool
 from tests.support.provider import PROVIDERS, Provider, call

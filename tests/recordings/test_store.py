@@ -112,6 +112,10 @@ def test_a_torn_last_line_and_other_line_ends_are_read(project, damage, scores):
     [
         ('"status":200', '"status":200,', "it is not JSON"),
         ('"status":200', '"status":"200"', "status is missing or wrong"),
+        ('"kind":"answer","id":"', '"kind":"answer","id":"x', "id is missing or wrong"),
+        ('","request":"', '","request":"x', "request is missing or wrong"),
+        ('"time":"', '"time":" ', "time is missing or wrong"),
+        ('"draw":"', '"draw":"x', "draw is missing or wrong"),
         ("\n", "\r", "it is not JSON"),
         ('"choices"', '"choice"', "holds no answer"),
         ("Look up one order", "Find an order", "does not match its id"),

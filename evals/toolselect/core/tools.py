@@ -11,6 +11,7 @@ from toolselect.core.location import Location
 
 SKILL_PREFIX = "skill:"
 SKILL_TOOL = "skill"
+USUAL_SEARCH_LIMIT = 5
 SEARCH_TOOL = "tool_search"
 
 
@@ -81,7 +82,7 @@ class Search(Struct, frozen=True, eq=False, kw_only=True, dict=True):
 
     tool: Tool | None = None
     """The search tool, whose calls toolselect answers. None where the provider runs the search."""
-    limit: int = 5
+    limit: int = USUAL_SEARCH_LIMIT
     """How many tools a call of it finds, unless the call says."""
     wire: str = ""
     """The wire format whose own form of a client's search a captured agent uses, if any."""

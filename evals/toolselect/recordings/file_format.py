@@ -28,21 +28,22 @@ REQUEST_LINE = re.compile(
 )
 ANSWER_START = b'{"format":1,"kind":"answer"'
 
-_Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{20}\Z")]
-_Time = Annotated[str, msgspec.Meta(pattern=r"^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z\Z")]
+# msgspec could check these too, at twice the cost.
+_is_id = re.compile(r"[0-9a-f]{20}").fullmatch
+_is_time = re.compile(r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII).fullmatch
 _Amount = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
 _FIELD_IN_ERROR = re.compile(r"`(?:\$\.)?(\w+)`$")
 
 
 class _Line(msgspec.Struct, tag_field="kind", gc=False):
     format: Literal[1]
-    id: _Id
+    id: str
 
 
 class _AnswerLine(_Line, tag="answer"):
-    request: _Id
+    request: str
     draw: str
-    time: _Time
+    time: str
     latency: _Amount
     cost: _Amount | None
     status: int
@@ -137,9 +138,13 @@ def decode(line: bytes, file: Path, number: int) -> Record | Blob | None:
         item = _decode_leniently(line, Location(file, number))
     if isinstance(item, _BlobLine):
         return _blob(item, Location(file, number))
+    return _record(item, line, file, number)
+
+
+def _record(item: _AnswerLine, line: bytes, file: Path, number: int) -> Record:
     draw = Draw.parse(item.draw)
-    if draw is None:
-        raise damaged(Location(file, number), "draw is missing or wrong")
+    if draw is None or not (_is_id(item.id) and _is_id(item.request) and _is_time(item.time)):
+        raise damaged(Location(file, number), f"{_wrong_field(item)} is missing or wrong")
     input_cost = item.input_cost
     if input_cost is None and item.cost == 0:
         input_cost = 0.0
@@ -157,6 +162,14 @@ def decode(line: bytes, file: Path, number: int) -> Record | Blob | None:
         file=file,
         line_number=number,
     )
+
+
+def _wrong_field(item: _AnswerLine) -> str:
+    if not _is_id(item.id):
+        return "id"
+    if not _is_id(item.request):
+        return "request"
+    return "draw" if _is_time(item.time) else "time"
 
 
 def _blob(item: _BlobLine, location: Location) -> Blob:

@@ -33,13 +33,8 @@ class Spending(Struct, frozen=True):
 def spending_of(answers: list[Answer]) -> Spending:
     """Cases that make the same request share its record, so each record is counted once."""
     distinct = list({answer.record.id: answer for answer in answers}.values())
-    usages = [answer.reply.usage for answer in distinct]
-    call_stats = [answer.record.stats for answer in distinct]
+    usages, call_stats = _all_turns(distinct, answers)
     tool_list_tokens, tool_list_cost = _tool_list_estimates(distinct)
-    # Answers that share a record can still go on differently, so the other turns come from them all.
-    for usage, stats in _other_turns(answers):
-        usages.append(usage)
-        call_stats.append(stats)
     latencies = sorted([stats.latency for stats in call_stats])
     cost = sum_if_known([stats.cost for stats in call_stats], digits=_DIGITS)
     return Spending(
@@ -53,6 +48,16 @@ def spending_of(answers: list[Answer]) -> Spending:
         tool_list_tokens=tool_list_tokens,
         tool_list_cost=tool_list_cost,
     )
+
+
+def _all_turns(distinct: list[Answer], answers: list[Answer]) -> tuple[list[Usage], list[CallStats]]:
+    """Answers that share a record can still go on differently, so the other turns come from them all."""
+    usages = [answer.reply.usage for answer in distinct]
+    call_stats = [answer.record.stats for answer in distinct]
+    for usage, stats in _other_turns(answers):
+        usages.append(usage)
+        call_stats.append(stats)
+    return usages, call_stats
 
 
 def _cost_per_1000(cost: float | None, *, requests: int) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 from toolselect.core import json_schema
 from toolselect.core.json_values import Json, at, text_of
 from toolselect.core.location import Location
-from toolselect.core.tools import SEARCH_TOOL, Search, Tool, Tools
+from toolselect.core.tools import SEARCH_TOOL, USUAL_SEARCH_LIMIT, Search, Tool, Tools
 
 _USUAL_ANTHROPIC_TYPE = "tool_search_tool_bm25_20251119"
 _SEARCH_NAME = re.compile(r"(?i)tools?[_-]?search(_tool)?|(search|find|discover)[_-]?tools?")
@@ -51,4 +51,4 @@ def _limit_of(tool: Tool) -> int:
     if isinstance(default, int) and default > 0:
         return default
     stated = _STATED_DEFAULT.search(text_of(at(schema, "description")))
-    return int(stated[1]) if stated else Search.limit
+    return int(stated[1]) if stated else USUAL_SEARCH_LIMIT
