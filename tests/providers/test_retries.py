@@ -116,3 +116,12 @@ def test_only_a_failure_to_connect_is_surely_free(provider):
     with socket.socket() as bound_but_not_listening:
         bound_but_not_listening.bind(("127.0.0.1", 0))
         assert outcomes_of(f"http://127.0.0.1:{bound_but_not_listening.getsockname()[1]}", [30])[0].charge == 0
+
+
+@pytest.mark.parametrize("depth", [300, 5000])
+def test_a_reply_that_is_too_deep_to_store_is_bought_once(project, provider, depth):
+    project.suite(cases=ONE_CASE, repeats=1)
+    body = '{"choices": [{"message": {"content": "Hi"}}], "logprob": NaN, "x": ' + "[" * depth + "]" * depth + "}"
+    provider.script = lambda _: Http(200, body)
+    assert "nested too deeply" in project("run", code=3).said
+    assert len(provider.take()) == 1

@@ -20,6 +20,7 @@ from toolselect.running.deadlines import Deadline
 from toolselect.running.route import Route
 
 MAX_REPLY_BYTES = 8 << 20
+TOO_DEEP = "The reply is nested too deeply to store. Set max_tokens."
 _CHUNK_BYTES = 1 << 16
 _CONNECT_SECONDS = 15
 # A server or a router may drop an idle connection unannounced, and a request that is lost there may count as billed.
@@ -71,8 +72,10 @@ class Response(Struct):
         text = self.content.decode("utf-8-sig", errors="replace")
         try:
             return json.loads(text)
-        except (ValueError, RecursionError):
+        except ValueError:
             return text
+        except RecursionError:
+            raise Broken(Fault.REQUEST, TOO_DEEP) from None
 
 
 class Connection:

@@ -16,7 +16,7 @@ from toolselect.providers.reply import CallStats, Fault, NoAnswer, Reply, Usage,
 from toolselect.providers.request import Request
 from toolselect.running import output_limits
 from toolselect.running.budget import Budget
-from toolselect.running.connection import Response
+from toolselect.running.connection import TOO_DEEP, Response
 from toolselect.running.queues import QueuedRequest
 from toolselect.running.rate_limit import wait_hint
 from toolselect.running.transport import WorkerPool
@@ -69,7 +69,7 @@ def _record(queued: QueuedRequest, status: int, body: object, stats: CallStats) 
     try:
         queued.writer.add(planned.request, planned.key, planned.draw, status=status, body=body, stats=stats)
     except InputError:
-        raise NoAnswer(Fault.REQUEST, "The reply is nested too deeply to store. Set max_tokens.") from None
+        raise NoAnswer(Fault.REQUEST, TOO_DEEP) from None
 
 
 def _is_counted(reply: Reply) -> bool:
