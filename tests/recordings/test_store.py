@@ -1,4 +1,6 @@
+import json
 import os
+import random
 import resource
 import shutil
 
@@ -6,6 +8,9 @@ import pytest
 
 from tests.support.project import COMMAND, REPOSITORY, always_right
 from tests.support.provider import call, error, text
+from toolselect.files.disk import DISK
+from toolselect.recordings.file_format import Record
+from toolselect.recordings.recording_file import RecordingFile
 
 
 def test_fresh_supersedes_and_changes_no_file(project, provider):
@@ -186,6 +191,20 @@ def test_a_large_file_is_scored_from_the_disk(project, provider):
     assert project.recordings[0].stat().st_size > 16 << 20
     assert project.json("replay").out == live.out
     assert live.scores == [(9, 9, 0)]
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\n\n"])
+def test_the_lines_of_a_large_file_are_found_again_in_any_order(project, line_end):
+    project.suite(repeats=100)
+    project("run")
+    (path,) = project.recordings
+    lines = path.read_bytes().splitlines()
+    path.write_bytes(line_end.join([b" " * (16 << 20), *lines, b'{"format":1,"kind":"ans']))
+    records = [item for item in RecordingFile(path, DISK).items if isinstance(item, Record)]
+    assert len({record.source for record in records}) > 3
+    random.Random(0).shuffle(records)
+    assert [json.loads(record.line)["id"] for record in records] == [record.id for record in records]
+    assert len(records) == 300
 
 
 def test_a_reply_with_nan_is_kept(project):
