@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import re
+import string
 import subprocess
 import sys
 import time
@@ -11,7 +12,8 @@ from collections import deque
 from contextlib import contextmanager
 
 _NAME = re.compile(rb'"function": ?\{"name": ?"([^"]+)"')
-_WANTED = re.compile(rb"Please use (\w+) for")
+_WANTED = re.compile(rb"Please use tool_(\w+) for")
+_DRAFTED = re.compile(rb"Job (\w):")
 
 
 class Limit:
@@ -40,20 +42,46 @@ def search_or_pick(request):
     return {"name": last["content"].partition(": ")[2].partition(",")[0].rstrip(".") or "absent", "arguments": "{}"}
 
 
-def answer(body, rng):
-    """Right nine times in ten, with arguments that differ every time so that nothing can be cached."""
-    wanted = _WANTED.search(body)
-    is_right = wanted and rng.random() < 0.9
-    name = wanted[1] if is_right else rng.choice(_NAME.findall(body[:30_000]) or [b"absent"])
-    function = {"name": name.decode(), "arguments": json.dumps({"subject": f"item {rng.random()}"})}
+def write(request, rng):
+    """As a writer. Its requests start with the letter of the tool that they are for, which gets past screening."""
+
+    def words():
+        return " ".join("".join(rng.choices(string.ascii_lowercase, k=6)) for _ in range(6))
+
+    if '"requests"' not in json.dumps(request["response_format"]):
+        return {"description": words()}
+    wanted = re.search(r"no tool|tool_(\w)", request["messages"][-1]["content"])
+    return {"requests": [f"Job {wanted[1] or 'none'}: {words()}" for _ in range(10)]}
+
+
+def message_for(body, rng):
+    if b'"response_format"' in body:
+        return {"role": "assistant", "content": json.dumps(write(json.loads(body), rng))}
+    if b"Job none:" in body:
+        return {"role": "assistant", "content": "Hello."}
+    # With arguments that differ every time, so that nothing can be cached.
+    function = {"name": pick(body, rng).decode(), "arguments": json.dumps({"subject": f"item {rng.random()}"})}
     if b'"tool_search"' in body:
         function = search_or_pick(json.loads(body))
-    message = {"role": "assistant", "content": None}
-    message["tool_calls"] = [{"id": f"call_{rng.getrandbits(40)}", "type": "function", "function": function}]
+    calls = [{"id": f"call_{rng.getrandbits(40)}", "type": "function", "function": function}]
+    return {"role": "assistant", "content": None, "tool_calls": calls}
+
+
+def pick(body, rng):
+    """Right nine times in ten."""
+    wanted = _WANTED.search(body) or _DRAFTED.search(body)
+    if wanted and rng.random() < 0.9:
+        return b"tool_" + wanted[1]
+    return rng.choice(_NAME.findall(body[:30_000]) or [b"absent"])
+
+
+def answer(body, rng):
+    message = message_for(body, rng)
+    ending = "tool_calls" if "tool_calls" in message else "stop"
     usage = {"prompt_tokens": len(body) // 4, "completion_tokens": rng.randint(20, 90)}
     usage["total_tokens"] = sum(usage.values())
     return {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "gpt-4o-mini", "usage": usage} | {
-        "choices": [{"index": 0, "finish_reason": "tool_calls", "message": message}]
+        "choices": [{"index": 0, "finish_reason": ending, "message": message}]
     }
 
 

@@ -33,7 +33,13 @@ def _made_up_words(rng, size):
     return ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(5, 9))) for _ in range(size)]
 
 
-def write_tools(folder, kind, size):
+def made_up_asks(size):
+    """No two of them are near copies."""
+    rng = random.Random(1)
+    return [" ".join(_made_up_words(rng, 8)) for _ in range(size)]
+
+
+def write_tools(folder, kind, size, **changes):
     """A suite of so many tools, with a case for each."""
     rng = random.Random(0)
     vocabulary = _made_up_words(rng, 2000)
@@ -51,7 +57,7 @@ def write_tools(folder, kind, size):
         if kind == "wrong mentions":
             description += f" For several, use shop_list_{noun}."
         # A suite may have far fewer skills than tools.
-        if kind == "skills" and number % 5 == 0:
+        if kind == "only skills" or (kind == "skills" and number % 5 == 0):
             name = f"skill:{noun}"
             (folder / "skills" / noun).mkdir(parents=True)
             text = f"---\nname: {noun}\ndescription: {description}\n---\nDo it.\n"
@@ -59,13 +65,15 @@ def write_tools(folder, kind, size):
         else:
             tools.append({"name": name, "description": description, "parameters": parameters})
         suite["cases"].append({"id": noun, "ask": f"Show me the {noun}.", "expect": name})
-    if kind == "skills":
+    if kind.endswith("skills"):
         suite["skills"] = "../skills"
+    if not tools:
+        del suite["tools"]
     if kind == "search":
         suite["search"] = "bm25"
     # OpenAI takes no list so long.
     suite["models"] = ["ollama/any"]
-    work.write(folder, suite)
+    work.write(folder, suite | changes)
     (folder / "tools.json").write_text(json.dumps(tools))
     return folder
 
