@@ -224,3 +224,17 @@ def test_a_cap_that_stops_several_suites_is_named_once(two):
     outcome = two("run", "cases", "--max-cost", 0.2, code=3)
     assert outcome.out.startswith("Incomplete: 2 of 3 suites")
     assert outcome.out.count("Cut short: The budget") == 1
+
+
+@pytest.mark.parametrize("name", ["second.yaml", "cases/second.yml"])
+def test_a_file_of_tools_may_have_the_name_of_a_recorded_suite(committed, name):
+    committed.write(name, {"tools": ORDERS["tools"]})
+    assert committed("replay", ".").out.startswith("Measured: 2 suites.")
+    committed.commit()
+    assert "removed" not in committed("compare", ".", "--base", "HEAD").said
+
+
+def test_an_emptied_suite_is_not_passed_over_for_a_namesake_that_is_not_run(committed):
+    committed.write("second.yaml", {"models": []})
+    committed.write("cases/second.yaml", "")
+    assert "cases/second.yaml" in committed("replay", "cases", code=2).err

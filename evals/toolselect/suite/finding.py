@@ -46,14 +46,17 @@ def find_suites(names: Sequence[str | Path], files: Files = DISK, *, is_list: bo
     return SuiteFiles(named=named, paths=paths, folders=folders, is_several=is_list or bool(folders) or len(named) > 1)
 
 
-def suites_in(folder: Path, files: Files) -> list[Path]:
-    """The suites that lie directly in a folder."""
-    candidates = sorted(files.matching(folder, "*.yaml") + files.matching(folder, "*.yml"))
-    return [path for path in candidates if _may_be_suite(path, files)]
+def suites_in(folder: Path, files: Files, *, searched: list[Path]) -> list[Path]:
+    """The suites that lie directly in a folder, which is one of those that the command searches."""
+    return [path for path in _yaml_files(folder, files) if _may_be_suite(path, files, searched)]
+
+
+def _yaml_files(folder: Path, files: Files) -> list[Path]:
+    return sorted(files.matching(folder, "*.yaml") + files.matching(folder, "*.yml"))
 
 
 def _require_suites(folders: list[Path], files: Files) -> list[Path]:
-    paths = [path for folder in folders for path in suites_in(folder, files)]
+    paths = [path for folder in folders for path in suites_in(folder, files, searched=folders)]
     if not paths:
         raise InputError(
             f"There is no suite in {display_path(folders[0])}. A suite is a YAML file with cases, models or an agent. "
@@ -62,11 +65,21 @@ def _require_suites(folders: list[Path], files: Files) -> list[Path]:
     return paths
 
 
-def _may_be_suite(path: Path, files: Files) -> bool:
-    # A suite that has been emptied or overwritten is still known by its answers.
-    return _has_keys_of_a_suite(path, files) or bool(
-        files.matching(root_of(path) / "recordings" / path.stem, "*.jsonl")
-    )
+def _may_be_suite(path: Path, files: Files, searched: list[Path]) -> bool:
+    if _has_keys_of_a_suite(path, files):
+        return True
+    # A suite that has been emptied or overwritten is still known by its answers, unless they are a namesake's.
+    has_answers = bool(files.matching(root_of(path) / "recordings" / path.stem, "*.jsonl"))
+    return has_answers and not any(_has_keys_of_a_suite(other, files) for other in _namesakes(path, files, searched))
+
+
+def _namesakes(path: Path, files: Files, searched: list[Path]) -> list[Path]:
+    """The files in the searched folders that, as suites, would have this one's recordings."""
+    namesakes = []
+    for folder in searched:
+        if root_of(folder / path.name) == root_of(path):
+            namesakes += [other for other in _yaml_files(folder, files) if other.stem == path.stem]
+    return namesakes
 
 
 def _has_keys_of_a_suite(path: Path, files: Files) -> bool:

@@ -95,7 +95,7 @@ def _removed_suites(files: SuiteFiles, selection: Selection, base_name: str | No
     for folder in files.folders:
         commit = Commit(folder, base_name or "HEAD")
         kept = {commit.former_path(path) for path in files.paths}
-        removed += [path for path in suites_in(folder, commit) if path not in kept]
+        removed += [path for path in suites_in(folder, commit, searched=files.folders) if path not in kept]
     return list(dict.fromkeys(map(display_path, removed)))
 
 
