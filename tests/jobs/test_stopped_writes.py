@@ -87,6 +87,12 @@ def test_a_kill_leaves_whole_files_and_a_second_run_ends_as_one_run_does(project
     assert was_partly_done
 
 
+def test_the_ledger_of_a_half_made_apply_names_no_parameter_for_a_tools_own_text(project):
+    project(*to_tune(project), prelude=KILL_BEFORE_A_RENAME.format(2), code=-9)
+    ledger = json.loads((project.root / "recordings/orders/tuning.json").read_text())
+    assert [list(edit) for edit in ledger["applying"]] == [["tool", "before", "after"]] * 2
+
+
 def test_a_half_made_apply_is_left_alone_once_a_person_has_edited_it(project):
     command = to_tune(project)
     project(*command, prelude=KILL_BEFORE_A_RENAME.format(2), code=-9)

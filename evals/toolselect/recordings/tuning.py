@@ -24,7 +24,7 @@ class Proof(Struct):
     sealed: list[str]
 
 
-class Edit(Struct, kw_only=True):
+class Edit(Struct, kw_only=True, omit_defaults=True):
     """A new text for the description of a tool, or of one of its parameters."""
 
     tool: str
