@@ -419,3 +419,9 @@ def test_a_program_on_bedrocks_sdk_is_captured(app):
     app.write("app.py", "\n".join(lines))
     app("init", "--agent", COMMAND)
     assert yaml.safe_load((app.root / "cases/agent.yaml").read_text())["models"] == ["bedrock/m"]
+
+
+def test_a_prompt_that_was_cut_inside_an_emoji_is_refused(app):
+    app.edit(SYSTEM, r'system = "You help with orders \ud83d"', "app.py")
+    assert "half of a character" in app("check", code=2).said
+    assert not (app.root / SNAPSHOT).exists()

@@ -38,7 +38,14 @@ class AgentSnapshot(Struct, kw_only=True):
     """The kinds of content that no request of toolselect's can carry."""
 
     def as_json(self) -> Json:
-        written: Json = json.loads(msgspec.json.encode(self))
+        try:
+            written: Json = json.loads(msgspec.json.encode(self))
+        except UnicodeEncodeError as error:
+            # The text is not quoted, since its secrets are not masked yet.
+            raise InputError(
+                "This request holds half of a character, as when a text is shortened in the middle of an emoji. "
+                "Make the agent cut its texts between characters."
+            ) from error
         return written
 
 
