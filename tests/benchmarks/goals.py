@@ -16,6 +16,7 @@ from tests.benchmarks.timing import installed, median, once, product
 from tests.support.project import REPOSITORY
 
 PEERS = Path(__file__).parent / "peers"
+MET = {True: "yes", False: "NO", None: ""}
 LIVE_PEERS = {
     "pydantic-evals": ("with_pydantic_evals.py", "pydantic-evals==2.85.*", "pydantic-ai-slim[openai]"),
     "Arcade": ("with_arcade.py", "arcade-mcp[evals]==1.16.*"),
@@ -23,7 +24,7 @@ LIVE_PEERS = {
 
 
 def row(name, ours, beside, figure, goal, met):
-    print(f"| {name} | {ours} | {beside} | {figure} | {goal} | {'yes' if met else 'NO'} |", flush=True)
+    print(f"| {name} | {ours} | {beside} | {figure} | {goal} | {MET[met]} |", flush=True)
 
 
 def ratio_row(name, ours, peers, goal):
@@ -110,12 +111,29 @@ def live(toolselect, scratch):
                 assert timing.output.strip() == str(size), timing.output
                 peers[name] = timing.seconds
             ours = median([toolselect, "run", "--concurrency", 64], folder, url, unrecorded=True).seconds
+            if delay:
+                priced = with_own_price(toolselect, folder, size, url)
         name = f"Live, {size:,} answers, {delay * 1000:.0f} ms each, 64 at a time"
         ratio_row(name, ours, peers, 2 if delay else 6)
         if delay:
             # The first request, and then six rounds of 64.
             waits = ours / (7 * delay)
             row("The same, against its waiting", f"{ours:.2f} s", "", f"{waits:.2f} times", "1.15", waits <= 1.15)
+            row(
+                "The same, with a `price` in the suite",
+                f"{priced:.2f} s",
+                "",
+                f"{priced / (7 * delay):.2f} times",
+                "",
+                None,
+            )
+
+
+def with_own_price(toolselect, folder, size, url):
+    """The list of prices then need not be loaded before the first request."""
+    model = {"model": f"openai-chat/{work.MODEL}", "price": {"input": 0.15, "output": 0.6}}
+    work.write(folder, work.standard(size) | {"models": [model]})
+    return median([toolselect, "run", "--concurrency", 64], folder, url, unrecorded=True).seconds
 
 
 def limited(toolselect, scratch):

@@ -61,7 +61,8 @@ def tools_share(toolset: Toolset, case: Case, *, hidden: bool) -> float:
 
 def fewest_tokens(request: Request) -> int:
     """A floor that no whole prompt goes below: about one token a word."""
-    words = _toolset_words(request.offered) + _count_words([request.prompt, *_conversation_texts(request)])
+    words = _toolset_words(request.offered) + _prompt_words(request.prompt)
+    words += _count_words(_conversation_texts(request))
     return int(_FEWEST_TOKENS_PER_WORD * words)
 
 
@@ -109,6 +110,11 @@ def tool_tokens(tool: Tool) -> int:
 @lru_cache(maxsize=1 << 12)
 def _toolset_words(toolset: Toolset) -> int:
     return _count_words(_tool_texts(toolset))
+
+
+@lru_cache(maxsize=1 << 6)
+def _prompt_words(prompt: str) -> int:
+    return _count_words([prompt])
 
 
 def _count_words(texts: Iterable[str]) -> int:
