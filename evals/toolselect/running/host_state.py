@@ -50,6 +50,11 @@ class HostState:
     def has_room(self) -> bool:
         return self.in_flight + self.told_to_wait < self.concurrency
 
+    @property
+    def waiting(self) -> int:
+        """The requests that could go now."""
+        return sum(len(queue.ready) for queue in self.queues)
+
     def next_queue(self, unaffordable: set[ModelQueue], refused: Container[str]) -> ModelQueue | None:
         """Of its models with a request ready, the one with the fewest open. Drops requests whose ids are `refused`."""
         candidates = []

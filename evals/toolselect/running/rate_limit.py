@@ -9,6 +9,7 @@ from email.utils import mktime_tz, parsedate_tz
 _SLOWEST_RATE = 1.0
 _FASTEST_RATE = 1e5
 _SECONDS_REMEMBERED = 4
+_SHARE_AT_THE_END = 0.9
 
 
 class AdaptiveRateLimiter:
@@ -26,6 +27,7 @@ class AdaptiveRateLimiter:
         self._paused_until = 0.0
         self._seconds_limited = 0
         self._accepted_rates: deque[float] = deque(maxlen=_SECONDS_REMEMBERED)
+        self._seconds_since_a_refusal = 0
         # The current window, of about a second.
         self._window_start = 0.0
         self._sent = 0
@@ -43,16 +45,25 @@ class AdaptiveRateLimiter:
     def pause(self, until: float) -> None:
         self._paused_until = max(self._paused_until, until)
 
-    def note_sent(self, now: float) -> None:
+    def note_sent(self, now: float, *, waiting: int) -> None:
+        """`waiting` is the number of requests that are yet to go."""
         if now - self._window_start >= 1:
             self._close_window(now)
         self._sent += 1
         if self._rate is not None:
             # A late start is made up for, but only briefly, so that idling saves up no burst.
-            self._next_slot = max(self._next_slot, now - 0.05) + 1 / self._rate
+            self._next_slot = max(self._next_slot, now - 0.05) + 1 / self._pace(self._rate, waiting)
+
+    def _pace(self, rate: float, waiting: int) -> float:
+        """The last second goes a little slower than the host accepts, since a refusal then would hold up the end."""
+        accepted = max(self._accepted_rates, default=0)
+        if waiting >= accepted or self._seconds_since_a_refusal >= _SECONDS_REMEMBERED:
+            return rate
+        return max(_SLOWEST_RATE, _SHARE_AT_THE_END * accepted)
 
     def note_refused(self) -> None:
         self._refused += 1
+        self._seconds_since_a_refusal = 0
         if self._rate is None:
             self._rate = max(self._concurrency, self._sent - self._refused, *self._accepted_rates)
 
@@ -65,6 +76,7 @@ class AdaptiveRateLimiter:
                 self._accepted_rates.clear()
             else:
                 self._rate = max(_SLOWEST_RATE, self._next_rate(self._rate))
+        self._seconds_since_a_refusal += 1
         self._window_start = now
         self._sent = 0
         self._refused = 0

@@ -196,7 +196,7 @@ class Scheduler:
         self._in_flight[queued] = reservation
         queue.open += 1
         host.in_flight += 1
-        host.limiter.note_sent(now)
+        host.limiter.note_sent(now, waiting=host.waiting)
         host.workers.grow_to(host.in_flight)
         host.workers.send(http, lambda outcome: self._arrivals.put((flight, outcome)))
         return True
