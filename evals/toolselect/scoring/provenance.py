@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from toolselect.recordings.file_format import Record
 from toolselect.scoring.answer import Answer
 
 
@@ -13,35 +12,63 @@ class Provenance(Struct, frozen=True, kw_only=True):
 
     versions: dict[str, int]
     """How many answers name each version. Some providers name none."""
-    first_day: str
-    last_day: str
-    servers: int
-    partly_fresh: bool
-    """Whether a `run --fresh` replaced some of the answers and left others."""
+    sources: list["_Source"]
+
+    @property
+    def first_day(self) -> str:
+        return min(source.first for source in self.sources).partition("T")[0]
+
+    @property
+    def last_day(self) -> str:
+        return max(source.last for source in self.sources).partition("T")[0]
+
+    @property
+    def servers(self) -> int:
+        return len({source.server for source in self.sources} - {None})
+
+    @property
+    def partly_fresh(self) -> bool:
+        """Whether a `run --fresh` replaced some of the answers and left others."""
+        passes = {source.fresh for source in self.sources} - {None}
+        if len(passes) != 1:
+            return len(passes) > 1
+        # Answers that came after the pass, as for a new case, are no sign that it left anything out.
+        newest = max(source.last for source in self.sources if source.fresh)
+        return any(source.first < newest for source in self.sources if not source.fresh)
 
     @property
     def is_mixed(self) -> bool:
         return len(self.versions) > 1 or self.servers > 1 or self.partly_fresh
 
 
-def provenance_by_model(answers: list[Answer]) -> dict[str, Provenance]:
-    by_model: defaultdict[str, list[Answer]] = defaultdict(list)
-    for answer in answers:
-        by_model[answer.model].append(answer)
-    return {model: provenance_of(of_model) for model, of_model in by_model.items()}
+class _Source(Struct, frozen=True, kw_only=True):
+    """The times of the first and the last answer from one server, in one `run --fresh` or in none."""
+
+    server: str | None
+    fresh: str | None
+    first: str
+    last: str
 
 
 def provenance_of(answers: list[Answer]) -> Provenance:
     """For one answer or more."""
-    records = [answer.record for answer in answers]
-    times = [record.time for record in records]
-    return Provenance(
-        versions=dict(sorted(count_versions(answers).items())),
-        first_day=min(times).partition("T")[0],
-        last_day=max(times).partition("T")[0],
-        servers=len({record.server for record in records} - {None}),
-        partly_fresh=_is_partly_fresh(records),
-    )
+    times_by_source: defaultdict[tuple[str | None, str | None], list[str]] = defaultdict(list)
+    for answer in answers:
+        record = answer.record
+        times_by_source[record.server, record.fresh].append(record.time)
+    sources = []
+    for (server, fresh), times in times_by_source.items():
+        sources.append(_Source(server=server, fresh=fresh, first=min(times), last=max(times)))
+    return Provenance(versions=dict(sorted(count_versions(answers).items())), sources=sources)
+
+
+def combined(parts: list[Provenance]) -> Provenance:
+    versions: Counter[str] = Counter()
+    sources = []
+    for part in parts:
+        versions.update(part.versions)
+        sources += part.sources
+    return Provenance(versions=dict(sorted(versions.items())), sources=sources)
 
 
 def count_versions(answers: list[Answer]) -> Counter[str]:
@@ -57,12 +84,3 @@ def versions_named(answers: list[Answer]) -> list[str]:
         else:
             versions.append(answer.reply.served_by)
     return list(filter(None, versions))
-
-
-def _is_partly_fresh(records: list[Record]) -> bool:
-    passes = {record.fresh for record in records} - {None}
-    if len(passes) != 1:
-        return len(passes) > 1
-    # Answers that came after the pass, as for a new case, are no sign that it left anything out.
-    newest = max(record.time for record in records if record.fresh)
-    return any(record.time < newest for record in records if not record.fresh)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from toolselect.core.case import Case
 from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
-from toolselect.scoring.provenance import Provenance, provenance_by_model, provenance_of
+from toolselect.scoring.provenance import Provenance, combined, provenance_of
 from toolselect.scoring.searching import SearchTally, search_tally
 from toolselect.scoring.spending import spending_of
 from toolselect.scoring.steps import StepsOutcome
@@ -91,10 +91,18 @@ class Tally(Struct, frozen=True):
     tool_list_cost: float | None
     steps: StepTally | None
     search: SearchTally | None
-    served_by: list[str]
-    """The model versions that the replies name."""
-    dates: tuple[str, str] | None
-    """The first and the last day on which an answer was recorded."""
+    provenance: Provenance | None
+    """None while there is no answer."""
+
+    @property
+    def served_by(self) -> list[str]:
+        """The model versions that the replies name."""
+        return list(self.provenance.versions) if self.provenance else []
+
+    @property
+    def dates(self) -> tuple[str, str] | None:
+        """The first and the last day on which an answer was recorded."""
+        return (self.provenance.first_day, self.provenance.last_day) if self.provenance else None
 
     @property
     def share(self) -> float | None:
@@ -114,7 +122,12 @@ class Scores(Struct, dict=True):
 
     @cached_property
     def provenances(self) -> dict[str, Provenance]:
-        return provenance_by_model(self.answers)
+        """For each model that has answers."""
+        by_model: defaultdict[str, list[Provenance]] = defaultdict(list)
+        for tally in self.tallies:
+            if tally.provenance:
+                by_model[tally.model].append(tally.provenance)
+        return {model: combined(parts) for model, parts in by_model.items()}
 
     @cached_property
     def tallies(self) -> list[Tally]:
@@ -161,7 +174,6 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
     answers = answers_of(answered)
     score = points(answers)
     spending = spending_of(answers)
-    provenance = provenance_of(answers) if answers else None
     return Tally(
         model=model,
         condition=condition,
@@ -181,8 +193,7 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
         tool_list_cost=spending.tool_list_cost,
         steps=_step_tally(answers),
         search=search_tally(answers),
-        served_by=list(provenance.versions) if provenance else [],
-        dates=(provenance.first_day, provenance.last_day) if provenance else None,
+        provenance=provenance_of(answers) if answers else None,
     )
 
 
