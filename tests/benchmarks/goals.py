@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from tests.benchmarks import fast_provider, history, work
-from tests.benchmarks.timing import installed, median, once, product
+from tests.benchmarks.timing import installed, median, medians_in_turn, once, product
 from tests.support.project import REPOSITORY
 
 PEERS = Path(__file__).parent / "peers"
@@ -158,8 +158,8 @@ def limited(toolselect, scratch):
 def large(toolselect, scratch, url):
     folder = work.write(scratch / "large", work.standard(100_000))
     once([toolselect, "run", *work.NO_CAP], folder, url)
-    seconds, megabytes, _ = median([toolselect, "replay"], folder, url, runs=3)
-    first = median([first_release() / "toolselect", "replay"], folder, url, runs=3).seconds
+    commands = [[program, "replay"] for program in (toolselect, first_release() / "toolselect")]
+    (seconds, megabytes, _), (first, _, _) = medians_in_turn(commands, folder, url, runs=5)
     beside = f"toolselect 0.1.0 {first:.1f} s"
     row(
         "Replay 100,000 answers",
@@ -173,9 +173,8 @@ def large(toolselect, scratch, url):
 
 
 def start_up(toolselect, scratch, url):
-    ours, first = (
-        median([bin, "--help"], scratch, url, runs=21).seconds for bin in (toolselect, first_release() / "toolselect")
-    )
+    commands = [[program, "--help"] for program in (toolselect, first_release() / "toolselect")]
+    (ours, _, _), (first, _, _) = medians_in_turn(commands, scratch, url, runs=51)
     row("`--help`", f"{ours:.3f} s", f"toolselect 0.1.0 {first:.3f} s", "", "no slower", ours <= first)
 
 

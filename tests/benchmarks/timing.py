@@ -54,6 +54,12 @@ def once(command, folder, url, codes=(0,)):
         return Timing(seconds, usage.ru_maxrss / 1024, out.read(20_000).decode(errors="replace"))
 
 
+def medians_in_turn(commands, folder, url, runs):
+    """The commands take turns, so that a machine whose speed drifts favours none."""
+    rounds = [[once(command, folder, url) for command in commands] for _ in range(runs)]
+    return [statistics.median_low(timings) for timings in zip(*rounds, strict=True)]
+
+
 def median(command, folder, url, runs=5, codes=(0,), unrecorded=False):
     timings = []
     for _ in range(runs):

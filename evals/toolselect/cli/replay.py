@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -30,6 +29,8 @@ def command(
     save: bool,
 ) -> Exit:
     """Score the recorded answers, with no key and no network."""
+    import shlex
+
     from toolselect.cli import output
     from toolselect.cli.progress import open_session
     from toolselect.jobs.run.job import run_suites
