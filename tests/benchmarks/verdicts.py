@@ -29,6 +29,8 @@ class Shape:
     models: int = 1
     repeats: int = 3
     unsteady: float = 0.27
+    usual_rate: float = 1.0
+    """The pass rate of the other cases."""
     miss: float = 0.0
     """The credit of an answer that misses the best tool."""
     models_edited: int | None = None
@@ -72,11 +74,12 @@ SHAPES = [
     Shape("50 cases, half credits", miss=0.5),
     Shape("50 cases, all unsteady", unsteady=1.0),
 ]
+LARGE = Shape("1,000 cases, all at 0.9", cases=1000, unsteady=0.0, usual_rate=0.9)
 
 
 def pass_rates(shape, edit, is_edited, rng):
     """For each case, on the base and on the head."""
-    old = [rng.random() if rng.random() < shape.unsteady else 1.0 for _ in range(shape.cases)]
+    old = [rng.random() if rng.random() < shape.unsteady else shape.usual_rate for _ in range(shape.cases)]
     factor = edit.factor * (1 - edit.loss * shape.cases / sum(old)) if is_edited else 1.0
     rates = [(rate, rate * factor) for rate in old]
     if is_edited and edit.first_case:
@@ -154,6 +157,7 @@ def main(trials):
         rows += [(SHAPES[0], edit, use) for edit in (HARMLESS, BROKEN, AT_THE_MARGIN)]
     rows += [(SHAPES[0], edit, use) for use in (Use.DISTRACTORS, Use.DRIFT) for edit in usual_edits]
     rows += [(shape, edit, Use.EDIT) for shape in SHAPES[1:] for edit in usual_edits]
+    rows += [(LARGE, edit, Use.EDIT) for edit in (HARMLESS, DRIFTED, BROKEN)]
     for shape, edit, use in rows:
         rates = simulate(shape, edit, trials, use)
         cells = [shape.name if use is Use.EDIT else use, edit.name]

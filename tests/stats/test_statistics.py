@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.benchmarks import sample_verdicts
-from tests.benchmarks.verdicts import AT_THE_MARGIN, BROKEN, DRIFTED, EDITS, HARMLESS, SHAPES, Use, simulate
+from tests.benchmarks.verdicts import AT_THE_MARGIN, BROKEN, DRIFTED, EDITS, HARMLESS, LARGE, SHAPES, Use, simulate
 from toolselect.scoring.tallies import interval
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
 
@@ -59,6 +59,11 @@ def test_the_verdict_meets_its_targets():
     assert max(rates["rounds"] for rates in (harmless, broken)) <= 3
     assert max(rates["most rounds"] for rates in (harmless, drifted, broken, halved, mended, spread)) <= 9
     assert max(rates["base drifted"] for rates in (harmless, broken, halved, mended, spread)) <= 0.02
+
+
+def test_regression_to_the_mean_in_a_large_suite_is_not_blamed_on_the_provider():
+    assert simulate(LARGE, HARMLESS, 20)["base drifted"] <= 0.05
+    assert simulate(LARGE, DRIFTED, 10)["base drifted"] >= 0.9
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda shape: shape.name)

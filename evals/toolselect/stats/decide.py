@@ -21,8 +21,8 @@ from toolselect.stats.permutation import pick_test, total_test, westfall_young
 from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.verdict import SUGGESTIVE_P, ComparisonDesign, Decision, Move, Total, Verdict, WaivedLoss
 
-# The retested cells were chosen for their high or low base, so only a far lower p than usual is a sign of drift.
-_P_OF_DRIFT = 0.001
+_P_OF_DRIFT_IN_RETESTS = 0.001
+_P_OF_DRIFT_IN_THE_TOTAL = 0.01
 
 
 def decide(all_samples: list[PairedSamples], plan: AnalysisPlan) -> Procedure[Decision]:
@@ -36,11 +36,11 @@ def decide(all_samples: list[PairedSamples], plan: AnalysisPlan) -> Procedure[De
         plan = replace(plan, level=plan.level / 2)
     yield from in_lockstep([_judge_cases(plain, decision, plan), judge_groups(grouped, decision, plan)])
     decision.confirming_draws = _count_confirming_draws(all_samples)
-    decision.base_drifted = _has_base_drifted(all_samples)
     _set_aside_single_wordings(plain, decision)
     _set_aside_waived(decision, plan.waived)
     decision.moved.sort(key=lambda move: list(Direction).index(move.direction))
     _conclude(decision)
+    decision.base_drifted = _has_base_drifted(all_samples, decision)
     return decision
 
 
@@ -149,10 +149,17 @@ def _count_confirming_draws(all_samples: list[PairedSamples]) -> int:
     return sum(len(samples.confirming_base) + len(samples.confirming_head) for samples in most_drawn)
 
 
-def _has_base_drifted(all_samples: list[PairedSamples]) -> bool:
+def _has_base_drifted(all_samples: list[PairedSamples], decision: Decision) -> bool:
+    """Whether the total moved with no effect of the edit's to explain it, and the base has moved the same way.
+
+    The retests alone cannot show that. Their cases were chosen for a high or low base, which regresses to the mean.
+    """
+    moves = [total.test.change for total in decision.totals if total.test.p <= _P_OF_DRIFT_IN_THE_TOTAL]
+    if not moves or decision.verdict in (Verdict.REGRESSED, Verdict.IMPROVED):
+        return False
     retested = distinct(samples for samples in all_samples if samples.confirming_base and not samples.is_sample)
-    then_and_now = [(values_of(samples.base), values_of(samples.confirming_base)) for samples in retested]
-    return total_test(then_and_now).p <= _P_OF_DRIFT
+    retests = total_test((values_of(samples.base), values_of(samples.confirming_base)) for samples in retested)
+    return retests.p <= _P_OF_DRIFT_IN_RETESTS and direction_of(retests.change) in map(direction_of, moves)
 
 
 def _set_aside_single_wordings(plain: list[PairedSamples], decision: Decision) -> None:

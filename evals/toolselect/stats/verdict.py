@@ -235,7 +235,7 @@ class Decision(Struct):
     base_from_recordings: bool = False
     """Whether an old model was not asked again, so that only its recorded repeats stand for it."""
     base_drifted: bool = False
-    """Whether the base's confirming draws differ from its recorded repeats by more than chance."""
+    """Whether the total moved because the base now answers otherwise than it did when it was recorded."""
     groups: list[GroupMove] = field(default_factory=list)
     """The groups of sample cases that moved."""
     sample_totals: list[GroupMove] = field(default_factory=list)
