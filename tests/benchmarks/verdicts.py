@@ -34,6 +34,7 @@ class Shape:
     miss: float = 0.0
     """The credit of an answer that misses the best tool."""
     models_edited: int | None = None
+    is_sample: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Edit:
     factor: float = 1.0
     drift: float = 1.0
     loss: float = 0.0
-    """A share of the possible points, taken from every case in proportion to its rate."""
+    """A share of the possible points, taken from the cases in proportion to their rates."""
+    share_hit: float = 1.0
+    """The share of the cases that bear the loss."""
 
 
 class Use(StrEnum):
@@ -80,8 +83,9 @@ LARGE = Shape("1,000 cases, all at 0.9", cases=1000, unsteady=0.0, usual_rate=0.
 def pass_rates(shape, edit, is_edited, rng):
     """For each case, on the base and on the head."""
     old = [rng.random() if rng.random() < shape.unsteady else shape.usual_rate for _ in range(shape.cases)]
-    factor = edit.factor * (1 - edit.loss * shape.cases / sum(old)) if is_edited else 1.0
-    rates = [(rate, rate * factor) for rate in old]
+    hit = round(edit.share_hit * shape.cases)
+    factor = edit.factor * (1 - edit.loss * shape.cases / sum(old[:hit])) if is_edited else 1.0
+    rates = [(rate, rate * factor) for rate in old[:hit]] + [(rate, rate) for rate in old[hit:]]
     if is_edited and edit.first_case:
         rates[0] = edit.first_case
     return rates
@@ -116,6 +120,8 @@ def trial(shape, edit, seed, use):
                 pair_id=f"{rng.random()}",
                 base=[answer(old) for _ in range(shape.repeats)],
                 head=[answer(new * edit.drift) for _ in range(shape.repeats)],
+                wanted=(f"tool{case % 16}",),
+                is_sample=shape.is_sample,
             )
             rates[samples] = {Side.BASE: old * edit.drift, Side.HEAD: new * edit.drift}
     rounds = []

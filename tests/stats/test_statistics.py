@@ -4,8 +4,19 @@ from collections import Counter
 
 import pytest
 
-from tests.benchmarks import sample_verdicts
-from tests.benchmarks.verdicts import AT_THE_MARGIN, BROKEN, DRIFTED, EDITS, HARMLESS, LARGE, SHAPES, Use, simulate
+from tests.benchmarks import sample_verdicts, sensitivity
+from tests.benchmarks.verdicts import (
+    AT_THE_MARGIN,
+    BROKEN,
+    DRIFTED,
+    EDITS,
+    HARMLESS,
+    LARGE,
+    SHAPES,
+    Edit,
+    Use,
+    simulate,
+)
 from toolselect.scoring.tallies import interval
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
 
@@ -64,6 +75,25 @@ def test_the_verdict_meets_its_targets():
 def test_regression_to_the_mean_in_a_large_suite_is_not_blamed_on_the_provider():
     assert simulate(LARGE, HARMLESS, 20)["base drifted"] <= 0.05
     assert simulate(LARGE, DRIFTED, 10)["base drifted"] >= 0.9
+
+
+@pytest.mark.parametrize("shape", [sensitivity.THOUSAND, sensitivity.ONE_REPEAT], ids=lambda shape: shape.name)
+def test_a_large_suite_sees_the_loss_that_its_report_says_it_could(shape):
+    loss = sensitivity.stated_loss(shape)
+    assert simulate(shape, sensitivity.on_every_case(loss), 60)["within_chance"] <= 0.3
+    assert simulate(shape, sensitivity.on_every_case(2 * loss), 20)["regressed"] >= 0.95
+    assert simulate(shape, DRIFTED, 20)["regressed"] <= 0.05
+
+
+def test_a_large_suite_confirms_a_small_gain():
+    gain = Edit("a gain", loss=-2 * sensitivity.stated_loss(LARGE))
+    assert simulate(LARGE, gain, 20)["improved"] >= 0.9
+
+
+def test_sample_cases_see_the_losses_that_their_report_says_they_could():
+    loss = sensitivity.stated_loss(sensitivity.SAMPLES)
+    assert simulate(sensitivity.SAMPLES, sensitivity.on_a_few_cases(loss), 40)["regressed"] >= 0.7
+    assert simulate(sensitivity.SAMPLES, sensitivity.on_every_case(3 * loss), 40)["regressed"] >= 0.8
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda shape: shape.name)

@@ -6,7 +6,8 @@ from toolselect.stats.paired import EPSILON, Direction, Metric, PairedSamples, b
 from toolselect.stats.permutation import TotalTest
 from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.schedule import MOST_ROUNDS
-from toolselect.stats.sequential_tests import SequentialCaseTest, SequentialTest, SequentialTotalTest
+from toolselect.stats.sequential_case import SequentialCaseTest
+from toolselect.stats.sequential_total import SequentialTotalTest
 from toolselect.stats.verdict import SUGGESTIVE_P, Decision
 
 # How the error rate of one direction is shared. The totals get the rest, if any of them is flagged.
@@ -53,7 +54,7 @@ class Confirmation:
             total.futile = not total.significant and (total.futile or not total.passes_z_test)
 
     @property
-    def _tests(self) -> list[SequentialTest]:
+    def _tests(self) -> list[SequentialCaseTest | SequentialTotalTest]:
         return [*self.cases, *self.totals.values()]
 
     def _choose_tests(self) -> None:
@@ -97,7 +98,11 @@ class Confirmation:
         regressed = self._has_regressed()
         pairs: _Pairs = {}
         size = 0
+        # Once the verdict is certain, or while the total may explain them, small moves are not worth their cost.
+        only_large = {direction: regressed or self._total_goes_first(direction) for direction in Direction}
         for case in self.cases:
+            if only_large[case.direction] and not case.is_large:
+                continue
             if self._case_goes_on(case, number, size=size, regressed=regressed):
                 size += _add(pairs, case.next_pairs(this_round))
         for total in self.totals.values():
@@ -112,8 +117,7 @@ class Confirmation:
             return False
         if number >= len(self._plan.schedule) or self._pairs_drawn + size >= self._usual_pairs:
             return case.is_large_loss and not regressed
-        # Once the verdict is certain, or while the total may explain them, small moves are not worth their cost.
-        return case.is_large or not (regressed or self._total_goes_first(case.direction))
+        return True
 
     def _total_goes_first(self, direction: Direction) -> bool:
         totals = [total for total in self.totals.values() if total.direction is direction and total.is_open]

@@ -205,3 +205,12 @@ def distinct(all_samples: Iterable[PairedSamples]) -> list[PairedSamples]:
     for samples in all_samples:
         first.setdefault(samples.pair_id, samples)
     return list(first.values())
+
+
+def confirming_differences(all_samples: list[PairedSamples], direction: Direction) -> list[float]:
+    """One for each confirming pair, positive where it points in this direction."""
+    differences = []
+    for samples in all_samples:
+        higher, lower = samples.ordered_values(direction, confirming_only=True)
+        differences += [high - low for high, low in zip(higher, lower, strict=True)]
+    return differences

@@ -19,7 +19,9 @@ from toolselect.stats.paired import (
     values_of,
 )
 from toolselect.stats.permutation import TotalTest
-from toolselect.stats.sequential_tests import SequentialCaseTest, SequentialTotalTest
+from toolselect.stats.sequential_case import SequentialCaseTest
+from toolselect.stats.sequential_total import LargeTotalTest, SequentialTotalTest
+from toolselect.stats.verdict import SUGGESTIVE_P
 
 _MOST_SAMPLES_PER_CASE = 8
 # As a log Bayes factor. A missed loss costs more than a missed gain.
@@ -29,6 +31,8 @@ _LARGEST_LOG_WEIGHT = 3
 _P_THAT_FLAGS_A_TOTAL = {Direction.WORSE: 0.3, Direction.BETTER: 0.1, Direction.SIDEWAYS: 0.0}
 _SMALLEST_EFFECT = 0.02
 _NOISE_WITH_ONE_REPEAT = 0.05
+_MOST_ANSWERS_OF_A_SMALL_SUITE = 200
+_P_THAT_EARNS_A_LARGE_TEST = {Direction.WORSE: SUGGESTIVE_P, Direction.BETTER: 0.02}
 
 
 def case_tests(groups: list[list[PairedSamples]], direction: Direction, level: float) -> list[SequentialCaseTest]:
@@ -111,6 +115,16 @@ def _total_test(all_samples: list[PairedSamples], direction: Direction, first_p:
     if 2 * len(steady) >= len(chosen):
         chosen = steady
         noise /= 2
+    answers = sum(len(samples.head) for samples in all_samples)
+    if answers > _MOST_ANSWERS_OF_A_SMALL_SUITE and first_p <= _P_THAT_EARNS_A_LARGE_TEST[direction]:
+        return LargeTotalTest(
+            samples=chosen,
+            direction=direction,
+            effect_size=max(effect_size, 1 / answers),
+            noise=noise,
+            first_p=first_p,
+            answers=answers,
+        )
     return SequentialTotalTest(
         samples=chosen,
         direction=direction,

@@ -99,7 +99,8 @@ def sensitivity(decision: Decision) -> str:
     for total in decision.sample_totals[:1]:
         sentences.append(
             f"On the {count(total.cases, 'sample case')} together, a loss of about {total.smallest_visible:.0%} of "
-            "the points would have been seen."
+            "the points would have been seen, if it came from cases that now fail. A slight loss on every case may "
+            "pass unseen until it is three times as large."
         )
     if decision.confirming_draws:
         sentences.append(f"The verdict uses {count(decision.confirming_draws, 'confirming draw')}.")

@@ -1,4 +1,4 @@
-"""Anytime-valid sequential tests on confirming draws, built from e-values.
+"""An anytime-valid sequential test of one case, on confirming draws, built from e-values.
 
 If an edit did nothing, the two answers of a confirming pair have the same expected credit. Each pair multiplies an
 e-value by a factor whose expectation is then at most 1. By Ville's inequality, chance alone takes the e-value to
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from toolselect.stats.bayes_factor import log_bayes_factor
-from toolselect.stats.paired import EPSILON, Direction, PairedSamples
+from toolselect.stats.paired import EPSILON, Direction, PairedSamples, confirming_differences
 from toolselect.stats.schedule import Round
 
 MOST_PAIRS_PER_CELL = 40
@@ -32,16 +32,6 @@ _PAIRS_FOR_A_LARGE_LOSS = 7
 _FUTILITY_BOUNDS = ((12, 2.5), (6, 1.5), (1, 0.3))
 # A missed loss costs more than a missed gain.
 _FUTILITY_SURCHARGE = {Direction.WORSE: 0.0, Direction.BETTER: 1.4, Direction.SIDEWAYS: 1.4}
-_USUAL_PAIRS_FOR_A_TOTAL = 200
-
-
-def _differences(all_samples: list[PairedSamples], direction: Direction) -> list[float]:
-    """One for each confirming pair, positive where it points in this direction."""
-    differences = []
-    for samples in all_samples:
-        higher, lower = samples.ordered_values(direction, confirming_only=True)
-        differences += [high - low for high, low in zip(higher, lower, strict=True)]
-    return differences
 
 
 class _Values(NamedTuple):
@@ -148,7 +138,7 @@ class SequentialCaseTest(Struct, eq=False, kw_only=True):
             return
         self.dropped.update(samples for samples in self.remaining if self._is_one_wording(samples))
         remaining = self.remaining
-        if self._e_value() * self.level >= 1 and sum(_differences(remaining, self.direction)) > EPSILON:
+        if self._e_value() * self.level >= 1 and sum(confirming_differences(remaining, self.direction)) > EPSILON:
             self.significant = True
         else:
             self.dropped.update(samples for samples in remaining if self._is_futile(samples))
@@ -176,102 +166,3 @@ class SequentialCaseTest(Struct, eq=False, kw_only=True):
             if len(samples.confirming_head) >= pairs:
                 return log_bayes_factor(samples, self.direction) < bound + _FUTILITY_SURCHARGE[self.direction]
         return False
-
-
-class SequentialTotalTest(Struct, eq=False, kw_only=True):
-    """Tests whether the total moved in one direction, by a sign test on the confirming pairs of many cases."""
-
-    samples: list[PairedSamples]
-    """Those with the most room to move this way."""
-    direction: Direction
-    effect_size: float
-    """The change per answer that the first pass suggests."""
-    noise: float
-    """How often a pair should differ this way by chance."""
-    first_p: float
-    """The first pass's p. The smaller it is, the sooner the total is retested, and the longer."""
-    level: float = 0.0
-    significant: bool = False
-    futile: bool = False
-
-    @property
-    def is_open(self) -> bool:
-        return not self.significant and not self.futile and self._pairs < self._most_pairs
-
-    @property
-    def passes_z_test(self) -> bool:
-        """Whether the confirming pairs alone point this way, by a one-sided z-test at 5%."""
-        differences = _differences(self.samples, self.direction)
-        return sum(differences) > 1.645 * math.sqrt(sum(difference**2 for difference in differences))
-
-    def next_pairs(self, this_round: Round) -> dict[PairedSamples, int]:
-        """More pairs for the least drawn samples. Empty once the test has stopped."""
-        if not self.is_open:
-            return {}
-        size = self._round_size(this_round)
-        order = {samples: self._draw_order(samples) for samples in self.samples}
-        pairs: dict[PairedSamples, int] = {}
-        while size:
-            lowest = min(order.values())
-            due = sorted((samples for samples in order if order[samples] == lowest), key=lambda item: item.pair_id)
-            for samples in due[:size]:
-                pairs[samples] = pairs.get(samples, 0) + 1
-                order[samples] += 1
-                size -= 1
-        return pairs
-
-    def update(self) -> None:
-        """Takes in the draws that have been added to its samples."""
-        if self.significant or self.futile:
-            return
-        log_e_value = self._log_e_value()
-        if log_e_value >= -math.log(self.level) and sum(_differences(self.samples, self.direction)) > EPSILON:
-            self.significant = True
-        else:
-            self.futile = self._has_stalled(log_e_value)
-
-    @property
-    def _step(self) -> float:
-        """A pair that differs multiplies the e-value by 1 + step or 1 - step. This one, Kelly's, grows it fastest."""
-        return round(min(0.75, max(0.2, self.effect_size / (self.effect_size + 2 * self.noise))), 3)
-
-    @property
-    def _pairs(self) -> int:
-        return sum(len(samples.confirming_head) for samples in self.samples)
-
-    @property
-    def _most_pairs(self) -> int:
-        # Enough pairs to expect the dozen differences that a verdict takes.
-        return max(_USUAL_PAIRS_FOR_A_TOTAL, round(12 / self.effect_size))
-
-    def _log_e_value(self) -> float:
-        differences = _differences(self.samples, self.direction)
-        return sum(math.log(1 + math.copysign(self._step, difference)) for difference in differences if difference)
-
-    def _round_size(self, this_round: Round) -> int:
-        effect = max(self.effect_size, 0.06)
-        growth = (effect + self.noise) * math.log(1 + self._step) + self.noise * math.log(1 - self._step)
-        lacking = max(0.7, -math.log(self.level) - self._log_e_value())
-        enough = math.ceil(round(this_round.surplus_for_a_total * lacking / max(growth, 1e-3), 6))
-        # A large suite can show a small change, which takes more pairs.
-        most = this_round.pairs_for_a_total * max(1, min(len(self.samples) / 50, 0.08 / self.effect_size))
-        if self.first_p < 0.02:
-            most *= 1.4
-        return max(4, min(enough, round(most), self._most_pairs - self._pairs))
-
-    def _draw_order(self, samples: PairedSamples) -> int:
-        """The least drawn go first. Those whose higher side has proved unsteady tell less, and wait three draws."""
-        higher, _ = samples.ordered_values(self.direction)
-        drawn = len(samples.confirming_head)
-        return drawn + 3 if len(set(higher)) > 1 else drawn
-
-    def _has_stalled(self, log_e_value: float) -> bool:
-        """Whether the e-value lags well behind the growth that a real change of this size would give."""
-        allowed_lag = min(2.6, -0.75 * math.log(self.first_p + EPSILON))
-        if self.direction is not Direction.WORSE:
-            allowed_lag /= 2
-        expected = 0.3 * self._step * min(self.effect_size, 0.1) * self._pairs
-        return log_e_value - expected < -allowed_lag
-
-
-SequentialTest = SequentialCaseTest | SequentialTotalTest
