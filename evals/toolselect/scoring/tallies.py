@@ -14,7 +14,7 @@ from toolselect.scoring.answer import Answer
 from toolselect.scoring.credit import Outcome
 from toolselect.scoring.provenance import Provenance, combined, provenance_of
 from toolselect.scoring.searching import SearchTally, search_tally
-from toolselect.scoring.spending import spending_of
+from toolselect.scoring.spending import Spending, spending_of
 from toolselect.scoring.steps import StepsOutcome
 
 # The standard normal quantile for a two-sided 95% interval.
@@ -68,31 +68,31 @@ class StepTally(Struct, frozen=True):
     unfinished: int
 
 
-class Tally(Struct, frozen=True):
+class Tally(Struct, eq=False, dict=True):
     """The totals of one model in one condition."""
 
     model: str
     condition: str
     score: float
-    possible: int
+    answers: list[Answer]
     unanswered: int
     interval: tuple[float, float] | None
     """The 95% Wilson interval of `share`."""
     cases: int
     cases_always_passed: int
     answers_with_argument_problems: int
-    input_tokens: int
-    cached_tokens: int
-    output_tokens: int
-    cost: float | None
-    median_latency: float | None
-    tool_list_tokens: int | None
-    """An estimate for one request, as is `tool_list_cost`."""
-    tool_list_cost: float | None
     steps: StepTally | None
     search: SearchTally | None
     provenance: Provenance | None
     """None while there is no answer."""
+
+    @property
+    def possible(self) -> int:
+        return len(self.answers)
+
+    @cached_property
+    def spending(self) -> Spending:
+        return spending_of(self.answers)
 
     @property
     def served_by(self) -> list[str]:
@@ -173,24 +173,16 @@ def _tally(model: str, condition: str, cells: list[CellScore]) -> Tally:
     answered = [cell for cell in cells if cell.answers]
     answers = answers_of(answered)
     score = points(answers)
-    spending = spending_of(answers)
     return Tally(
         model=model,
         condition=condition,
         score=score,
-        possible=len(answers),
+        answers=answers,
         unanswered=sum(cell.unanswered for cell in cells),
         interval=interval(score / len(answers), _effective_cases(answered)) if answers else None,
         cases=len(answered),
         cases_always_passed=_count_always_passed(answered, answers),
         answers_with_argument_problems=sum(1 for answer in answers if answer.argument_problems),
-        input_tokens=spending.input_tokens,
-        cached_tokens=spending.cached_tokens,
-        output_tokens=spending.output_tokens,
-        cost=spending.cost,
-        median_latency=spending.median_latency,
-        tool_list_tokens=spending.tool_list_tokens,
-        tool_list_cost=spending.tool_list_cost,
         steps=_step_tally(answers),
         search=search_tally(answers),
         provenance=provenance_of(answers) if answers else None,

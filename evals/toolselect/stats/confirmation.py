@@ -101,7 +101,7 @@ class Confirmation:
         # Once the verdict is certain, or while the total may explain them, small moves are not worth their cost.
         only_large = {direction: regressed or self._total_goes_first(direction) for direction in Direction}
         for case in self.cases:
-            if only_large[case.direction] and not case.is_large:
+            if not case.is_open or (only_large[case.direction] and not case.is_large):
                 continue
             if self._case_goes_on(case, number, size=size, regressed=regressed):
                 size += _add(pairs, case.next_pairs(this_round))

@@ -8,7 +8,6 @@ from collections import Counter
 
 from toolselect.stats.bayes_factor import log_bayes_factor
 from toolselect.stats.paired import (
-    EPSILON,
     Direction,
     Metric,
     Observation,
@@ -66,7 +65,8 @@ def _points_this_way(samples: PairedSamples, direction: Direction) -> bool:
         return False
     if direction is not Direction.SIDEWAYS:
         return True
-    return samples.metric is Metric.FIRST_TOOL and samples.names_comparable and samples.share_moved > 1 - EPSILON
+    base_picks, head_picks = samples.picks
+    return samples.metric is Metric.FIRST_TOOL and samples.names_comparable and set(base_picks).isdisjoint(head_picks)
 
 
 def late_loss_tests(groups: list[list[PairedSamples]], level: float) -> list[SequentialCaseTest]:

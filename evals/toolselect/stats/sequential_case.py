@@ -110,6 +110,10 @@ class SequentialCaseTest(Struct, eq=False, kw_only=True):
         return [samples for samples in self.samples if samples not in self.dropped]
 
     @property
+    def is_open(self) -> bool:
+        return not self.significant and len(self.dropped) < len(self.samples)
+
+    @property
     def is_large(self) -> bool:
         return any(samples.moved_by_half(self.direction) for samples in self.samples)
 

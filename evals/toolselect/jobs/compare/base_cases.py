@@ -80,11 +80,13 @@ def _is_reworded_beyond_renames(former: Case, case: Case, translated: Case | Non
 
 
 def _is_reworded(former: Case, case: Case) -> bool:
+    if former.tool_choice != case.tool_choice:
+        return True
+    # Calls need the slower test below, since Python takes an argument of 1 and one of true as equal.
+    if former.conversations == case.conversations and not any(message.calls for message in case.messages):
+        return False
     still_asked = set(map(conversation_key, case.conversations))
-    return (
-        not still_asked.issuperset(map(conversation_key, former.conversations))
-        or former.tool_choice != case.tool_choice
-    )
+    return not still_asked.issuperset(map(conversation_key, former.conversations))
 
 
 def _match_cases(base: Suite, head: Suite) -> dict[Case, Case]:
@@ -99,6 +101,8 @@ def _match_cases(base: Suite, head: Suite) -> dict[Case, Case]:
     ]
     matches: dict[Case, Case] = {}
     for identity in identities:
+        if len(matches) == len(head.cases):
+            break
         taken = set(matches.values())
         free: dict[object, Case] = {}
         for case in base.cases:

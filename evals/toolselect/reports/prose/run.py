@@ -136,21 +136,21 @@ def _cost_table(tallies: list[Tally]) -> Table:
 
 
 def _cost_row(tally: Tally) -> list[str]:
-    tokens_in = f"{tally.input_tokens:,}"
+    tokens_in = f"{tally.spending.input_tokens:,}"
     # Many servers cache, and give no figures for it.
-    if tally.cached_tokens:
-        share = tally.cached_tokens / max(1, tally.input_tokens)
+    if tally.spending.cached_tokens:
+        share = tally.spending.cached_tokens / max(1, tally.spending.input_tokens)
         tokens_in += f"\n{share:.0%} cached" if share >= 0.01 else "\nunder 1% cached"
     tool_list = []
-    if tally.tool_list_tokens is not None:
-        tool_list.append(f"~{tally.tool_list_tokens:,} tokens")
-    if tally.tool_list_cost:
-        tool_list.append(dollars(tally.tool_list_cost))
+    if tally.spending.tool_list_tokens is not None:
+        tool_list.append(f"~{tally.spending.tool_list_tokens:,} tokens")
+    if tally.spending.tool_list_cost:
+        tool_list.append(dollars(tally.spending.tool_list_cost))
     return [
         f"{span(tally.model)}\n{span(tally.condition)}",
         tokens_in,
-        f"{tally.output_tokens:,}",
-        dollars(tally.cost),
-        f"{tally.median_latency or 0:.2f} s",
+        f"{tally.spending.output_tokens:,}",
+        dollars(tally.spending.cost),
+        f"{tally.spending.median_latency or 0:.2f} s",
         "\n".join(tool_list),
     ]

@@ -36,7 +36,7 @@ def score_line(tally: Tally) -> str:
 
 
 def cost_cell(tallies: list[Tally]) -> str:
-    costs = [tally.cost for tally in tallies if tally.possible]
+    costs = [tally.spending.cost for tally in tallies if tally.possible]
     return dollars(sum_if_known(costs, digits=10)) if costs else ""
 
 

@@ -69,7 +69,7 @@ def _standing(candidate: Candidate) -> str:
 
 def _points_of_a_run(result: RunResult) -> list[CostPoint]:
     # Models that are all free have no cost to weigh.
-    if len(result.suite.models) < 2 or not any(tally.cost for tally in result.tallies):
+    if len(result.suite.models) < 2 or not any(tally.spending.cost for tally in result.tallies):
         return []
     plotted = []
     for model in result.suite.models:
