@@ -12,11 +12,12 @@ from tests.benchmarks.verdicts import FIRST_SEED, HARMLESS, LARGE, SHAPES, Edit,
 
 THOUSAND = Shape("1,000 cases", cases=1000)
 ONE_REPEAT = Shape("600 cases, 1 repeat", cases=600, repeats=1)
+TEN_REPEATS = Shape("50 cases, 10 repeats", repeats=10)
 SAMPLES = Shape("300 sample cases", cases=300, repeats=1, is_sample=True)
 SUITES = [
-    Shape("15 cases", cases=15),
     SHAPES[0],
     Shape("50 cases, all at 0.9", unsteady=0.0, usual_rate=0.9),
+    TEN_REPEATS,
     Shape("200 cases", cases=200),
     ONE_REPEAT,
     THOUSAND,
@@ -42,16 +43,21 @@ def on_a_few_cases(loss):
     return Edit("on a few cases", loss=loss, share_hit=1.25 * loss)
 
 
+def on_unsteady_cases(loss):
+    return Edit("on the unsteady cases", loss=loss, spares_steady=True)
+
+
 def row(shape, trials):
     loss = stated_loss(shape)
-    edits = [HARMLESS, on_a_few_cases(loss), on_every_case(loss), on_every_case(2 * loss), on_every_case(3 * loss)]
+    edits = [HARMLESS, on_a_few_cases(loss), on_unsteady_cases(loss)]
+    edits += [on_every_case(times * loss) for times in (1, 2, 3)]
     rates = [f"{simulate(shape, edit, trials)['regressed']:.0%}" for edit in edits]
     return f"| {shape.name} | {loss:.1%} | {' | '.join(rates)} |"
 
 
 def main(trials):
-    print("| Suite | Stated loss | No loss | On a few cases | On every case | Twice that | Three times |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Suite | Stated loss | No loss | A few cases | The unsteady | Every case | Twice that | Three times |")
+    print("|---|---|---|---|---|---|---|---|")
     with ProcessPoolExecutor() as pool:
         for line in pool.map(partial(row, trials=trials), SUITES):
             print(line, flush=True)

@@ -47,6 +47,7 @@ class Edit:
     """A share of the possible points, taken from the cases in proportion to their rates."""
     share_hit: float = 1.0
     """The share of the cases that bear the loss."""
+    spares_steady: bool = False
 
 
 class Use(StrEnum):
@@ -83,9 +84,11 @@ LARGE = Shape("1,000 cases, all at 0.9", cases=1000, unsteady=0.0, usual_rate=0.
 def pass_rates(shape, edit, is_edited, rng):
     """For each case, on the base and on the head."""
     old = [rng.random() if rng.random() < shape.unsteady else shape.usual_rate for _ in range(shape.cases)]
-    hit = round(edit.share_hit * shape.cases)
-    factor = edit.factor * (1 - edit.loss * shape.cases / sum(old[:hit])) if is_edited else 1.0
-    rates = [(rate, rate * factor) for rate in old[:hit]] + [(rate, rate) for rate in old[hit:]]
+    hit = [case for case in range(round(edit.share_hit * shape.cases)) if old[case] < 1 or not edit.spares_steady]
+    factor = edit.factor * (1 - edit.loss * shape.cases / sum(old[case] for case in hit)) if is_edited else 1.0
+    rates = [(rate, rate) for rate in old]
+    for case in hit:
+        rates[case] = (old[case], old[case] * factor)
     if is_edited and edit.first_case:
         rates[0] = edit.first_case
     return rates

@@ -148,6 +148,13 @@ def test_a_suite_or_a_case_that_is_removed_is_named(committed):
     assert committed.json("compare", "cases").json["removed_suites"] == ["cases/first.yaml"]
 
 
+def test_an_edit_cannot_pass_by_moving_its_cases_to_a_new_suite(committed):
+    add_suite(committed, "second", cases=ORDERS["cases"][1:])
+    add_suite(committed, "third", cases=ORDERS["cases"][:1])
+    committed.edit(GOOD, BAD, name="cases/third.yaml")
+    assert "Unrecorded: 1 of 3 suites (third)" in committed("compare", "cases", "--live", code=3).said
+
+
 def test_many_suites_fit_one_screen_with_the_worst_first(project):
     for number in range(50):
         add_suite(project, f"suite-{number:02}", repeats=1, cases=ORDERS["cases"][:1])

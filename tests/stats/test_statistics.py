@@ -15,9 +15,12 @@ from tests.benchmarks.verdicts import (
     SHAPES,
     Edit,
     Use,
+    procedure,
     simulate,
 )
 from toolselect.scoring.tallies import interval
+from toolselect.stats.draws import Side, run_procedure
+from toolselect.stats.paired import Metric, Observation, PairedSamples
 from toolselect.stats.permutation import pick_test, total_test, westfall_young
 
 
@@ -83,6 +86,47 @@ def test_a_large_suite_sees_the_loss_that_its_report_says_it_could(shape):
     assert simulate(shape, sensitivity.on_every_case(loss), 60)["within_chance"] <= 0.3
     assert simulate(shape, sensitivity.on_every_case(2 * loss), 20)["regressed"] >= 0.95
     assert simulate(shape, DRIFTED, 20)["regressed"] <= 0.05
+
+
+def test_a_loss_on_the_unsteady_cases_alone_is_seen():
+    loss = sensitivity.stated_loss(sensitivity.TEN_REPEATS)
+    assert simulate(sensitivity.TEN_REPEATS, sensitivity.on_unsteady_cases(loss), 60)["regressed"] >= 0.8
+
+
+def verdict_on(base, head, *, cases, repeats, seed):
+    """`base` and `head` give the chance of a whole point, of half a point and of none, in every case."""
+    rng = random.Random(seed)
+
+    def answers(chances, number):
+        return [Observation(value, str(value)) for value in rng.choices([1.0, 0.5, 0.0], chances, k=number)]
+
+    all_samples = [
+        PairedSamples(
+            case=f"case{number}",
+            model="m",
+            condition="plain",
+            metric=Metric.FIRST_TOOL,
+            pair_id=str(number),
+            base=answers(base, repeats),
+            head=answers(head, repeats),
+        )
+        for number in range(cases)
+    ]
+
+    def observe(needed):
+        return [answers(base if draw.side is Side.BASE else head, 1)[0] for draw in needed]
+
+    return run_procedure(procedure(all_samples, Use.EDIT), observe).verdict
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_gains_of_half_a_point_do_not_hide_as_many_losses_of_a_whole_one(seed):
+    assert verdict_on((0.6, 0.4, 0), (0.7, 0.1, 0.2), cases=500, repeats=3, seed=seed) == "regressed"
+
+
+@pytest.mark.parametrize("seed", [1, 43])
+def test_a_plain_loss_is_not_given_up_on_a_few_noisy_pairs(seed):
+    assert verdict_on((0.7, 0, 0.3), (0.62, 0, 0.38), cases=2000, repeats=1, seed=seed) == "regressed"
 
 
 def test_a_large_suite_confirms_a_small_gain():

@@ -8,6 +8,7 @@ from toolselect.stats.plan import AnalysisPlan
 from toolselect.stats.schedule import MOST_ROUNDS
 from toolselect.stats.sequential_case import SequentialCaseTest
 from toolselect.stats.sequential_total import SequentialTotalTest
+from toolselect.stats.total_screening import total_tests
 from toolselect.stats.verdict import SUGGESTIVE_P, Decision
 
 # How the error rate of one direction is shared. The totals get the rest, if any of them is flagged.
@@ -51,7 +52,7 @@ class Confirmation:
                 return
             self._take_in(pairs)
         for total in self.totals.values():
-            total.futile = not total.significant and (total.futile or not total.passes_z_test)
+            total.futile = not total.significant and not total.passes_z_test
 
     @property
     def _tests(self) -> list[SequentialCaseTest | SequentialTotalTest]:
@@ -79,7 +80,7 @@ class Confirmation:
         open_groups = [group for group in self._groups if (group[0].case, group[0].metric) not in settled]
         level = self._plan.level * (1 - _SHARE_FOR_LATE_LOSSES)
         counted = [samples for samples in self._samples if not samples.waiver(self._plan.waived)]
-        totals = screening.total_tests(counted, first_pass, direction, level * (1 - _SHARE_FOR_CASES))
+        totals = total_tests(counted, first_pass, direction, level * (1 - _SHARE_FOR_CASES))
         self.totals |= totals
         self.cases += screening.case_tests(open_groups, direction, level * _SHARE_FOR_CASES if totals else level)
 

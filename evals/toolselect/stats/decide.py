@@ -155,7 +155,7 @@ def _has_base_drifted(all_samples: list[PairedSamples], decision: Decision) -> b
     The retests alone cannot show that. Their cases were chosen for a high or low base, which regresses to the mean.
     """
     moves = [total.test.change for total in decision.totals if total.test.p <= _P_OF_DRIFT_IN_THE_TOTAL]
-    if not moves or decision.verdict in (Verdict.REGRESSED, Verdict.IMPROVED):
+    if not moves or decision.verdict is not Verdict.WITHIN_CHANCE:
         return False
     retested = distinct(samples for samples in all_samples if samples.confirming_base and not samples.is_sample)
     retests = total_test((values_of(samples.base), values_of(samples.confirming_base)) for samples in retested)

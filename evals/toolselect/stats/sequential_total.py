@@ -19,17 +19,23 @@ _SURPLUS = 1.2
 
 
 class SequentialTotalTest(Struct, eq=False, kw_only=True):
-    """Tests whether the total moved in one direction, by a sign test on the confirming pairs of many cases."""
+    """Tests whether the total moved in one direction, by the confirming pairs of many cases."""
 
     samples: list[PairedSamples]
     """Those with the most room to move this way."""
     direction: Direction
+    scale: float
+    """The range of the credits in the first pass. Effects and differences are shares of it."""
     effect_size: float
     """The change per answer that the first pass suggests."""
     noise: float
-    """How often a pair should differ this way by chance."""
+    """The variance of an answer."""
     first_p: float
     """The first pass's p. The smaller it is, the sooner the total is retested, and the longer."""
+    answers: int
+    """On one side of the first pass."""
+    prefers_steady: bool
+    """False where the change seems to lie in the unsteady cases."""
     level: float = 0.0
     significant: bool = False
     futile: bool = False
@@ -61,18 +67,18 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
         return pairs
 
     def update(self) -> None:
-        """Takes in the draws that have been added to its samples."""
-        if self.significant or self.futile:
+        """Takes in the draws that have been added to its samples. Those of other tests can reopen a futile one."""
+        if self.significant:
             return
         log_e_value = self._log_e_value()
         if log_e_value >= -math.log(self.level) and sum(confirming_differences(self.samples, self.direction)) > EPSILON:
             self.significant = True
         else:
-            self.futile = self._has_stalled(log_e_value)
+            self.futile = self._has_stalled(log_e_value) and not self.passes_z_test
 
     @property
     def _step(self) -> float:
-        """A pair that differs multiplies the e-value by 1 + step or 1 - step. This one, Kelly's, grows it fastest."""
+        """A pair multiplies the e-value by 1 + step * its difference. This step, Kelly's, grows it fastest."""
         return round(min(_LARGEST_STEP, max(0.2, self.effect_size / (self.effect_size + 2 * self.noise))), 3)
 
     @property
@@ -88,8 +94,10 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
         return self._log_e_value_at(self._step)
 
     def _log_e_value_at(self, step: float) -> float:
-        differences = confirming_differences(self.samples, self.direction)
-        return sum(math.log(1 + math.copysign(step, difference)) for difference in differences if difference)
+        total = 0.0
+        for difference in filter(None, confirming_differences(self.samples, self.direction)):
+            total += math.log(1 + step * max(-1, min(1, difference / self.scale)))
+        return total
 
     def _round_size(self, this_round: Round) -> int:
         effect = max(self.effect_size, 0.06)
@@ -112,7 +120,7 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
         """The least drawn go first. Those whose higher side has proved unsteady tell less, and wait three draws."""
         higher, _ = samples.ordered_values(self.direction)
         drawn = len(samples.confirming_head)
-        return drawn + 3 if len(set(higher)) > 1 else drawn
+        return drawn + 3 if self.prefers_steady and len(set(higher)) > 1 else drawn
 
     def _has_stalled(self, log_e_value: float) -> bool:
         """Whether the e-value lags well behind the growth that a real change of this size would give."""
@@ -125,14 +133,11 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
         return lag if self.direction is Direction.WORSE else lag / 2
 
 
-class LargeTotalTest(SequentialTotalTest, kw_only=True):
+class LargeTotalTest(SequentialTotalTest):
     """For a suite large enough to show a change of a few points in 100, which takes thousands of pairs to confirm.
 
     Its first pass estimates the effect well, so the step and the rounds follow from that estimate, however small.
     """
-
-    answers: int
-    """On one side of the first pass."""
 
     @property
     def _step(self) -> float:

@@ -112,7 +112,7 @@ def _version_change(change: VersionChange, cases: Cases) -> str:
         return text
     text += " The older answers were asked again, and the verdict uses the new ones."
     if change.points_before != change.points_after or change.moved_cases:
-        points = f"from {number(change.points_before)} to {number(change.points_after)} of {change.possible}"
+        points = f"from {number(change.points_before)} to {number(change.points_after)} of {change.possible:,}"
         moved = f", and moved {case_list(change.moved_cases, cases)}" if change.moved_cases else ""
         text += f" With no edit, the new version took the base {points}{moved}."
     return text

@@ -49,8 +49,8 @@ def total_change(total: Total) -> str:
     """Such as "the total went from 40 to 36 of 45"."""
     subject = _TOTAL_SUBJECTS[total.metric]
     if total.after == total.before:
-        return f"{subject} stayed at {number(total.after)} of {total.possible}"
-    return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible}"
+        return f"{subject} stayed at {number(total.after)} of {total.possible:,}"
+    return f"{subject} went from {number(total.before)} to {number(total.after)} of {total.possible:,}"
 
 
 def move_summary(move: Move, cases: Cases) -> str:
@@ -125,6 +125,6 @@ def _smallest_visible_loss(decision: Decision) -> str:
     else:
         one_case = "but no change in a single case on one model"
     return (
-        f"This run could have seen a loss of about {points} in {total.possible} ({share:.0%}), {one_case}. "
+        f"This run could have seen a loss of about {points} in {total.possible:,} ({share:.0%}), {one_case}. "
         "A smaller effect may pass unseen."
     )
