@@ -99,17 +99,18 @@ class Confirmation:
         regressed = self._has_regressed()
         pairs: _Pairs = {}
         size = 0
-        # Once the verdict is certain, or while the total may explain them, small moves are not worth their cost.
-        only_large = {direction: regressed or self._total_goes_first(direction) for direction in Direction}
-        for case in self.cases:
-            if not case.is_open or (only_large[case.direction] and not case.is_large):
-                continue
+        for case in self._cases_worth_their_cost(regressed=regressed):
             if self._case_goes_on(case, number, size=size, regressed=regressed):
                 size += _add(pairs, case.next_pairs(this_round))
         for total in self.totals.values():
             if not regressed and self._total_goes_on(total, number):
                 _add(pairs, total.next_pairs(this_round))
         return pairs
+
+    def _cases_worth_their_cost(self, *, regressed: bool) -> list[SequentialCaseTest]:
+        """Small moves are not, once the verdict is certain or while the total may explain them."""
+        only_large = {direction: regressed or self._total_goes_first(direction) for direction in Direction}
+        return [case for case in self.cases if case.is_open and (not only_large[case.direction] or case.is_large)]
 
     def _case_goes_on(self, case: SequentialCaseTest, number: int, *, size: int, regressed: bool) -> bool:
         """`size` is the number of pairs that this round has so far."""

@@ -77,7 +77,7 @@ def _total_test(all_samples: list[PairedSamples], direction: Direction, first_p:
 def _pool_to_retest(all_samples: list[PairedSamples], direction: Direction) -> _Pool:
     """Steady cases show a small shift best, since their pairs seldom differ by chance, but only if they share in it."""
     change = sum(samples.first_change for samples in all_samples)
-    if change and _change_of_unsteady_cases(all_samples) / change > 0.5:
+    if _lies_in_unsteady_cases(all_samples, change):
         varying = [samples for samples in all_samples if not _is_steady(samples.base + samples.head)]
         return _Pool(
             varying, effect_size=abs(change) / len(varying), noise=_noise(varying, direction), prefers_steady=False
@@ -99,13 +99,14 @@ def _is_steady(answers: list[Observation]) -> bool:
     return len(set(values_of(answers))) == 1
 
 
-def _change_of_unsteady_cases(all_samples: list[PairedSamples]) -> float:
-    """Of those that pass steadily on neither side. To choose them by one side would make them seem to move."""
-    change = 0.0
+def _lies_in_unsteady_cases(all_samples: list[PairedSamples], change: float) -> bool:
+    """Whether most of the change is in cases that pass steadily on neither side."""
+    theirs = 0.0
     for samples in all_samples:
+        # Cases chosen by one side alone would seem to move, as they regress to the mean.
         if not any(_is_steady(side) and mean(side) > 0 for side in (samples.base, samples.head)):
-            change += samples.first_change
-    return change
+            theirs += samples.first_change
+    return change != 0 and theirs / change > 0.5
 
 
 def _noise(all_samples: list[PairedSamples], direction: Direction) -> float:

@@ -42,8 +42,6 @@ class ToolChanges:
 
     def is_relabelled(self, former: tuple[Label, ...], new_labels: tuple[Label, ...]) -> bool:
         """Whether the labels differ by more than a rename or a merge of their tools made necessary."""
-        if former == new_labels and not self.renamed:
-            return False
         translated = [label.renamed(self.old_name) for label in new_labels]
         gained = [label for label in translated if label not in former]
         dropped = [label for label in former if label not in translated]
