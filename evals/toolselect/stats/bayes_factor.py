@@ -71,10 +71,15 @@ def _log_factor(higher: _Binomial, lower: _Binomial) -> float:
 
 
 def _log_marginal(prior: list[_PriorPoint], higher: _Binomial, lower: _Binomial) -> float:
-    """The log of the marginal likelihood, by log-sum-exp."""
+    """The log of the marginal likelihood."""
     terms = [
         math.log(point.weight) + higher.log_likelihood(point.higher_rate) + lower.log_likelihood(point.lower_rate)
         for point in prior
     ]
+    return log_sum_exp(terms)
+
+
+def log_sum_exp(terms: list[float]) -> float:
+    """The log of a sum, from the logs of its terms, with no overflow."""
     largest = max(terms)
     return largest + math.log(sum(math.exp(term - largest) for term in terms))

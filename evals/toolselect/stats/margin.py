@@ -5,9 +5,9 @@ taken at the margin, as in a score test.
 """
 
 import math
-from statistics import NormalDist, variance
+from statistics import NormalDist
 
-from toolselect.stats.paired import PairedSamples, values_of
+from toolselect.stats.paired import PairedSamples, variance_of
 from toolselect.stats.verdict import MarginTest
 
 _POWER = 0.8
@@ -47,12 +47,8 @@ def margin_test(all_samples: list[PairedSamples], *, margin: float, level: float
 
 
 def _variances_of_means(samples: PairedSamples) -> tuple[float, float]:
-    base, head = values_of(samples.base), values_of(samples.head)
+    base, head = samples.base, samples.head
     if len(base) > 1 and len(head) > 1:
-        return _variance_of_mean(base), _variance_of_mean(head)
+        return variance_of(base) / len(base), variance_of(head) / len(head)
     # One answer shows no variance, but the square of the difference is an upper bound for both sides together.
     return samples.first_change**2 / 2, samples.first_change**2 / 2
-
-
-def _variance_of_mean(values: list[float]) -> float:
-    return variance(values) / len(values) if len(set(values)) > 1 else 0.0

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
+from statistics import variance
 
 from msgspec import Struct, field
 
@@ -114,7 +115,7 @@ class PairedSamples(Struct, eq=False, kw_only=True):
 
     @property
     def has_steady_base(self) -> bool:
-        return len(set(values_of(self.all_base))) == 1
+        return is_steady(self.all_base)
 
     def waiver(self, waived: frozenset[str]) -> str | None:
         """The name, of the case or of an expected tool, under which its loss is accepted."""
@@ -183,6 +184,15 @@ def values_of(observations: list[Observation]) -> list[float]:
 
 def mean(observations: list[Observation]) -> float:
     return sum(values_of(observations)) / len(observations)
+
+
+def is_steady(observations: list[Observation]) -> bool:
+    return len(set(values_of(observations))) == 1
+
+
+def variance_of(observations: list[Observation]) -> float:
+    """Of two or more. Most cases are steady, which spares them the slow, exact arithmetic."""
+    return 0.0 if is_steady(observations) else variance(values_of(observations))
 
 
 def direction_of(change: float) -> Direction:

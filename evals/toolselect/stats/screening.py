@@ -6,13 +6,7 @@ The tests use confirming draws only, so choosing them by the repeats does not bi
 import math
 
 from toolselect.stats.bayes_factor import log_bayes_factor
-from toolselect.stats.paired import (
-    Direction,
-    Metric,
-    PairedSamples,
-    direction_of,
-    distinct,
-)
+from toolselect.stats.paired import Direction, Metric, PairedSamples, direction_of, distinct
 from toolselect.stats.sequential_case import SequentialCaseTest
 
 _MOST_SAMPLES_PER_CASE = 8

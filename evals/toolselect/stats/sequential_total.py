@@ -1,10 +1,10 @@
 """An anytime-valid sequential test of the total. sequential_case.py says why its e-values are valid."""
 
 import math
-from statistics import fmean
 
 from msgspec import Struct
 
+from toolselect.stats.bayes_factor import log_sum_exp
 from toolselect.stats.paired import EPSILON, Direction, PairedSamples, confirming_differences
 from toolselect.stats.schedule import Round
 
@@ -77,9 +77,18 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
             self.futile = self._has_stalled(log_e_value) and not self.passes_z_test
 
     @property
+    def _kellys_step(self) -> float:
+        """A pair multiplies the e-value by 1 + step * its difference. This step grows it fastest."""
+        return min(_LARGEST_STEP, self.effect_size / (self.effect_size + 2 * self.noise))
+
+    @property
     def _step(self) -> float:
-        """A pair multiplies the e-value by 1 + step * its difference. This step, Kelly's, grows it fastest."""
-        return round(min(_LARGEST_STEP, max(0.2, self.effect_size / (self.effect_size + 2 * self.noise))), 3)
+        return round(max(0.2, self._kellys_step), 3)
+
+    @property
+    def _steps(self) -> list[float]:
+        """The e-value is the mean of one for each of these."""
+        return [self._step]
 
     @property
     def _pairs(self) -> int:
@@ -91,13 +100,10 @@ class SequentialTotalTest(Struct, eq=False, kw_only=True):
         return max(_USUAL_PAIRS_FOR_A_TOTAL, round(12 / self.effect_size))
 
     def _log_e_value(self) -> float:
-        return self._log_e_value_at(self._step)
-
-    def _log_e_value_at(self, step: float) -> float:
-        total = 0.0
-        for difference in filter(None, confirming_differences(self.samples, self.direction)):
-            total += math.log(1 + step * max(-1, min(1, difference / self.scale)))
-        return total
+        differences = confirming_differences(self.samples, self.direction)
+        shares = [max(-1, min(1, difference / self.scale)) for difference in differences if difference]
+        logs = [sum(math.log(1 + step * share) for share in shares) for step in self._steps]
+        return log_sum_exp(logs) - math.log(len(logs))
 
     def _round_size(self, this_round: Round) -> int:
         effect = max(self.effect_size, 0.06)
@@ -141,7 +147,12 @@ class LargeTotalTest(SequentialTotalTest):
 
     @property
     def _step(self) -> float:
-        return round(min(_LARGEST_STEP, self.effect_size / (self.effect_size + 2 * self.noise)), 6)
+        return round(self._kellys_step, 6)
+
+    @property
+    def _steps(self) -> list[float]:
+        """The e-value of the cautious one still grows where retests of unsteady cases add noise."""
+        return [self._step, self._step / 3]
 
     @property
     def _most_pairs(self) -> int:
@@ -152,12 +163,6 @@ class LargeTotalTest(SequentialTotalTest):
         enough = max(enough, self._pairs // 2, this_round.pairs_for_a_total)
         # No round takes more than a third, so that a change which is not there can be given up early.
         return min(enough, self._most_pairs // 3, self._most_pairs - self._pairs)
-
-    def _log_e_value(self) -> float:
-        """The mean of two e-values. The cautious one still grows where retests of unsteady cases add noise."""
-        logs = [self._log_e_value_at(step) for step in (self._step, self._step / 3)]
-        largest = max(logs)
-        return largest + math.log(fmean(math.exp(log - largest) for log in logs))
 
     def _has_stalled(self, log_e_value: float) -> bool:
         """The lag allowed shrinks with each pair. After as many as the first pass had, the e-value must be above 1."""

@@ -13,8 +13,9 @@ from toolselect.stats.paired import (
     PairedSamples,
     direction_of,
     distinct,
+    is_steady,
     mean,
-    values_of,
+    variance_of,
 )
 from toolselect.stats.permutation import TotalTest
 from toolselect.stats.sequential_total import LargeTotalTest, SequentialTotalTest
@@ -78,14 +79,14 @@ def _pool_to_retest(all_samples: list[PairedSamples], direction: Direction) -> _
     """Steady cases show a small shift best, since their pairs seldom differ by chance, but only if they share in it."""
     change = sum(samples.first_change for samples in all_samples)
     if _lies_in_unsteady_cases(all_samples, change):
-        varying = [samples for samples in all_samples if not _is_steady(samples.base + samples.head)]
+        varying = [samples for samples in all_samples if not is_steady(samples.base + samples.head)]
         return _Pool(
             varying, effect_size=abs(change) / len(varying), noise=_noise(varying, direction), prefers_steady=False
         )
     effect_size = abs(change) / len(all_samples)
     noise = _noise(all_samples, direction)
     with_credit = [samples for samples in all_samples if mean(_higher_side(samples, direction)) > 0]
-    steady = [samples for samples in with_credit if _is_steady(_higher_side(samples, direction))]
+    steady = [samples for samples in with_credit if is_steady(_higher_side(samples, direction))]
     if 2 * len(steady) >= len(with_credit):
         return _Pool(steady, effect_size=effect_size, noise=noise / 2)
     return _Pool(with_credit, effect_size=effect_size, noise=noise)
@@ -95,16 +96,12 @@ def _higher_side(samples: PairedSamples, direction: Direction) -> list[Observati
     return samples.base if direction is Direction.WORSE else samples.head
 
 
-def _is_steady(answers: list[Observation]) -> bool:
-    return len(set(values_of(answers))) == 1
-
-
 def _lies_in_unsteady_cases(all_samples: list[PairedSamples], change: float) -> bool:
     """Whether most of the change is in cases that pass steadily on neither side."""
     theirs = 0.0
     for samples in all_samples:
         # Cases chosen by one side alone would seem to move, as they regress to the mean.
-        if not any(_is_steady(side) and mean(side) > 0 for side in (samples.base, samples.head)):
+        if not any(is_steady(side) and mean(side) > 0 for side in (samples.base, samples.head)):
             theirs += samples.first_change
     return change != 0 and theirs / change > 0.5
 
@@ -113,10 +110,9 @@ def _noise(all_samples: list[PairedSamples], direction: Direction) -> float:
     """The variance of an answer. With no half credits, that is how often a pair differs one way by chance."""
     variances = []
     for samples in all_samples:
-        repeats = values_of(_higher_side(samples, direction))
+        repeats = _higher_side(samples, direction)
         if len(repeats) > 1:
-            average = fmean(repeats)
-            variances.append(sum((value - average) ** 2 for value in repeats) / (len(repeats) - 1))
+            variances.append(variance_of(repeats))
         elif direction_of(samples.first_change) is not direction:
             # One answer has no variance, but a move against the total's is chance.
             variances.append(samples.first_change**2)

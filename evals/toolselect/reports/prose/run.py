@@ -136,21 +136,22 @@ def _cost_table(tallies: list[Tally]) -> Table:
 
 
 def _cost_row(tally: Tally) -> list[str]:
-    tokens_in = f"{tally.spending.input_tokens:,}"
+    spending = tally.spending
+    tokens_in = f"{spending.input_tokens:,}"
     # Many servers cache, and give no figures for it.
-    if tally.spending.cached_tokens:
-        share = tally.spending.cached_tokens / max(1, tally.spending.input_tokens)
+    if spending.cached_tokens:
+        share = spending.cached_tokens / max(1, spending.input_tokens)
         tokens_in += f"\n{share:.0%} cached" if share >= 0.01 else "\nunder 1% cached"
     tool_list = []
-    if tally.spending.tool_list_tokens is not None:
-        tool_list.append(f"~{tally.spending.tool_list_tokens:,} tokens")
-    if tally.spending.tool_list_cost:
-        tool_list.append(dollars(tally.spending.tool_list_cost))
+    if spending.tool_list_tokens is not None:
+        tool_list.append(f"~{spending.tool_list_tokens:,} tokens")
+    if spending.tool_list_cost:
+        tool_list.append(dollars(spending.tool_list_cost))
     return [
         f"{span(tally.model)}\n{span(tally.condition)}",
         tokens_in,
-        f"{tally.spending.output_tokens:,}",
-        dollars(tally.spending.cost),
-        f"{tally.spending.median_latency or 0:.2f} s",
+        f"{spending.output_tokens:,}",
+        dollars(spending.cost),
+        f"{spending.median_latency or 0:.2f} s",
         "\n".join(tool_list),
     ]
