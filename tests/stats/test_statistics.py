@@ -83,7 +83,9 @@ def test_regression_to_the_mean_in_a_large_suite_is_not_blamed_on_the_provider()
 @pytest.mark.parametrize("shape", [sensitivity.THOUSAND, sensitivity.ONE_REPEAT], ids=lambda shape: shape.name)
 def test_a_large_suite_sees_the_loss_that_its_report_says_it_could(shape):
     loss = sensitivity.stated_loss(shape)
-    assert simulate(shape, sensitivity.on_every_case(loss), 60)["within_chance"] <= 0.3
+    at_that_loss = simulate(shape, sensitivity.on_every_case(loss), 60)
+    assert at_that_loss["within_chance"] <= 0.3
+    assert at_that_loss["regressed"] >= 0.7
     assert simulate(shape, sensitivity.on_every_case(2 * loss), 20)["regressed"] >= 0.95
     assert simulate(shape, DRIFTED, 20)["regressed"] <= 0.05
 
